@@ -1,0 +1,31 @@
+set(instruction_sets scalar)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND instruction_sets avx2 avx512)
+  set(avx2_flags -mavx2 -mfma)
+  set(avx512_flags -mavx512f -mavx512dq)
+endif()
+
+set(kernel_objects "")
+foreach(isa IN LISTS instruction_sets)
+  foreach(type i32 i64 f32 f64)
+    set(table kernels_${isa}_${type})
+    string(SUBSTRING ${type} 1 2 bits)
+    add_library(${table} OBJECT cpu/kernels.c)
+    target_include_directories(${table} PRIVATE .)
+    target_compile_definitions(${table} PRIVATE SIMD_HEADER="simd/${isa}.h" KERNEL_TABLE=${table}
+                               ELEM_BITS=${bits} ELEM_FLOAT=$<STREQUAL:${type},f${bits}>)
+    target_compile_options(${table} PRIVATE ${${isa}_flags} -fvisibility=hidden)
+    sheaf_warnings(${table})
+    list(APPEND kernel_objects $<TARGET_OBJECTS:${table}>)
+  endforeach()
+endforeach()
+set(kernel_objects ${kernel_objects} PARENT_SCOPE)
+
+file(GLOB programs CONFIGURE_DEPENDS opencl/*.cl)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+add_custom_command(OUTPUT opencl_sources.c DEPENDS ${embed} ${programs} ${headers}
+                   COMMAND ${CMAKE_COMMAND} -DKERNELS=${CMAKE_CURRENT_SOURCE_DIR}
+                           -DOUTPUT=opencl_sources.c -P ${embed} VERBATIM)
+add_library(opencl_sources OBJECT opencl_sources.c)
+target_compile_options(opencl_sources PRIVATE -fvisibility=hidden)

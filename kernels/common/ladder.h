@@ -1,0 +1,49 @@
+/* How a device lays out the sketch's ladder in its scratch memory, counted in keys.
+ *
+ * Each rung has a region with a *record* for every run: the least and greatest of its inputs, then
+ * its keys. Nothing is overwritten, so work-groups need not keep pace with one another. */
+#ifndef SHEAF_COMMON_LADDER_H
+#define SHEAF_COMMON_LADDER_H
+
+#include "common/runs.h"
+
+enum {
+    BLOCK_RUNG = 11, /* the first pass turns each block of input into a run on this rung */
+    BLOCK_KEYS = 1 << BLOCK_RUNG,
+    RUNGS_A_PASS = 3
+};
+
+enum { RECORD_LEAST, RECORD_GREATEST, RECORD_KEYS = 16 };
+
+/* The words of a pass. `sorted` inputs go into runs, and the rest return as they are. */
+enum { LADDER_COLLAPSES, LADDER_SORTED, LADDER_RUNG };
+
+/* A merge needs room for all its keys, even if it then keeps half. */
+INLINE size_t record_size(uint64_t collapses, size_t rung)
+{
+    return RECORD_KEYS + (rung == BLOCK_RUNG ? BLOCK_KEYS : 2 * run_length(collapses, rung - 1));
+}
+
+INLINE size_t record_at(uint64_t collapses, size_t sorted, size_t rung, size_t run)
+{
+    size_t at = run * record_size(collapses, rung);
+    for (size_t below = BLOCK_RUNG; below < rung; below++)
+        at += (sorted >> below) * record_size(collapses, below);
+    return at;
+}
+
+INLINE size_t ladder_size(uint64_t collapses, size_t sorted)
+{
+    size_t top = BLOCK_RUNG;
+    while (sorted >> top != 0)
+        top++;
+    return record_at(collapses, sorted, top, 0);
+}
+
+/* Sides alternate along a rung and from rung to rung, so that their errors tend to cancel. */
+INLINE keep side_kept(uint64_t collapses, size_t rung, size_t pair)
+{
+    return !collapses_at(collapses, rung) ? KEEP_ALL : (pair + rung) % 2 ? KEEP_ODDS : KEEP_EVENS;
+}
+
+#endif

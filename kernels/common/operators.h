@@ -1,0 +1,77 @@
+/* The binary operations on vectors: enter each input, apply to pairs, and leave once at the end. */
+#ifndef SHEAF_COMMON_OPERATORS_H
+#define SHEAF_COMMON_OPERATORS_H
+
+#include "common/binary_op.h"
+#include "common/keys.h"
+
+INLINE bool compares_floats(binary_op op) { return ELEM_FLOAT && (op == OP_MIN || op == OP_MAX); }
+
+/* Each sign has MANTISSA_MASK NaNs, one group at either end of the keys. Turning the circle of
+ * integers by that much brings both groups to the end that wins, with no test for NaN. */
+INLINE elem_bits nan_turn(binary_op op) { return op == OP_MIN ? MANTISSA_MASK : 0 - MANTISSA_MASK; }
+
+INLINE vec_bits op_enter(binary_op op, vec_bits v)
+{
+    return compares_floats(op) ? flip_negatives(v) + nan_turn(op) : v;
+}
+
+INLINE vec_bits op_leave(binary_op op, vec_bits v)
+{
+    return quiet_nans(compares_floats(op) ? flip_negatives(v - nan_turn(op)) : v);
+}
+
+INLINE vec_bits multiply(vec_bits a, vec_bits b)
+{
+#if ELEM_FLOAT && HAS_REAL
+    return AS(vec_bits, AS(vec_real, a) * AS(vec_real, b));
+#else
+    return a * b;
+#endif
+}
+
+INLINE vec_bits op_apply(binary_op op, vec_bits a, vec_bits b)
+{
+    switch (op) {
+    case OP_MIN: return AS(vec_bits, vec_min(AS(vec_key, a), AS(vec_key, b)));
+    case OP_MAX: return AS(vec_bits, vec_max(AS(vec_key, a), AS(vec_key, b)));
+    case OP_PRODUCT: return multiply(a, b);
+    case OP_AND: return a & b;
+    case OP_OR: return a | b;
+    default: return a ^ b;
+    }
+}
+
+/* As an element: it has yet to be entered. */
+INLINE elem_bits op_identity(binary_op op)
+{
+    const elem_bits float_one = (INFINITY_BITS >> 1) & INFINITY_BITS;
+    switch (op) {
+    case OP_MIN: return ELEM_FLOAT ? INFINITY_BITS : ~SIGN_BIT;
+    case OP_MAX: return ELEM_FLOAT ? INFINITY_BITS | SIGN_BIT : SIGN_BIT;
+    case OP_PRODUCT: return ELEM_FLOAT ? float_one : 1;
+    case OP_AND: return ~(elem_bits)0;
+    default: return 0;
+    }
+}
+
+INLINE elem_bits op_pair(binary_op op, elem_bits a, elem_bits b)
+{
+    const vec_bits both = op_apply(op, op_enter(op, vec_splat(a)), op_enter(op, vec_splat(b)));
+    return vec_first(op_leave(op, both));
+}
+
+/* Combines the lanes of v, and leaves. */
+INLINE elem_bits op_finish(binary_op op, vec_bits v)
+{
+    UNROLL
+    for (size_t distance = 1; distance < LANES; distance *= 2) {
+        vec_key a = AS(vec_key, v);
+        vec_key b = a;
+        vec_exchange(&a, &b, distance);
+        v = op_apply(op, AS(vec_bits, a), AS(vec_bits, b));
+    }
+    return vec_first(op_leave(op, v));
+}
+
+#endif

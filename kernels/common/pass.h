@@ -1,0 +1,21 @@
+/* What the host tells an OpenCL kernel, besides its buffers. Offsets are in bytes. */
+#ifndef SHEAF_COMMON_PASS_H
+#define SHEAF_COMMON_PASS_H
+
+#include "common/portable.h"
+
+enum {
+    PASS_WORDS = 4,
+    LARGEST_GROUP = 256,    /* the size of the kernels' local arrays */
+    LONGEST_BATCH = 1 << 28 /* so that a batch's wide sums need no carrying */
+};
+
+typedef struct pass_header {
+    uint64_t count;
+    uint64_t values_at, second_at, partials_at;
+    uint64_t has_indices;
+    int64_t first_index;
+    uint64_t words[PASS_WORDS]; /* the function's own */
+} pass_header;
+
+#endif

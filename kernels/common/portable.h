@@ -1,0 +1,54 @@
+/* The few words that let one header compile both as C and as OpenCL C. */
+#ifndef SHEAF_COMMON_PORTABLE_H
+#define SHEAF_COMMON_PORTABLE_H
+
+#ifdef __OPENCL_C_VERSION__
+#pragma OPENCL FP_CONTRACT OFF
+#define int32_t int
+#define uint32_t uint
+#define int64_t long
+#define uint64_t ulong
+#define GLOBAL __global
+#ifndef NULL
+#define NULL 0
+#endif
+#else
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#define GLOBAL
+#endif
+
+/* For bodies that are specialised by constant arguments, or keep arrays in registers. */
+#ifndef INLINE
+#define INLINE static inline __attribute__((always_inline))
+#endif
+
+#if defined(__OPENCL_C_VERSION__) || defined(__clang__)
+#define UNROLL _Pragma("unroll")
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+
+/* For reading the bits of a caller's floats. */
+typedef uint32_t __attribute__((may_alias)) any_u32;
+typedef int64_t __attribute__((may_alias)) any_i64;
+
+#define PASTE_EXPANDED(a, b) a##b
+#define PASTE(a, b) PASTE_EXPANDED(a, b)
+
+#ifndef __OPENCL_C_VERSION__
+/* OpenCL C has these two built in. */
+INLINE uint64_t mul_hi(uint64_t a, uint64_t b)
+{
+    return (uint64_t)(__extension__(unsigned __int128) a * b >> 64);
+}
+
+INLINE uint64_t popcount(uint64_t bits) { return (uint64_t)__builtin_popcountll(bits); }
+#endif
+
+INLINE size_t lesser(size_t a, size_t b) { return a < b ? a : b; }
+INLINE size_t greater(size_t a, size_t b) { return a > b ? a : b; }
+INLINE size_t divide_up(size_t a, size_t b) { return a / b + (a % b != 0); }
+
+#endif

@@ -1,0 +1,93 @@
+/* Exact products of up to three numbers of any types, by integer operations alone. */
+#ifndef SHEAF_COMMON_PRODUCT_H
+#define SHEAF_COMMON_PRODUCT_H
+
+#include "common/term.h"
+
+/* These have the values of sheaf_type. */
+enum { KIND_I32 = 1, KIND_I64, KIND_F32, KIND_F64 };
+
+enum {
+    MOST_FACTORS = 3,
+    PRODUCT_PIECES = 4, /* the doubles that a product is split into, at most */
+    PRODUCT_BLOCK = 512,
+    PRODUCT_WORK = 5 * PRODUCT_BLOCK /* doubles of working memory */
+};
+
+/* The words of a pass that sums a monomial. */
+enum { MONOMIAL_X_KIND, MONOMIAL_X_POWER, MONOMIAL_Y_KIND, MONOMIAL_Y_POWER };
+
+typedef struct factor {
+    GLOBAL const void *array;
+    int32_t kind;
+    int32_t power;
+} factor;
+
+/* x^power * y^power, element by element. x comes at most twice, and y at most once. */
+typedef struct monomial {
+    factor x, y;
+} monomial;
+
+INLINE int32_t degree_of(monomial m) { return m.x.power + m.y.power; }
+
+INLINE term term_of_integer(int64_t value)
+{
+    const term t = {(uint64_t)with_sign((uint64_t)value, value < 0), 0, value < 0, true};
+    return t;
+}
+
+INLINE term term_at(factor f, size_t i)
+{
+    switch (f.kind) {
+    case KIND_I32: return term_of_integer(((GLOBAL const int32_t *)f.array)[i]);
+    case KIND_I64: return term_of_integer(((GLOBAL const any_i64 *)f.array)[i]);
+    case KIND_F32: return term_of_float(((GLOBAL const any_u32 *)f.array)[i], 32);
+    default: return term_of_float((uint64_t)((GLOBAL const any_i64 *)f.array)[i], 64);
+    }
+}
+
+/* A term with a longer magnitude, least word first. */
+typedef struct product {
+    uint64_t words[MOST_FACTORS];
+    int32_t exponent;
+    bool negative;
+    bool finite;
+} product;
+
+/* An infinity's magnitude is 1 and a NaN's is 0, so that infinity times zero comes out as NaN. */
+INLINE void multiply_by(product *p, term t)
+{
+    uint64_t carry = 0;
+    UNROLL
+    for (size_t w = 0; w < MOST_FACTORS; w++) {
+        const uint64_t high = mul_hi(p->words[w], t.magnitude);
+        p->words[w] = p->words[w] * t.magnitude + carry;
+        carry = high + (p->words[w] < carry);
+    }
+    p->exponent += t.exponent;
+    p->negative ^= t.negative;
+    p->finite &= t.finite;
+}
+
+INLINE product product_at(monomial m, size_t i)
+{
+    const term first = term_at(m.x.power > 0 ? m.x : m.y, i);
+    product p = {{first.magnitude, 0, 0}, first.exponent, first.negative, first.finite};
+    if (m.x.power > 1)
+        multiply_by(&p, first);
+    if (m.x.power > 0 && m.y.power > 0)
+        multiply_by(&p, term_at(m.y, i));
+    if (!p.finite)
+        p.words[0] = (p.words[0] | p.words[1] | p.words[2]) != 0;
+    return p;
+}
+
+/* A finite product is the sum of its words' terms. One that is not finite is its first word's. */
+INLINE term word_of(product p, int32_t word)
+{
+    const term t = {p.finite || word == 0 ? p.words[word] : 0, p.exponent + 64 * word, p.negative,
+                    p.finite || word > 0};
+    return t;
+}
+
+#endif

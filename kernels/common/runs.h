@@ -1,0 +1,34 @@
+/* What the host and the sorting kernels agree on. A *run* is an ascending array of keys.
+ *
+ * The sketch is a ladder. A run on *rung* r stands for 2^r inputs, and merging two makes one for
+ * the rung above. Bit r of `collapses` says whether that merge keeps only every other key. */
+#ifndef SHEAF_COMMON_RUNS_H
+#define SHEAF_COMMON_RUNS_H
+
+#include "common/portable.h"
+
+enum { SHORTEST_RUN = 256 }; /* a square of the most lanes that any instruction set has */
+
+/* Rows held in registers at once: three stages of a network for one trip through memory. */
+#define ROWS ((size_t)8)
+
+/* Which keys of two merged runs go on: all, or those at even or odd places, counted from zero. */
+typedef enum keep { KEEP_EVENS, KEEP_ODDS, KEEP_ALL } keep;
+
+INLINE bool collapses_at(uint64_t collapses, size_t rung) { return (collapses >> rung & 1) != 0; }
+
+/* How many inputs each key on a rung stands for. */
+INLINE uint64_t run_weight(uint64_t collapses, size_t rung)
+{
+    return (uint64_t)1 << popcount(collapses & (((uint64_t)1 << rung) - 1));
+}
+
+INLINE size_t run_length(uint64_t collapses, size_t rung)
+{
+    return (size_t)1 << (rung - popcount(collapses & (((uint64_t)1 << rung) - 1)));
+}
+
+/* The highest rung whose runs hold all their inputs. */
+INLINE size_t whole_rung(uint64_t collapses) { return popcount(~collapses & (collapses - 1)); }
+
+#endif

@@ -1,0 +1,27 @@
+/* The streams of an add's input, and how a device is told to gather them. */
+#ifndef SHEAF_COMMON_STREAMS_H
+#define SHEAF_COMMON_STREAMS_H
+
+#include "common/portable.h"
+
+enum { STREAM_VALUES, STREAM_SECOND, STREAM_MASK, STREAM_INDEX, STREAMS };
+enum { MOST_AXES = 7 };
+
+typedef struct gather_stream {
+    int64_t origin;
+    int64_t strides[MOST_AXES];
+    uint32_t width; /* 0 if it is not needed */
+    uint32_t is_aligned;
+    uint32_t is_packed; /* it holds just this batch, in order, and has no strides */
+    uint32_t drops_nan;
+} gather_stream;
+
+typedef struct gather_layout {
+    uint64_t begin, count; /* the positions to gather */
+    uint64_t is_filtered;
+    uint64_t rank;
+    uint64_t shape[MOST_AXES];
+    gather_stream streams[STREAMS];
+} gather_layout;
+
+#endif

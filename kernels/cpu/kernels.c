@@ -1,0 +1,125 @@
+/* Fills one table. The build compiles this file for each instruction set and element type. */
+#include "cpu/kernels.h"
+
+#include "cpu/fast_sum.h"
+#include "cpu/filter.h"
+#include "cpu/fold.h"
+#include "cpu/locate.h"
+#include "cpu/network.h"
+#if ELEM_FLOAT
+#include "cpu/float_sum.h"
+#else
+#include "cpu/integer_sum.h"
+#endif
+
+INLINE void put(void *to, elem_bits value) { memcpy(to, &value, sizeof value); }
+
+INLINE void fold_into(binary_op op, const void *values, size_t count, void *element)
+{
+    const elem_bits folded = count == 1 ? vec_load_one(values) : fold(op, values, count);
+    put(element, op_pair(op, vec_load_one(element), folded));
+}
+
+static void identity(binary_op op, void *element) { put(element, op_identity(op)); }
+static void fold_min(const void *v, size_t n, void *to) { fold_into(OP_MIN, v, n, to); }
+static void fold_max(const void *v, size_t n, void *to) { fold_into(OP_MAX, v, n, to); }
+static void fold_product(const void *v, size_t n, void *to) { fold_into(OP_PRODUCT, v, n, to); }
+
+#if ELEM_FLOAT
+
+static double sum_fast(const void *values, size_t count) { return fast_sum(values, count); }
+
+static void sum_exact(const void *values, size_t count, int64_t *cells, int32_t origin,
+                      split_window *guess)
+{
+    float_sum(values, count, cells, origin, guess);
+}
+
+#else
+
+static void fold_and(const void *v, size_t n, void *to) { fold_into(OP_AND, v, n, to); }
+static void fold_or(const void *v, size_t n, void *to) { fold_into(OP_OR, v, n, to); }
+static void fold_xor(const void *v, size_t n, void *to) { fold_into(OP_XOR, v, n, to); }
+
+static void sum_exact(const void *values, size_t count, int64_t *cells, int32_t origin,
+                      split_window *guess)
+{
+    (void)guess;
+    integer_sum(values, count, cells, origin);
+}
+
+#endif
+
+#if ELEM_FLOAT && ELEM_BITS == 64
+#include "cpu/product_sum.h"
+
+static void sum_products(monomial m, size_t count, int64_t *cells, split_window *guesses)
+{
+    _Alignas(CACHE_LINE) elem_bits work[PRODUCT_WORK];
+    product_sum(m, count, cells, guesses, work);
+}
+#endif
+
+static void flag(const void *flags, size_t width, size_t count, uint16_t *keep)
+{
+    keep_flagged(flags, width, count, keep);
+}
+
+static void unflag_nans(const void *values, size_t count, uint16_t *keep)
+{
+    drop_nans(values, count, keep);
+}
+
+static size_t pack_kept(const void *values, size_t count, const uint16_t *keep, void *to)
+{
+    return pack(values, count, keep, to);
+}
+
+static int64_t locate(const void *values, size_t count, const void *target, const int64_t *indices,
+                      int64_t first_index)
+{
+    return least_index(values, count, vec_load_one(target), indices, first_index);
+}
+
+static void sort(const void *values, size_t count, size_t length, void *run, void *work)
+{
+    sort_run(values, count, length, run, work);
+}
+
+static void merge(const void *a, const void *b, size_t length, keep kept, void *out)
+{
+    merge_runs(a, b, length, kept, out);
+}
+
+static void key_of(const void *value, void *key) { put(key, to_key(vec_load_one(value))); }
+
+static void value_of(const void *key, void *value)
+{
+    put(value, vec_first(from_keys(vec_splat(vec_load_one(key)))));
+}
+
+const cpu_kernels KERNEL_TABLE = {
+    .fold[OP_MIN] = fold_min,
+    .fold[OP_MAX] = fold_max,
+    .fold[OP_PRODUCT] = fold_product,
+#if ELEM_FLOAT
+    .fast_sum = sum_fast,
+#else
+    .fold[OP_AND] = fold_and,
+    .fold[OP_OR] = fold_or,
+    .fold[OP_XOR] = fold_xor,
+#endif
+    .identity = identity,
+    .exact_sum = sum_exact,
+#if ELEM_FLOAT && ELEM_BITS == 64
+    .product_sum = sum_products,
+#endif
+    .keep_flagged = flag,
+    .drop_nans = unflag_nans,
+    .pack = pack_kept,
+    .least_index = locate,
+    .sort_run = sort,
+    .merge_runs = merge,
+    .to_key = key_of,
+    .from_key = value_of,
+};

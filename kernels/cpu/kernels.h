@@ -1,0 +1,42 @@
+/* The CPU kernels as the host sees them: one table for each instruction set and element type.
+ * Kernels need the default floating-point mode, and arrays that are aligned as their elements. */
+#ifndef SHEAF_CPU_KERNELS_H
+#define SHEAF_CPU_KERNELS_H
+
+#include "common/binary_op.h"
+#include "common/product.h"
+#include "common/runs.h"
+#include "common/split_window.h"
+
+typedef struct cpu_kernels {
+    /* Folds the values into one element. The bit operations are for integers only. */
+    void (*fold[OP_COUNT])(const void *values, size_t count, void *element);
+    void (*identity)(binary_op op, void *element);
+    /* Floats only. */
+    double (*fast_sum)(const void *values, size_t count);
+    /* Adds fewer than 2^31 values to a wide sum, touching any one cell at most count + 2 times. */
+    void (*exact_sum)(const void *values, size_t count, int64_t *cells, int32_t origin,
+                      split_window *guess);
+    /* In the table for f64, but for factors of any type. See cpu/product_sum.h. */
+    void (*product_sum)(monomial m, size_t count, int64_t *cells, split_window *guesses);
+    /* See cpu/filter.h. */
+    void (*keep_flagged)(const void *flags, size_t width, size_t count, uint16_t *keep);
+    void (*drop_nans)(const void *values, size_t count, uint16_t *keep);
+    size_t (*pack)(const void *values, size_t count, const uint16_t *keep, void *to);
+    /* See cpu/locate.h. */
+    int64_t (*least_index)(const void *values, size_t count, const void *target,
+                           const int64_t *indices, int64_t first_index);
+    /* See cpu/network.h. */
+    void (*sort_run)(const void *values, size_t count, size_t length, void *run, void *work);
+    void (*merge_runs)(const void *a, const void *b, size_t length, keep kept, void *out);
+    void (*to_key)(const void *value, void *key);
+    void (*from_key)(const void *key, void *value);
+} cpu_kernels;
+
+/* Each list is i32, i64, f32, f64. */
+#define KERNEL_TABLES(isa) \
+    kernels_##isa##_i32, kernels_##isa##_i64, kernels_##isa##_f32, kernels_##isa##_f64
+#define KERNEL_TABLE_ADDRESSES(isa) \
+    &kernels_##isa##_i32, &kernels_##isa##_i64, &kernels_##isa##_f32, &kernels_##isa##_f64
+
+#endif

@@ -1,0 +1,41 @@
+/* Where a value lies. */
+#ifndef SHEAF_CPU_LOCATE_H
+#define SHEAF_CPU_LOCATE_H
+
+#include "common/operators.h"
+#include "cpu/stream.h"
+
+#define LOCATE_STEP (16 * LANES)
+#define NO_INDEX ((int64_t)0x7FFFFFFFFFFFFFFF)
+
+INLINE bool step_holds(GLOBAL const elem_bits *values, vec_bits target)
+{
+    vec_bits found = vec_splat(0);
+    UNROLL
+    for (size_t i = 0; i < LOCATE_STEP; i += LANES)
+        found |= AS(vec_bits, quiet_nans(vec_load(values + i)) == target);
+    return op_finish(OP_OR, found) != 0;
+}
+
+/* The least index at which `target`, a result of fold, lies; NO_INDEX if it is absent. Null indices
+ * count up from first_index. */
+INLINE int64_t least_index(GLOBAL const elem_bits *values, size_t count, elem_bits target,
+                           GLOBAL const int64_t *indices, int64_t first_index)
+{
+    int64_t least = NO_INDEX;
+    for (size_t start = 0; start < count; start += LOCATE_STEP) {
+        const size_t end = lesser(start + LOCATE_STEP, count);
+        if (end - start == LOCATE_STEP && !step_holds(values + start, vec_splat(target)))
+            continue;
+        for (size_t i = start; i < end; i++) {
+            if (vec_first(quiet_nans(vec_splat(vec_load_one(values + i)))) != target)
+                continue;
+            if (!indices)
+                return first_index + (int64_t)i;
+            least = indices[i] < least ? indices[i] : least;
+        }
+    }
+    return least;
+}
+
+#endif

@@ -1,0 +1,131 @@
+/* The exact sum of a monomial, into a wide sum whose origin is F64_ORIGIN times the degree.
+ *
+ * One fused multiply-add recovers what a product of doubles rounded off, so a product is exactly
+ * two doubles, and these go to the exact sum. Blocks that would overflow or underflow on the way,
+ * and processors without that instruction, multiply as integers. */
+#ifndef SHEAF_CPU_PRODUCT_SUM_H
+#define SHEAF_CPU_PRODUCT_SUM_H
+
+#include "common/product.h"
+#include "cpu/float_sum.h"
+
+static void sum_as_integers(monomial m, size_t begin, size_t end, GLOBAL int64_t *cells)
+{
+    const int32_t origin = F64_ORIGIN * degree_of(m);
+    for (size_t i = begin; i < end; i++) {
+        const product p = product_at(m, i);
+        for (int32_t word = 0; word < degree_of(m); word++) {
+            term half_word = word_of(p, word);
+            const uint64_t upper = half_word.magnitude >> DIGIT_BITS;
+            half_word.magnitude = (uint32_t)half_word.magnitude;
+            wide_add_term(cells, origin, half_word);
+            wide_add(cells, with_sign(upper, p.negative), origin + half_word.exponent + DIGIT_BITS);
+        }
+    }
+}
+
+#if HAS_FMA
+
+/* Adding an integer below 2^51 to the bits of 1.5 * 2^52 adds it to the value. */
+INLINE bool widen_i64(GLOBAL const elem_bits *integers, size_t count, GLOBAL elem_bits *reals)
+{
+    const wide_bits bias = wide_splat(0x4338000000000000);
+    wide_bits too_large = wide_splat(0);
+    for (size_t i = 0; i < count; i += WIDE_LANES) {
+        const wide_bits v = vec_load(integers + i);
+        too_large += (v + ((uint64_t)1 << 51)) >> 52;
+        vec_store(reals + i, AS(wide_bits, AS(wide_real, v + bias) - AS(wide_real, bias)));
+    }
+    return wide_total(too_large) == 0;
+}
+
+/* A block of a factor as doubles, where it lies or in `room`. Null if a product of `degree` such
+ * values might not be exact. */
+static GLOBAL const elem_bits *as_reals(factor f, size_t begin, size_t count, int32_t degree,
+                                        GLOBAL elem_bits *room)
+{
+    GLOBAL double *reals = (GLOBAL double *)room;
+    if (f.kind == KIND_I32) {
+        for (size_t i = 0; i < count; i++)
+            reals[i] = ((GLOBAL const int32_t *)f.array)[begin + i];
+        return room;
+    }
+    if (f.kind == KIND_I64)
+        return widen_i64((GLOBAL const elem_bits *)f.array + begin, count, room) ? room : NULL;
+    if (f.kind == KIND_F32)
+        for (size_t i = 0; i < count; i++)
+            reals[i] = (double)((GLOBAL const float *)f.array)[begin + i];
+
+    GLOBAL const elem_bits *block =
+        f.kind == KIND_F32 ? room : (GLOBAL const elem_bits *)f.array + begin;
+    const bit_range range = split_block(0, 0, block, count, NULL);
+    const bool safe = range.low >= F64_ORIGIN - F64_ORIGIN / degree &&
+                      range.high <= F64_ORIGIN + (F64_SPAN - F64_ORIGIN - 1) / degree;
+    return safe ? block : NULL;
+}
+
+/* `rounded` may be a. */
+INLINE void split_products(GLOBAL const elem_bits *a, GLOBAL const elem_bits *b, size_t count,
+                           GLOBAL elem_bits *rounded, GLOBAL elem_bits *error)
+{
+    for (size_t i = 0; i < count; i += WIDE_LANES) {
+        const wide_real left = AS(wide_real, vec_load(a + i));
+        const wide_real right = AS(wide_real, vec_load(b + i));
+        const wide_real nearest = left * right;
+        vec_store(rounded + i, AS(wide_bits, nearest));
+        vec_store(error + i, AS(wide_bits, wide_product_error(left, right, nearest)));
+    }
+}
+
+static bool sum_as_reals(monomial m, size_t begin, size_t count, GLOBAL int64_t *cells,
+                         split_window *guesses, GLOBAL elem_bits *work)
+{
+    const int32_t degree = degree_of(m);
+    const int32_t origin = F64_ORIGIN * degree;
+    GLOBAL elem_bits *pieces = work + (size_t)2 * PRODUCT_BLOCK;
+    GLOBAL elem_bits *error = pieces + (size_t)2 * PRODUCT_BLOCK;
+    GLOBAL const elem_bits *x = as_reals(m.x.power > 0 ? m.x : m.y, begin, count, degree, work);
+    GLOBAL const elem_bits *y = m.x.power > 0 && m.y.power > 0
+                                    ? as_reals(m.y, begin, count, degree, work + PRODUCT_BLOCK)
+                                    : x;
+    if (!x || !y)
+        return false;
+    if (degree == 1) {
+        float_sum(x, count, cells, origin, guesses);
+        return true;
+    }
+
+    split_products(x, y, count, pieces, pieces + PRODUCT_BLOCK);
+    for (size_t p = 0; p < 2; p++) {
+        GLOBAL elem_bits *piece = pieces + p * PRODUCT_BLOCK;
+        if (degree == MOST_FACTORS) {
+            split_products(piece, x, count, piece, error);
+            float_sum(error, count, cells, origin, &guesses[2 + p]);
+        }
+        float_sum(piece, count, cells, origin, &guesses[p]);
+    }
+    return true;
+}
+
+#endif
+
+/* There are PRODUCT_PIECES guesses, and PRODUCT_WORK elements of work. */
+// NOLINTNEXTLINE(readability-non-const-parameter): only some instruction sets use them
+INLINE void product_sum(monomial m, size_t count, GLOBAL int64_t *cells, split_window *guesses,
+                        GLOBAL elem_bits *work)
+{
+    size_t done = 0;
+#if HAS_FMA
+    while (count - done >= SPLIT_STEP) {
+        const size_t block = lesser(PRODUCT_BLOCK, (count - done) / SPLIT_STEP * SPLIT_STEP);
+        if (!sum_as_reals(m, done, block, cells, guesses, work))
+            sum_as_integers(m, done, done + block, cells);
+        done += block;
+    }
+#else
+    (void)guesses, (void)work;
+#endif
+    sum_as_integers(m, done, count, cells);
+}
+
+#endif

@@ -1,0 +1,98 @@
+/* The exact sum. A partial is a wide sum. */
+#include "opencl/batch.h"
+
+#if !ELEM_FLOAT
+#include "cpu/integer_sum.h"
+#endif
+
+#define CELLS (ELEM_FLOAT ? REAL_CELLS(1) : INTEGER_CELLS)
+
+#if CPU_SHAPE
+#if ELEM_FLOAT
+#include "cpu/float_sum.h"
+#endif
+
+__kernel void sum_exact(PASS)
+{
+    const range own = range_of_group(header.count, RANGE_MULTIPLE);
+    __global long *cells = PARTIALS(long) + get_group_id(0) * CELLS;
+    for (size_t i = 0; i < CELLS; i++)
+        cells[i] = 0;
+#if ELEM_FLOAT
+    split_window guess = {0, 0};
+    float_sum(VALUES + own.begin, own.count, cells, F64_ORIGIN, &guess);
+#else
+    integer_sum(VALUES + own.begin, own.count, cells, 0);
+#endif
+}
+
+#else
+#include "opencl/group_sum.h"
+
+#if ELEM_FLOAT
+
+INLINE void add_lanes(window *w, __local uint *words, vec_bits v)
+{
+    window_add(w, words, F64_ORIGIN, term_of_float(v.s0, ELEM_BITS));
+    window_add(w, words, F64_ORIGIN, term_of_float(v.s1, ELEM_BITS));
+#if LANES == 4
+    window_add(w, words, F64_ORIGIN, term_of_float(v.s2, ELEM_BITS));
+    window_add(w, words, F64_ORIGIN, term_of_float(v.s3, ELEM_BITS));
+#endif
+}
+
+INLINE void sum_item(vectors v, __local uint *words)
+{
+    window w = EMPTY_WINDOW;
+    /* The next load is under way while this vector is added. */
+    vec_bits waiting = 0;
+    ACROSS_GRID (i, v.count + EDGES) {
+        const vec_bits next = i < v.count ? v.aligned[i] : edge_of(v, i - v.count, 0);
+        add_lanes(&w, words, waiting);
+        waiting = next;
+    }
+    add_lanes(&w, words, waiting);
+    window_flush(&w, words);
+}
+
+#else
+
+INLINE wide_bits widened(vec_bits v)
+{
+#if ELEM_BITS == 32
+    const int4 i = as_int4(v);
+    return as_ulong2((long2)(i.x, i.y) + (long2)(i.z, i.w));
+#else
+    return v;
+#endif
+}
+
+INLINE void sum_item(vectors v, __local uint *words)
+{
+    integer_lanes lanes = {wide_splat(0), wide_splat(0)};
+    size_t added = 0;
+#pragma unroll 4
+    ACROSS_GRID (i, v.count) {
+        integer_lanes_add(&lanes, widened(v.aligned[i]));
+        added += WIDE_LANES;
+    }
+    ACROSS_GRID (edge, EDGES) {
+        integer_lanes_add(&lanes, widened(edge_of(v, edge, 0)));
+        added += WIDE_LANES;
+    }
+    const integer_total total = integer_lanes_total(lanes, added);
+    group_sum_add(words, total.low, 0);
+    group_sum_add(words, total.high, 32);
+}
+
+#endif
+
+__kernel void sum_exact(PASS)
+{
+    __local uint words[2 * CELLS];
+    group_sum_clear(words, CELLS);
+    sum_item(vectors_of(VALUES, header.count), words);
+    group_sum_leave(words, CELLS, PARTIALS(long));
+}
+
+#endif

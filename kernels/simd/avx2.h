@@ -1,0 +1,118 @@
+/* AVX2 with FMA. */
+#ifndef SHEAF_SIMD_AVX2_H
+#define SHEAF_SIMD_AVX2_H
+
+#include <immintrin.h>
+
+#define LANES ((size_t)256 / ELEM_BITS)
+#define WIDE_LANES ((size_t)4)
+#define HAS_FMA 1
+#include "simd/gnu_vectors.h"
+
+#if ELEM_BITS == 32
+
+INLINE vec_key vec_min(vec_key a, vec_key b)
+{
+    return (vec_key)_mm256_min_epi32((__m256i)a, (__m256i)b);
+}
+
+INLINE vec_key vec_max(vec_key a, vec_key b)
+{
+    return (vec_key)_mm256_max_epi32((__m256i)a, (__m256i)b);
+}
+
+INLINE vec_key vec_reverse(vec_key v)
+{
+    return (vec_key)_mm256_permutevar8x32_epi32((__m256i)v,
+                                                _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0));
+}
+
+INLINE wide_bits wide_load(const elem_bits *values)
+{
+    const __m128i narrow = _mm_loadu_si128((const __m128i *)values);
+    return ELEM_FLOAT ? (wide_bits)_mm256_cvtps_pd((__m128)narrow)
+                      : (wide_bits)_mm256_cvtepi32_epi64(narrow);
+}
+
+#else
+
+/* AVX2 has no 64-bit minimum. Both use the same comparison, so that a pair of them shares it. */
+INLINE vec_key vec_min(vec_key a, vec_key b)
+{
+    return (vec_key)_mm256_blendv_pd((__m256d)a, (__m256d)b, (__m256d)(a > b));
+}
+
+INLINE vec_key vec_max(vec_key a, vec_key b)
+{
+    return (vec_key)_mm256_blendv_pd((__m256d)b, (__m256d)a, (__m256d)(a > b));
+}
+
+INLINE vec_key vec_reverse(vec_key v)
+{
+    return (vec_key)_mm256_permute4x64_epi64((__m256i)v, 0x1B);
+}
+
+INLINE wide_bits wide_load(const elem_bits *values) { return vec_load(values); }
+
+#endif
+
+INLINE uint32_t vec_mask_bits(vec_key mask)
+{
+    return (uint32_t)(ELEM_BITS == 32 ? _mm256_movemask_ps((__m256)mask)
+                                      : _mm256_movemask_pd((__m256d)mask));
+}
+
+INLINE vec_bits vec_compress(vec_bits v, uint32_t bits)
+{
+    /* For four lanes' bits: the numbers of those that are set, one to a hexadecimal digit. */
+    static const uint16_t set_lanes[16] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
+                                           0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+#if ELEM_BITS == 32
+    const uint32_t lanes = set_lanes[bits % 16] | (set_lanes[bits / 16] + 0x4444U)
+                                                      << 4 * popcount(bits % 16);
+    const __m256i from = _mm256_srlv_epi32(_mm256_set1_epi32((int)lanes),
+                                           _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+#else
+    const __m256i from =
+        _mm256_or_si256(_mm256_srlv_epi32(_mm256_set1_epi32(2 * set_lanes[bits]),
+                                          _mm256_setr_epi32(0, 0, 4, 4, 8, 8, 12, 12)),
+                        _mm256_setr_epi32(0, 1, 0, 1, 0, 1, 0, 1));
+#endif
+    return (vec_bits)_mm256_permutevar8x32_epi32((__m256i)v, from);
+}
+
+INLINE void vec_exchange(vec_key *a, vec_key *b, size_t distance)
+{
+    const __m256i x = (__m256i)*a;
+    const __m256i y = (__m256i)*b;
+    switch (distance * ELEM_BITS) {
+    case 128:
+        *a = (vec_key)_mm256_permute2x128_si256(x, y, 0x20);
+        *b = (vec_key)_mm256_permute2x128_si256(x, y, 0x31);
+        break;
+    case 64:
+        *a = (vec_key)_mm256_unpacklo_epi64(x, y);
+        *b = (vec_key)_mm256_unpackhi_epi64(x, y);
+        break;
+    default:
+        *a = (vec_key)_mm256_blend_epi32(x, _mm256_slli_epi64(y, 32), 0xAA);
+        *b = (vec_key)_mm256_blend_epi32(_mm256_srli_epi64(x, 32), y, 0xAA);
+    }
+}
+
+INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
+{
+    return (wide_real)_mm256_fmsub_pd((__m256d)a, (__m256d)b, (__m256d)product);
+}
+
+INLINE wide_bits wide_min_upper(wide_bits a, wide_bits b)
+{
+    return (wide_bits)_mm256_min_epu32((__m256i)a, (__m256i)b);
+}
+
+INLINE wide_bits wide_max_upper(wide_bits a, wide_bits b)
+{
+    return (wide_bits)_mm256_max_epu32((__m256i)a, (__m256i)b);
+}
+
+#endif

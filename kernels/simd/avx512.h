@@ -1,0 +1,105 @@
+/* AVX-512 F and DQ. */
+#ifndef SHEAF_SIMD_AVX512_H
+#define SHEAF_SIMD_AVX512_H
+
+#include <immintrin.h>
+
+#define LANES ((size_t)512 / ELEM_BITS)
+#define WIDE_LANES ((size_t)8)
+#define HAS_FMA 1
+#include "simd/gnu_vectors.h"
+
+#if ELEM_BITS == 32
+
+#define LANE_NUMBERS ((vec_key){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
+
+INLINE vec_key vec_min(vec_key a, vec_key b)
+{
+    return (vec_key)_mm512_min_epi32((__m512i)a, (__m512i)b);
+}
+
+INLINE vec_key vec_max(vec_key a, vec_key b)
+{
+    return (vec_key)_mm512_max_epi32((__m512i)a, (__m512i)b);
+}
+
+/* Lane i of the result is lane from[i] of a followed by b. */
+INLINE vec_key vec_permute(vec_key a, vec_key b, vec_key from)
+{
+    return (vec_key)_mm512_permutex2var_epi32((__m512i)a, (__m512i)from, (__m512i)b);
+}
+
+INLINE uint32_t vec_mask_bits(vec_key mask) { return _mm512_movepi32_mask((__m512i)mask); }
+
+INLINE vec_bits vec_compress(vec_bits v, uint32_t bits)
+{
+    return (vec_bits)_mm512_mask_compress_epi32((__m512i)v, (__mmask16)bits, (__m512i)v);
+}
+
+INLINE wide_bits wide_load(const elem_bits *values)
+{
+    const __m256i narrow = _mm256_loadu_si256((const __m256i *)values);
+    return ELEM_FLOAT ? (wide_bits)_mm512_cvtps_pd((__m256)narrow)
+                      : (wide_bits)_mm512_cvtepi32_epi64(narrow);
+}
+
+#else
+
+#define LANE_NUMBERS ((vec_key){0, 1, 2, 3, 4, 5, 6, 7})
+
+INLINE vec_key vec_min(vec_key a, vec_key b)
+{
+    return (vec_key)_mm512_min_epi64((__m512i)a, (__m512i)b);
+}
+
+INLINE vec_key vec_max(vec_key a, vec_key b)
+{
+    return (vec_key)_mm512_max_epi64((__m512i)a, (__m512i)b);
+}
+
+INLINE vec_key vec_permute(vec_key a, vec_key b, vec_key from)
+{
+    return (vec_key)_mm512_permutex2var_epi64((__m512i)a, (__m512i)from, (__m512i)b);
+}
+
+INLINE uint32_t vec_mask_bits(vec_key mask) { return _mm512_movepi64_mask((__m512i)mask); }
+
+INLINE vec_bits vec_compress(vec_bits v, uint32_t bits)
+{
+    return (vec_bits)_mm512_mask_compress_epi64((__m512i)v, (__mmask8)bits, (__m512i)v);
+}
+
+INLINE wide_bits wide_load(const elem_bits *values) { return vec_load(values); }
+
+#endif
+
+INLINE vec_key vec_reverse(vec_key v)
+{
+    return vec_permute(v, v, (elem_key)(LANES - 1) - LANE_NUMBERS);
+}
+
+INLINE void vec_exchange(vec_key *a, vec_key *b, size_t distance)
+{
+    const elem_key bit = (elem_key)distance;
+    const vec_key in_b = ((LANE_NUMBERS & bit) != 0) & (elem_key)LANES;
+    const vec_key lower = vec_permute(*a, *b, (LANE_NUMBERS & ~bit) | in_b);
+    *b = vec_permute(*a, *b, LANE_NUMBERS | bit | in_b);
+    *a = lower;
+}
+
+INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
+{
+    return (wide_real)_mm512_fmsub_pd((__m512d)a, (__m512d)b, (__m512d)product);
+}
+
+INLINE wide_bits wide_min_upper(wide_bits a, wide_bits b)
+{
+    return (wide_bits)_mm512_min_epu32((__m512i)a, (__m512i)b);
+}
+
+INLINE wide_bits wide_max_upper(wide_bits a, wide_bits b)
+{
+    return (wide_bits)_mm512_max_epu32((__m512i)a, (__m512i)b);
+}
+
+#endif

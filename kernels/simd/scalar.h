@@ -1,0 +1,46 @@
+/* One lane, for any processor. */
+#ifndef SHEAF_SIMD_SCALAR_H
+#define SHEAF_SIMD_SCALAR_H
+
+#define LANES ((size_t)1)
+#define WIDE_LANES ((size_t)1)
+#define HAS_FMA 0
+#include "simd/gnu_vectors.h"
+
+INLINE vec_key vec_min(vec_key a, vec_key b) { return (vec_key){a[0] < b[0] ? a[0] : b[0]}; }
+INLINE vec_key vec_max(vec_key a, vec_key b) { return (vec_key){a[0] < b[0] ? b[0] : a[0]}; }
+INLINE vec_key vec_reverse(vec_key v) { return v; }
+INLINE uint32_t vec_mask_bits(vec_key mask) { return (uint32_t)mask[0] & 1; }
+
+INLINE vec_bits vec_compress(vec_bits v, uint32_t bits)
+{
+    (void)bits;
+    return v;
+}
+
+/* No distance is below LANES, so there is never a lane to swap. */
+INLINE void vec_exchange(const vec_key *a, const vec_key *b, size_t distance)
+{
+    (void)a, (void)b, (void)distance;
+}
+
+INLINE wide_bits wide_load(const elem_bits *values)
+{
+#if ELEM_FLOAT
+    return AS(wide_bits, __builtin_convertvector(AS(vec_real, vec_load(values)), wide_real));
+#else
+    return __builtin_convertvector(AS(vec_key, vec_load(values)), wide_bits);
+#endif
+}
+
+INLINE wide_bits wide_min_upper(wide_bits a, wide_bits b)
+{
+    return (wide_bits){a[0] < b[0] ? a[0] : b[0]};
+}
+
+INLINE wide_bits wide_max_upper(wide_bits a, wide_bits b)
+{
+    return (wide_bits){a[0] < b[0] ? b[0] : a[0]};
+}
+
+#endif

@@ -1,0 +1,66 @@
+/* The vector layer. The build names one instruction set's header in SIMD_HEADER; each provides:
+ *
+ *   LANES, WIDE_LANES          elements, and 64-bit numbers, in one vector
+ *   vec_bits vec_key vec_real  LANES unsigned, signed and floating-point elements
+ *   wide_bits wide_real        WIDE_LANES uint64_t and double
+ *   AS(type, v)                the same bits as another vector type
+ *   vec_min, vec_max           of keys, lane by lane
+ *   vec_reverse                the lanes in the opposite order
+ *   vec_exchange(a, b, d)      swaps lane i + d of a with lane i of b, for each i with bit d clear
+ *   vec_mask_bits              a bit for each lane of a comparison; not in OpenCL
+ *   vec_compress(v, bits)      moves the lanes with a set bit to the front; not in OpenCL
+ *   wide_load                  WIDE_LANES elements, as the bits of int64_t or double
+ *   wide_min_upper, wide_max_upper
+ *                              by the upper 32 bits, unsigned; the lower 32 become anything
+ *   wide_product_error         a * b - product, rounded once; only if HAS_FMA
+ *
+ * Arithmetic, logic and comparison are C's operators. Loads and stores need element alignment only,
+ * and none touches memory past the elements it is given. */
+#ifndef SHEAF_SIMD_SIMD_H
+#define SHEAF_SIMD_SIMD_H
+
+#ifdef __OPENCL_C_VERSION__
+#include "simd/opencl.h"
+#else
+#include SIMD_HEADER
+#endif
+
+INLINE vec_bits vec_splat(elem_bits value)
+{
+    const vec_bits zero = ZERO_VECTOR;
+    return zero + value;
+}
+
+INLINE wide_bits wide_splat(uint64_t value)
+{
+    const wide_bits zero = ZERO_VECTOR;
+    return zero + value;
+}
+
+/* Takes each lane from `yes` where the comparison that made `mask` held, else from `no`. */
+INLINE vec_bits vec_select(vec_key mask, vec_bits yes, vec_bits no)
+{
+    return (yes & AS(vec_bits, mask)) | (no & ~AS(vec_bits, mask));
+}
+
+/* Loads count <= LANES elements, and fills the other lanes with `padding`. */
+INLINE vec_bits vec_load_some(GLOBAL const elem_bits *values, size_t count, elem_bits padding)
+{
+    elem_bits lanes[LANES];
+    for (size_t lane = 0; lane < LANES; lane++)
+        lanes[lane] = lane < count ? vec_load_one(values + lane) : padding;
+    return vec_from_lanes(lanes);
+}
+
+/* The lanes' sum, modulo 2^64. */
+INLINE uint64_t wide_total(wide_bits v)
+{
+    uint64_t lanes[WIDE_LANES];
+    uint64_t total = 0;
+    wide_to_lanes(v, lanes);
+    for (size_t lane = 0; lane < WIDE_LANES; lane++)
+        total += lanes[lane];
+    return total;
+}
+
+#endif
