@@ -1,0 +1,36 @@
+/* Numbers as files store them, and their conversion to Sheaf's types. */
+#ifndef SHEAF_CLI_NUMBER_H
+#define SHEAF_CLI_NUMBER_H
+
+#include "messages.h"
+
+/* A long double holds every 64-bit integer and every stored float exactly. */
+typedef long double number;
+
+typedef struct dtype {
+    char kind; /* as in NumPy: b, i, u or f */
+    size_t size;
+    bool swapped;
+} dtype;
+
+dtype dtype_of(sheaf_type type);
+
+/* The narrowest type for all its values, or for as many as any can hold; 0 if it is not known. */
+sheaf_type natural_type(dtype d);
+
+/* The narrowest type for the values of both. */
+sheaf_type common_type(sheaf_type a, sheaf_type b);
+
+number number_load(dtype d, const unsigned char *bytes);
+
+/* False if the type cannot hold the number. Only a float may round, and only if allowed. */
+bool number_store(number n, sheaf_type type, bool may_round, void *element);
+
+/* The shortest text that reads back to the same bits. */
+typedef struct number_text {
+    char text[40];
+} number_text;
+
+number_text text_of(sheaf_type type, const void *element);
+
+#endif

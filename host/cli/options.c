@@ -1,0 +1,104 @@
+#include "options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+    "Usage: sheaf combine SPEC [FILE...] [OPTION...]   summarise arrays\n"
+    "       sheaf merge SAVED... [--save F] [--json]   merge saved states\n"
+    "       sheaf devices [--json]                     list where work can run\n"
+    "\n"
+    "SPEC is functions with commas between, such as 'count,mean,quantiles(5)':\n"
+    "  count sum sum(mode=fast) min max argmin argmax product and or xor\n"
+    "  mean variance(ddof=1) stddev(ddof=1) quantiles(Q,epsilon=E)\n"
+    "  and, given --with: weighted_sum weighted_mean weighted_variance covariance(ddof=1)\n"
+    "FILE is .npy, text with one number a line, or raw binary. With none, or -, standard input.\n"
+    "\n"
+    "  --on CONTEXT  cpu, cpu:threads=4, opencl, cpu+opencl, ... (default: SHEAF_CONTEXT, or cpu)\n"
+    "  --type TYPE   i32, i64, f32 or f64: what raw binary holds, or other input is converted to\n"
+    "  --raw         the files are raw binary, even if they look like something else\n"
+    "  --mask F      keep the elements where F is not zero\n"
+    "  --with F      the second operand: weights, or y\n"
+    "  --skip-nan    drop elements that are NaN in either operand\n"
+    "  --save F      also save the state, for sheaf merge\n"
+    "  --json        print JSON\n"
+    "  --report      say what each member of the context did\n"
+    "  --help, --version\n"
+    "\n"
+    "Exit codes: 0 done, 1 bad input or result, 2 bad usage, 3 device missing, failed or unable.\n";
+
+static const struct option known[] = {
+    {"on", required_argument, NULL, 'o'},   {"type", required_argument, NULL, 't'},
+    {"mask", required_argument, NULL, 'm'}, {"with", required_argument, NULL, 'w'},
+    {"save", required_argument, NULL, 's'}, {"raw", no_argument, NULL, 'b'},
+    {"skip-nan", no_argument, NULL, 'n'},   {"json", no_argument, NULL, 'j'},
+    {"report", no_argument, NULL, 'r'},     {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},    {NULL, 0, NULL, 0},
+};
+
+static sheaf_type type_named(const char *name)
+{
+    for (sheaf_type type = SHEAF_I32; type <= SHEAF_F64; type++)
+        if (strcmp(name, sheaf_type_name(type)) == 0)
+            return type;
+    die(EXIT_USAGE, "--type must be i32, i64, f32 or f64, not '%s'", name);
+}
+
+static void set_once(const char **option, const char *name)
+{
+    if (*option)
+        die(EXIT_USAGE, "--%s is given twice", name);
+    *option = optarg;
+}
+
+static void take(options *o, int code, const char *name)
+{
+    switch (code) {
+    case 'o': set_once(&o->on, name); break;
+    case 'm': set_once(&o->mask, name); break;
+    case 'w': set_once(&o->with, name); break;
+    case 's': set_once(&o->save, name); break;
+    case 't': o->type = type_named(optarg); break;
+    case 'b': o->raw = true; break;
+    case 'n': o->skip_nan = true; break;
+    case 'j': o->json = true; break;
+    default: o->report = true;
+    }
+}
+
+options options_parse(int argc, char **argv, const char *allowed)
+{
+    options o = {0};
+    int index = 0;
+    for (int code = 0; (code = getopt_long(argc, argv, ":h", known, &index)) != -1;) {
+        char spaced[32];
+        if (code == 'h' || code == 'v') {
+            (void)(code == 'h' ? fputs(usage, stdout) : printf("sheaf %s\n", sheaf_version()));
+            exit(EXIT_SUCCESS);
+        }
+        if (code == ':')
+            die(EXIT_USAGE, "%s needs a value", argv[optind - 1]);
+        if (code == '?' && strncmp(argv[optind - 1], "--", 2) != 0)
+            die(EXIT_USAGE, "unknown option -%c; see sheaf --help", optopt);
+        if (code == '?')
+            die(EXIT_USAGE, "unknown option %s; see sheaf --help", argv[optind - 1]);
+        (void)snprintf(spaced, sizeof spaced, " %s ", known[index].name);
+        if (!strstr(allowed, spaced))
+            die(EXIT_USAGE, "%s does not take --%s; see sheaf --help", argv[0], known[index].name);
+        take(&o, code, known[index].name);
+    }
+    if (o.raw && !o.type)
+        die(EXIT_USAGE, "--raw needs --type");
+    o.operands = argv + optind;
+    o.operand_count = (size_t)(argc - optind);
+    return o;
+}
+
+sheaf_ctx *context_for(const options *o)
+{
+    const char *usual = getenv("SHEAF_CONTEXT");
+    sheaf_ctx *ctx = NULL;
+    must_parse(sheaf_ctx_create(o->on ? o->on : usual && *usual ? usual : "cpu", &ctx));
+    return ctx;
+}

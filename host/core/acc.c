@@ -1,0 +1,152 @@
+/* The steps of an accumulator that need no context. */
+#include "core/acc.h"
+
+#include <string.h>
+
+#include "simd/float_mode.h"
+
+sheaf_status sheaf_acc_create(const sheaf_fn *fn, sheaf_acc **acc)
+{
+    REQUIRE(fn);
+    REQUIRE(acc);
+    sheaf_acc *made = allocate(sizeof *made);
+    state *empty = made ? state_create(fn) : NULL;
+    if (!empty) {
+        release(made);
+        return SHEAF_ERR_MEMORY;
+    }
+    *made = (sheaf_acc){.fn = fn_retain(fn), .state = empty};
+    *acc = made;
+    return SHEAF_OK;
+}
+
+static void free_workspaces(sheaf_acc *acc)
+{
+    for (size_t i = 0; i < acc->workspace_count; i++) {
+        state_free(acc->workspaces[i].partial);
+        buffer_release(&acc->workspaces[i].tiles);
+    }
+    buffer_release(&acc->tiles);
+    release(acc->workspaces);
+    acc->workspaces = NULL;
+    acc->workspace_count = 0;
+}
+
+void sheaf_acc_free(sheaf_acc *acc)
+{
+    if (!acc)
+        return;
+    free_workspaces(acc);
+    state_free(acc->state);
+    sheaf_fn_free(acc->fn);
+    release(acc);
+}
+
+void sheaf_acc_reset(sheaf_acc *acc)
+{
+    if (acc)
+        state_reset(acc->state);
+}
+
+const sheaf_fn *sheaf_acc_fn(const sheaf_acc *acc) { return acc ? acc->fn : NULL; }
+uint64_t sheaf_acc_count(const sheaf_acc *acc) { return acc ? acc->state->count : 0; }
+
+sheaf_status acc_prepare_workspaces(sheaf_acc *acc, size_t count)
+{
+    if (count > acc->workspace_count) {
+        workspace *grown = allocate(count * sizeof *grown);
+        if (!grown)
+            return SHEAF_ERR_MEMORY;
+        if (acc->workspaces)
+            memcpy(grown, acc->workspaces, acc->workspace_count * sizeof *grown);
+        release(acc->workspaces);
+        acc->workspaces = grown;
+        acc->workspace_count = count;
+    }
+    for (workspace *w = acc->workspaces; w < acc->workspaces + count; w++) {
+        if (w->partial)
+            state_reset(w->partial);
+        else
+            w->partial = state_create(acc->fn);
+        if (!w->partial)
+            return SHEAF_ERR_MEMORY;
+    }
+    return SHEAF_OK;
+}
+
+sheaf_status acc_part(const sheaf_acc *acc, size_t number, const part **found)
+{
+    if (number >= acc->fn->part_count)
+        return FAIL(SHEAF_ERR_ARGUMENT, "there is no part %zu: the parts of %s are 0 to %zu",
+                    number, acc->fn->description, acc->fn->part_count - 1);
+    *found = &acc->fn->parts[number];
+    return state_check(acc->state);
+}
+
+sheaf_status sheaf_acc_merge(sheaf_acc *acc, const sheaf_acc *other)
+{
+    REQUIRE(acc);
+    REQUIRE(other);
+    if (acc == other)
+        return FAIL(SHEAF_ERR_ARGUMENT, "cannot merge an accumulator into itself");
+    if (!fn_equal(acc->fn, other->fn))
+        return FAIL(SHEAF_ERR_MISMATCH, "cannot merge %s of %s into a different function, %s of %s",
+                    other->fn->description, label_of(other->fn->input).text, acc->fn->description,
+                    label_of(acc->fn->input).text);
+    const float_mode callers = float_mode_enter();
+    const sheaf_status status = state_merge(acc->state, other->state);
+    float_mode_leave(callers);
+    return status;
+}
+
+sheaf_status sheaf_acc_compact(sheaf_acc *acc)
+{
+    REQUIRE(acc);
+    sheaf_status status = state_check(acc->state);
+    const float_mode callers = float_mode_enter();
+    free_workspaces(acc);
+    for (size_t i = 0; i < acc->fn->part_count && status == SHEAF_OK; i++) {
+        const part *p = &acc->fn->parts[i];
+        if (p->combiner->steps->compact)
+            status = p->combiner->steps->compact(p->combiner, state_of(acc->state, p));
+    }
+    float_mode_leave(callers);
+    return status;
+}
+
+static sheaf_status extract_part(const state *s, const part *p, results *r)
+{
+    TRY(results_expect(r, p->combiner->name, p->combiner->output));
+    if (s->count == 0 && p->without_defaults)
+        return SHEAF_OK;
+    return p->combiner->steps->extract(p->combiner, state_of(s, p), s->count, r);
+}
+
+static sheaf_status extract_parts(const state *s, const part *parts, size_t count,
+                                  sheaf_output *out)
+{
+    results r;
+    TRY(results_begin(&r, out));
+    sheaf_status status = state_check(s);
+    const float_mode callers = float_mode_enter();
+    for (size_t i = 0; i < count && status == SHEAF_OK; i++)
+        status = extract_part(s, &parts[i], &r);
+    float_mode_leave(callers);
+    return results_end(&r, status, out);
+}
+
+sheaf_status sheaf_acc_extract(const sheaf_acc *acc, sheaf_output *out)
+{
+    REQUIRE(acc);
+    REQUIRE(out);
+    return extract_parts(acc->state, acc->fn->parts, acc->fn->part_count, out);
+}
+
+sheaf_status sheaf_acc_extract_part(const sheaf_acc *acc, size_t part, sheaf_output *out)
+{
+    REQUIRE(acc);
+    REQUIRE(out);
+    const struct part *found = NULL;
+    TRY(acc_part(acc, part, &found));
+    return extract_parts(acc->state, found, 1, out);
+}

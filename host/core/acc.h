@@ -1,0 +1,27 @@
+#ifndef SHEAF_CORE_ACC_H
+#define SHEAF_CORE_ACC_H
+
+#include "core/state.h"
+#include "sheaf/acc.h"
+
+/* One worker's memory, kept from add to add so that a warm accumulator allocates nothing. */
+typedef struct workspace {
+    state *partial;
+    buffer tiles;
+} workspace;
+
+struct sheaf_acc {
+    sheaf_fn *fn;
+    state *state;
+    buffer tiles; /* for adds that go straight into the state */
+    workspace *workspaces;
+    size_t workspace_count;
+};
+
+/* Gives the accumulator at least that many workspaces, and empties their partials. */
+sheaf_status acc_prepare_workspaces(sheaf_acc *acc, size_t count);
+
+/* Finds a part by a number that the caller gave. */
+sheaf_status acc_part(const sheaf_acc *acc, size_t number, const part **found);
+
+#endif

@@ -1,0 +1,199 @@
+#include "core/arguments.h"
+
+#include <errno.h>
+#include <fenv.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/memory.h"
+#include "simd/float_mode.h"
+
+/* The C library's conversions follow the thread's locale and its whole floating-point environment,
+ * x87's included, so both are set aside. */
+typedef struct callers_settings {
+    locale_t locale;
+    fenv_t environment;
+} callers_settings;
+
+static callers_settings use_plain_numbers(void)
+{
+    callers_settings callers = {uselocale(newlocale(LC_ALL_MASK, "C", NULL))};
+    fegetenv(&callers.environment);
+    fesetenv(FE_DFL_ENV);
+    return callers;
+}
+
+static void restore(callers_settings callers)
+{
+    freelocale(uselocale(callers.locale));
+    fesetenv(&callers.environment);
+}
+
+static bool read_real(const char *text, double *value)
+{
+    char *end = NULL;
+    const callers_settings callers = use_plain_numbers();
+    *value = strtod(text, &end);
+    const bool valid = end != text && *end == '\0' && isfinite(*value);
+    restore(callers);
+    return valid;
+}
+
+static bool read_whole(const char *text, uint64_t *value)
+{
+    if (text[strspn(text, "0123456789")] == '\0') {
+        errno = 0;
+        *value = strtoull(text, NULL, 10);
+        return errno == 0;
+    }
+    double real = 0;
+    const float_mode callers = float_mode_enter();
+    const bool valid = read_real(text, &real) && real >= 0 && real < 0x1p64 &&
+                       (double)(*value = (uint64_t)real) == real;
+    float_mode_leave(callers);
+    return valid;
+}
+
+real_text text_of_real(double value)
+{
+    real_text result;
+    const callers_settings callers = use_plain_numbers();
+    for (int digits = 15; digits <= 17; digits++) {
+        (void)snprintf(result.text, sizeof result.text, "%.*g", digits, value);
+        if (strtod(result.text, NULL) == value)
+            break;
+    }
+    restore(callers);
+    return result;
+}
+
+void list_append(char *list, size_t size, const char *item)
+{
+    const size_t length = strlen(list);
+    (void)snprintf(list + length, size - length, "%s%s", length > 0 ? ", " : "", item);
+}
+
+sheaf_status spec_copy(const char *spec, char **copy)
+{
+    if (strnlen(spec, LONGEST_SPEC + 1) > LONGEST_SPEC)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the spec is longer than %d bytes", LONGEST_SPEC);
+    *copy = allocate_text("%s", spec);
+    return *copy ? SHEAF_OK : SHEAF_ERR_MEMORY;
+}
+
+char *trimmed(char *text)
+{
+    static const char space[] = " \t\r\n";
+    text += strspn(text, space);
+    for (size_t length = strlen(text); length > 0 && strchr(space, text[length - 1]); length--)
+        text[length - 1] = '\0';
+    return text;
+}
+
+static sheaf_status append(arguments *args, char *text)
+{
+    char *equals = strchr(text, '=');
+    if (equals)
+        *equals = '\0';
+    const argument item = {equals ? trimmed(text) : NULL, trimmed(equals ? equals + 1 : text),
+                           false};
+    if (*item.value == '\0')
+        return FAIL(SHEAF_ERR_ARGUMENT, "%s: %s is empty", args->owner,
+                    item.key ? item.key : "an argument");
+    if (!item.key && args->count > 0)
+        return FAIL(SHEAF_ERR_ARGUMENT, "%s: '%s' needs a name, as in name=%s", args->owner,
+                    item.value, item.value);
+    if (args->count == MOST_ARGUMENTS)
+        return FAIL(SHEAF_ERR_ARGUMENT, "%s: more than %d arguments", args->owner, MOST_ARGUMENTS);
+    args->items[args->count++] = item;
+    return SHEAF_OK;
+}
+
+arguments arguments_split(const char *owner, char *text)
+{
+    arguments args = {.owner = owner};
+    char *rest = text && *trimmed(text) != '\0' ? text : NULL;
+    while (rest && args.status == SHEAF_OK)
+        args.status = append(&args, strsep(&rest, ","));
+    return args;
+}
+
+void arguments_name_first(arguments *args, const char *key)
+{
+    if (args->count > 0 && !args->items[0].key)
+        args->items[0].key = key;
+}
+
+const char *argument_text(arguments *args, const char *key)
+{
+    const char *value = NULL;
+    list_append(args->known, sizeof args->known, key);
+    for (argument *item = args->items; item < args->items + args->count; item++) {
+        if (!item->key || strcmp(item->key, key) != 0 || args->status != SHEAF_OK)
+            continue;
+        if (value)
+            args->status = FAIL(SHEAF_ERR_ARGUMENT, "%s: %s is given twice", args->owner, key);
+        item->used = true;
+        value = item->value;
+    }
+    return args->status == SHEAF_OK ? value : NULL;
+}
+
+void argument_real(arguments *args, const char *key, double least, double limit, double *value)
+{
+    const char *text = argument_text(args, key);
+    double real = 0;
+    const float_mode callers = float_mode_enter();
+    if (text && read_real(text, &real) && real >= least && real < limit)
+        *value = real;
+    else if (text)
+        args->status =
+            FAIL(SHEAF_ERR_ARGUMENT, "%s: %s must be a number from %s to below %s, not '%s'",
+                 args->owner, key, text_of_real(least).text, text_of_real(limit).text, text);
+    float_mode_leave(callers);
+}
+
+void argument_whole(arguments *args, const char *key, uint64_t least, uint64_t most,
+                    uint64_t *value)
+{
+    const char *text = argument_text(args, key);
+    uint64_t whole = 0;
+    if (text && read_whole(text, &whole) && whole >= least && whole <= most)
+        *value = whole;
+    else if (text)
+        args->status =
+            FAIL(SHEAF_ERR_ARGUMENT,
+                 "%s: %s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                 args->owner, key, least, most, text);
+}
+
+void argument_choice(arguments *args, const char *key, const char *const *choices, size_t *chosen)
+{
+    const char *text = argument_text(args, key);
+    char list[128] = "";
+    if (!text)
+        return;
+    for (size_t i = 0; choices[i]; i++) {
+        if (strcmp(text, choices[i]) == 0) {
+            *chosen = i;
+            return;
+        }
+        list_append(list, sizeof list, choices[i]);
+    }
+    args->status = FAIL(SHEAF_ERR_ARGUMENT, "%s: %s must be one of %s, not '%s'", args->owner, key,
+                        list, text);
+}
+
+sheaf_status arguments_finish(const arguments *args)
+{
+    TRY(args->status);
+    for (const argument *item = args->items; item < args->items + args->count; item++)
+        if (!item->used)
+            return FAIL(SHEAF_ERR_ARGUMENT, "%s: unknown argument '%s'; it takes %s", args->owner,
+                        item->key ? item->key : item->value, args->known);
+    return SHEAF_OK;
+}

@@ -1,0 +1,43 @@
+/* Exact arithmetic on wide sums, and the one rounding at its end. */
+#ifndef SHEAF_CORE_EXACT_H
+#define SHEAF_CORE_EXACT_H
+
+#include "common/wide.h"
+#include "sheaf/view.h"
+
+/* The longest number is a product of two sums whose terms have four factors between them. */
+enum { EXACT_DIGITS = 2 * REAL_CELLS(2) + 8 };
+
+/* Digits times 2^exponent. They are least first, with no zero at the top, so that zero has none. */
+typedef struct exact {
+    size_t length;
+    int32_t exponent;
+    bool negative;
+    uint32_t digits[EXACT_DIGITS];
+} exact;
+
+/* Moves the waiting carries. Afterwards no cell exceeds 2^31 in size, and the infinities' are 0 or
+ * 1. Equal sums then have equal cells, and a small one of either sign has few that are not zero. */
+void wide_carry(int64_t *cells, size_t count);
+
+/* 0 if a wide sum is finite, and otherwise its infinity or NaN. */
+double wide_special(const int64_t *cells);
+
+/* Takes the finite part of a wide sum. */
+void exact_from_wide(exact *x, const int64_t *cells, size_t count, int32_t origin);
+void exact_from_count(exact *x, uint64_t count);
+
+/* The result may be neither operand. */
+void exact_multiply(exact *product, const exact *a, const exact *b);
+void exact_subtract(exact *difference, const exact *a, const exact *b);
+
+/* False if the integer x is out of range. */
+bool exact_to_integer(const exact *x, int64_t *value);
+
+/* Each rounds once, to nearest even, to the precision and range of a float type. Zero is +0. The
+ * divisor must not be zero, nor a ratio under a root negative. */
+double exact_round(const exact *x, sheaf_type type);
+double exact_round_ratio(const exact *dividend, const exact *divisor, sheaf_type type);
+double exact_round_root(const exact *dividend, const exact *divisor, sheaf_type type);
+
+#endif

@@ -1,0 +1,225 @@
+/* Makes functions, and functions from functions. */
+#include "core/fn.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void combiner_release(combiner *c)
+{
+    if (atomic_fetch_sub(&c->references, 1) == 1)
+        release(c);
+}
+
+sheaf_fn *fn_retain(const sheaf_fn *fn)
+{
+    sheaf_fn *shared = (sheaf_fn *)fn;
+    atomic_fetch_add(&shared->references, 1);
+    return shared;
+}
+
+void sheaf_fn_free(sheaf_fn *fn)
+{
+    if (!fn || atomic_fetch_sub(&fn->references, 1) > 1)
+        return;
+    for (size_t i = 0; i < fn->part_count; i++)
+        combiner_release(fn->parts[i].combiner);
+    release(fn->description);
+    release(fn);
+}
+
+sheaf_status encode_verbatim(const combiner *self, const void *state, byte_writer *out)
+{
+    put_bytes(out, state, self->state_size);
+    return SHEAF_OK;
+}
+
+sheaf_status decode_verbatim(const combiner *self, void *state, uint64_t count, byte_reader *in)
+{
+    return get_bytes(in, state, self->state_size);
+}
+
+static void put_text(byte_writer *out, const char *text) { put_bytes(out, text, strlen(text)); }
+
+static void describe_part(const sheaf_fn *fn, const part *p, byte_writer *out)
+{
+    char field[64];
+    (void)snprintf(field, sizeof field, "field=%s@%zu", label_of(p->combiner->input).text,
+                   p->field_offset);
+    const char *const listed[] = {p->combiner->parameters, takes_field(fn, p) ? field : NULL,
+                                  p->without_defaults ? "defaults=no" : NULL};
+    bool open = false;
+    put_text(out, p->combiner->name);
+    for (size_t i = 0; i < sizeof listed / sizeof *listed; i++) {
+        if (listed[i] && *listed[i] != '\0') {
+            put_text(out, open ? "," : "(");
+            put_text(out, listed[i]);
+            open = true;
+        }
+    }
+    put_text(out, open ? ")" : "");
+}
+
+static size_t describe(const sheaf_fn *fn, byte_writer out)
+{
+    for (size_t i = 0; i < fn->part_count; i++) {
+        put_text(&out, i > 0 ? "," : "");
+        describe_part(fn, &fn->parts[i], &out);
+    }
+    return out.size;
+}
+
+static sheaf_fn *begin_fn(sheaf_type input, size_t parts)
+{
+    sheaf_fn *fn = allocate(sizeof *fn + parts * sizeof *fn->parts);
+    if (fn) {
+        atomic_init(&fn->references, 1);
+        fn->input = input;
+        fn->isa = best_isa();
+    }
+    return fn;
+}
+
+static void append_part(sheaf_fn *fn, part p)
+{
+    atomic_fetch_add(&p.combiner->references, 1);
+    p.state_offset = fn->state_size;
+    fn->state_size += round_up(p.combiner->state_size, STATE_ALIGNMENT);
+    fn->wants_second |= p.combiner->wants_second;
+    fn->wants_indices |= p.combiner->wants_indices;
+    fn->fallible |= p.combiner->fallible;
+    fn->has_fields |= takes_field(fn, &p);
+    fn->custom |= p.combiner->custom;
+    fn->parts[fn->part_count++] = p;
+}
+
+static sheaf_status finish_fn(sheaf_fn *made, sheaf_fn **fn)
+{
+    const size_t length = describe(made, (byte_writer){0});
+    made->description = allocate(length + 1);
+    if (!made->description) {
+        sheaf_fn_free(made);
+        return SHEAF_ERR_MEMORY;
+    }
+    describe(made, (byte_writer){(unsigned char *)made->description, length, 0});
+    *fn = made;
+    return SHEAF_OK;
+}
+
+sheaf_status fn_create(const combiner *prototype, size_t size, sheaf_fn **fn)
+{
+    if (!fn)
+        return FAIL(SHEAF_ERR_ARGUMENT, "%s: fn is null", prototype->name);
+    const char *parameters = prototype->parameters ? prototype->parameters : "";
+    const size_t name_size = strlen(prototype->name) + 1;
+    const size_t parameters_size = strlen(parameters) + 1;
+    combiner *c = allocate(size + name_size + parameters_size);
+    sheaf_fn *made = c ? begin_fn(prototype->input, 1) : NULL;
+    if (!made) {
+        release(c);
+        return SHEAF_ERR_MEMORY;
+    }
+    memcpy(c, prototype, size);
+    c->name = memcpy((char *)c + size, prototype->name, name_size);
+    c->parameters = memcpy((char *)c + size + name_size, parameters, parameters_size);
+    atomic_init(&c->references, 0);
+    append_part(made, (part){.combiner = c});
+    return finish_fn(made, fn);
+}
+
+sheaf_status sheaf_fn_compose(const sheaf_fn *const *fns, size_t count, sheaf_fn **fn)
+{
+    REQUIRE(fns);
+    REQUIRE(fn);
+    size_t parts = 0;
+    for (size_t i = 0; i < count && parts <= SHEAF_MAX_PARTS; i++) {
+        if (!fns[i])
+            return FAIL(SHEAF_ERR_ARGUMENT, "function %zu of the composition is null", i);
+        if (fns[i]->input != fns[0]->input)
+            return FAIL(SHEAF_ERR_ARGUMENT, "cannot compose %s of %s with %s of %s",
+                        fns[0]->description, label_of(fns[0]->input).text, fns[i]->description,
+                        label_of(fns[i]->input).text);
+        parts += fns[i]->part_count;
+    }
+    if (parts == 0 || parts > SHEAF_MAX_PARTS)
+        return FAIL(SHEAF_ERR_ARGUMENT, "a composition needs from 1 to %d parts", SHEAF_MAX_PARTS);
+
+    sheaf_fn *made = begin_fn(fns[0]->input, parts);
+    if (!made)
+        return SHEAF_ERR_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < fns[i]->part_count; j++)
+            append_part(made, fns[i]->parts[j]);
+    return finish_fn(made, fn);
+}
+
+sheaf_status fn_derive(const sheaf_fn *inner, sheaf_type input, size_t offset,
+                       bool without_defaults, sheaf_fn **fn)
+{
+    sheaf_fn *made = begin_fn(input, inner->part_count);
+    if (!made)
+        return SHEAF_ERR_MEMORY;
+    for (size_t i = 0; i < inner->part_count; i++) {
+        part p = inner->parts[i];
+        p.field_offset += offset;
+        p.without_defaults |= without_defaults;
+        append_part(made, p);
+    }
+    return finish_fn(made, fn);
+}
+
+sheaf_status sheaf_fn_of_field(const sheaf_fn *inner, sheaf_type record, size_t offset,
+                               sheaf_fn **fn)
+{
+    REQUIRE(inner);
+    REQUIRE(fn);
+    if (!is_record(record))
+        return FAIL(SHEAF_ERR_ARGUMENT, "only records have fields, not %s", label_of(record).text);
+    if (offset > width_of(record) || width_of(inner->input) > width_of(record) - offset)
+        return FAIL(SHEAF_ERR_ARGUMENT, "%s at offset %zu does not fit in a record of %zu bytes",
+                    label_of(inner->input).text, offset, width_of(record));
+    return fn_derive(inner, record, offset, false, fn);
+}
+
+sheaf_status sheaf_fn_without_defaults(const sheaf_fn *inner, sheaf_fn **fn)
+{
+    REQUIRE(inner);
+    REQUIRE(fn);
+    return fn_derive(inner, inner->input, 0, true, fn);
+}
+
+bool fn_equal(const sheaf_fn *a, const sheaf_fn *b)
+{
+    if (a == b)
+        return true;
+    if (a->input != b->input || a->part_count != b->part_count ||
+        strcmp(a->description, b->description) != 0)
+        return false;
+    for (size_t i = 0; i < a->part_count; i++) {
+        const combiner *ours = a->parts[i].combiner;
+        const combiner *theirs = b->parts[i].combiner;
+        if (ours->steps != theirs->steps ||
+            (ours->steps->equal && !ours->steps->equal(ours, theirs)))
+            return false;
+    }
+    return true;
+}
+
+const char *sheaf_fn_describe(const sheaf_fn *fn) { return fn ? fn->description : NULL; }
+sheaf_type sheaf_fn_input_type(const sheaf_fn *fn) { return fn ? fn->input : 0; }
+size_t sheaf_fn_part_count(const sheaf_fn *fn) { return fn ? fn->part_count : 0; }
+int sheaf_fn_wants_second(const sheaf_fn *fn) { return fn && fn->wants_second; }
+
+const char *sheaf_fn_part_name(const sheaf_fn *fn, size_t part)
+{
+    return part < sheaf_fn_part_count(fn) ? fn->parts[part].combiner->name : NULL;
+}
+
+sheaf_type sheaf_fn_part_type(const sheaf_fn *fn, size_t part)
+{
+    return part < sheaf_fn_part_count(fn) ? fn->parts[part].combiner->output : 0;
+}
+
+size_t sheaf_fn_part_length(const sheaf_fn *fn, size_t part)
+{
+    return part < sheaf_fn_part_count(fn) ? fn->parts[part].combiner->most_results : 0;
+}

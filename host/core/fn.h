@@ -1,0 +1,118 @@
+/* What a combine function is.
+ *
+ * A *combiner* is one CombineFn: its parameters, and steps that work on a block of state. A
+ * sheaf_fn is a list of them. Combiners see only plain tiles, and know nothing of threads or
+ * devices. */
+#ifndef SHEAF_CORE_FN_H
+#define SHEAF_CORE_FN_H
+
+#include <stdatomic.h>
+
+#include "core/bytes.h"
+#include "core/device_job.h"
+#include "core/isa.h"
+#include "core/results.h"
+#include "sheaf/fn.h"
+
+/* From 1 to LONGEST_TILE contiguous, aligned elements. */
+typedef struct tile {
+    const void *values;
+    size_t count;
+    const void *second; /* for combiners that want it */
+    sheaf_type second_type;
+    const int64_t *indices; /* for those that want them; if null, they count up from first_index */
+    int64_t first_index;
+    isa isa;
+} tile;
+
+enum { LONGEST_TILE = 16384, STATE_ALIGNMENT = 16 };
+
+typedef struct combiner combiner;
+
+/* Steps run in the default floating-point mode, except reset and destroy. State starts as zeros.
+ * Once `reserve` has passed, add, merge and absorb cannot fail, unless the combiner is `fallible`.
+ * One with no state has only `extract`. */
+typedef struct combiner_steps {
+    void (*reset)(const combiner *self, void *state);
+    sheaf_status (*add)(const combiner *self, void *state, const tile *t);
+    /* `other` has taken at least one value. */
+    sheaf_status (*merge)(const combiner *self, void *state, const void *other);
+    /* `count` is the number of values taken. */
+    sheaf_status (*extract)(const combiner *self, const void *state, uint64_t count, results *out);
+    /* Only states that have taken values are saved. A user's function may lack both steps. */
+    sheaf_status (*encode)(const combiner *self, const void *state, byte_writer *out);
+    /* Into an empty state, refusing any bytes that break one of its invariants. */
+    sheaf_status (*decode)(const combiner *self, void *state, uint64_t count, byte_reader *in);
+
+    /* The rest are optional. */
+
+    /* Makes room for `total` values in all, changing nothing that can be seen. */
+    sheaf_status (*reserve)(const combiner *self, void *state, uint64_t total);
+    sheaf_status (*compact)(const combiner *self, void *state);
+    void (*destroy)(const combiner *self, void *state);
+    /* For combiners that differ in more than their description shows. */
+    bool (*equal)(const combiner *self, const combiner *other);
+    /* The device side: the job for a batch, and how to take in the partials that it leaves. */
+    device_job (*plan)(const combiner *self, const device_batch *batch);
+    void (*absorb)(const combiner *self, void *state, const device_batch *batch,
+                   const void *partials);
+} combiner_steps;
+
+/* A function with parameters has this as the first member of its own struct. */
+struct combiner {
+    const combiner_steps *steps;
+    const char *name;
+    const char *parameters; /* as in a spec, or null */
+    sheaf_type input, output;
+    size_t most_results;
+    size_t state_size;
+    bool wants_second, wants_indices;
+    bool fallible;  /* add and merge may fail, and a failed merge changes nothing */
+    bool custom;    /* it runs the caller's code, so its description does not parse */
+    bool host_only; /* it has no kernel for a device, whatever its steps say */
+    atomic_size_t references;
+};
+
+typedef struct part {
+    combiner *combiner;
+    size_t state_offset;
+    size_t field_offset; /* of its input, within the function's */
+    bool without_defaults;
+} part;
+
+struct sheaf_fn {
+    atomic_size_t references;
+    sheaf_type input;
+    char *description;
+    size_t state_size;
+    bool wants_second, wants_indices, fallible, has_fields, custom;
+    isa isa; /* for adds that have no context */
+    size_t part_count;
+    part parts[];
+};
+
+/* Goes through the parts that have state, and so have steps to take. */
+#define EACH_STATEFUL(p, fn)                                                         \
+    for (const part *(p) = (fn)->parts; (p) < (fn)->parts + (fn)->part_count; (p)++) \
+        if ((p)->combiner->state_size > 0)
+
+/* The coder of a state that is one number, every bit pattern of which is valid. */
+sheaf_status encode_verbatim(const combiner *self, const void *state, byte_writer *out);
+sheaf_status decode_verbatim(const combiner *self, void *state, uint64_t count, byte_reader *in);
+
+/* Makes a function of one part, from copies of the `size` bytes at `prototype` and of its texts. */
+sheaf_status fn_create(const combiner *prototype, size_t size, sheaf_fn **fn);
+
+/* The same parts, taking their input `offset` bytes further into elements of type `input`. */
+sheaf_status fn_derive(const sheaf_fn *inner, sheaf_type input, size_t offset,
+                       bool without_defaults, sheaf_fn **fn);
+
+sheaf_fn *fn_retain(const sheaf_fn *fn);
+bool fn_equal(const sheaf_fn *a, const sheaf_fn *b);
+
+static inline bool takes_field(const sheaf_fn *fn, const part *p)
+{
+    return p->combiner->input != fn->input;
+}
+
+#endif

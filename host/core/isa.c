@@ -1,0 +1,42 @@
+#include "core/isa.h"
+
+#include "sheaf/context.h"
+
+const char *const isa_names[ISA_COUNT + 1] = {"scalar", "neon", "avx2", "avx512", NULL};
+
+extern const cpu_kernels KERNEL_TABLES(scalar);
+#ifdef __x86_64__
+extern const cpu_kernels KERNEL_TABLES(avx2), KERNEL_TABLES(avx512);
+#endif
+
+static const cpu_kernels *const tables[ISA_COUNT][SHEAF_F64] = {
+    [ISA_SCALAR] = {KERNEL_TABLE_ADDRESSES(scalar)},
+#ifdef __x86_64__
+    [ISA_AVX2] = {KERNEL_TABLE_ADDRESSES(avx2)},
+    [ISA_AVX512] = {KERNEL_TABLE_ADDRESSES(avx512)},
+#endif
+};
+
+bool isa_is_usable(isa set)
+{
+#ifdef __x86_64__
+    __builtin_cpu_init();
+    if (set == ISA_AVX2)
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    if (set == ISA_AVX512)
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+#endif
+    return tables[set][0] != NULL;
+}
+
+isa best_isa(void)
+{
+    isa set = ISA_COUNT - 1;
+    while (!isa_is_usable(set))
+        set--;
+    return set;
+}
+
+const cpu_kernels *kernels_for(isa set, sheaf_type type) { return tables[set][type - SHEAF_I32]; }
+
+const char *sheaf_cpu_isa(void) { return isa_names[best_isa()]; }

@@ -1,0 +1,20 @@
+/* Chooses CPU kernels at run time. */
+#ifndef SHEAF_CORE_ISA_H
+#define SHEAF_CORE_ISA_H
+
+#include "core/types.h"
+#include "cpu/kernels.h"
+
+typedef enum isa { ISA_SCALAR, ISA_NEON, ISA_AVX2, ISA_AVX512, ISA_COUNT } isa;
+
+/* Ends with a null. */
+extern const char *const isa_names[ISA_COUNT + 1];
+
+/* Whether both this build and this processor have it. */
+bool isa_is_usable(isa set);
+isa best_isa(void);
+
+/* The set must be usable, and the type a number. */
+const cpu_kernels *kernels_for(isa set, sheaf_type type);
+
+#endif

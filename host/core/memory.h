@@ -1,0 +1,33 @@
+/* The one path to the allocator. Blocks start on cache lines, so threads share none. */
+#ifndef SHEAF_CORE_MEMORY_H
+#define SHEAF_CORE_MEMORY_H
+
+#include "common/portable.h"
+#include "core/status.h"
+
+enum { BLOCK_ALIGNMENT = 64 };
+
+static inline size_t round_up(size_t size, size_t multiple)
+{
+    return divide_up(size, multiple) * multiple;
+}
+
+/* Zeroed. Null, with the last error set, if there is no memory. */
+void *allocate(size_t bytes);
+void release(void *block);
+
+/* A formatted string, to be released; null as above. */
+__attribute__((format(printf, 1, 2))) char *allocate_text(const char *format, ...);
+
+/* Memory that only grows. All zeros is an empty one. */
+typedef struct buffer {
+    char *bytes;
+    size_t capacity;
+} buffer;
+
+/* Both keep the first `used` bytes, and change nothing if they fail. */
+sheaf_status buffer_reserve(buffer *b, size_t bytes, size_t used);
+sheaf_status buffer_trim(buffer *b, size_t used);
+void buffer_release(buffer *b);
+
+#endif

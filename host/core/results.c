@@ -1,0 +1,95 @@
+#include "core/results.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+sheaf_status results_begin(results *r, const sheaf_output *out)
+{
+    TRY(require_element(out->type, "an output"));
+    if (!out->data && out->capacity > 0)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the output's data is null, with a capacity of %zu",
+                    out->capacity);
+    r->type = out->type;
+    r->count = 0;
+    r->many = (buffer){0};
+    return SHEAF_OK;
+}
+
+sheaf_status results_expect(results *r, const char *source, sheaf_type natural)
+{
+    r->source = source;
+    if (r->type == natural || (is_number(natural) && is_float(r->type)) ||
+        (is_integer(natural) && is_integer(r->type)))
+        return SHEAF_OK;
+    return FAIL(SHEAF_ERR_ARGUMENT, "%s gives %s, which cannot be asked for as %s", source,
+                label_of(natural).text, label_of(r->type).text);
+}
+
+static sheaf_status append(results *r, const void *element)
+{
+    const size_t width = width_of(r->type);
+    const size_t used = r->count * width;
+    if (used + width > sizeof r->few) {
+        const bool moving = r->many.bytes == NULL;
+        TRY(buffer_reserve(&r->many, used + width, moving ? 0 : used));
+        if (moving)
+            memcpy(r->many.bytes, r->few, used);
+    }
+    memcpy((r->many.bytes ? r->many.bytes : r->few) + used, element, width);
+    r->count++;
+    return SHEAF_OK;
+}
+
+sheaf_status put_integer(results *r, int64_t value)
+{
+    switch (r->type) {
+    case SHEAF_I64: return append(r, &value);
+    case SHEAF_F32: return append(r, &(float){(float)value});
+    case SHEAF_F64: return append(r, &(double){(double)value});
+    default:
+        if (value < INT32_MIN || value > INT32_MAX)
+            return FAIL(SHEAF_ERR_OVERFLOW, "%s gives %" PRId64 ", which does not fit in i32",
+                        r->source, value);
+        return append(r, &(int32_t){(int32_t)value});
+    }
+}
+
+sheaf_status put_real(results *r, double value)
+{
+    const double real = isnan(value) ? (double)NAN : value;
+    return r->type == SHEAF_F32 ? append(r, &(float){(float)real}) : append(r, &real);
+}
+
+sheaf_status put_element(results *r, sheaf_type type, const void *element)
+{
+    if (!is_number(type))
+        return append(r, element);
+    union {
+        int32_t i32;
+        int64_t i64;
+        float f32;
+        double f64;
+    } number;
+    memcpy(&number, element, width_of(type));
+    switch (type) {
+    case SHEAF_I32: return put_integer(r, number.i32);
+    case SHEAF_I64: return put_integer(r, number.i64);
+    case SHEAF_F32: return put_real(r, (double)number.f32);
+    default: return put_real(r, number.f64);
+    }
+}
+
+sheaf_status results_end(results *r, sheaf_status status, sheaf_output *out)
+{
+    if (status == SHEAF_OK) {
+        out->count = r->count;
+        if (r->count > out->capacity)
+            status = FAIL(SHEAF_ERR_CAPACITY, "the output has room for %zu results, and needs %zu",
+                          out->capacity, r->count);
+        else if (r->count > 0)
+            memcpy(out->data, r->many.bytes ? r->many.bytes : r->few, r->count * width_of(r->type));
+    }
+    buffer_release(&r->many);
+    return status;
+}

@@ -1,0 +1,95 @@
+#include "core/state.h"
+
+#include <inttypes.h>
+
+#include "core/strided.h"
+
+state *state_create(const sheaf_fn *fn)
+{
+    state *s = allocate(round_up(sizeof *s + fn->state_size, BLOCK_ALIGNMENT));
+    if (s) {
+        s->fn = fn;
+        state_reset(s);
+    }
+    return s;
+}
+
+void state_free(state *s)
+{
+    if (!s)
+        return;
+    EACH_STATEFUL (p, s->fn)
+        if (p->combiner->steps->destroy)
+            p->combiner->steps->destroy(p->combiner, state_of(s, p));
+    release(s);
+}
+
+void state_reset(state *s)
+{
+    EACH_STATEFUL (p, s->fn)
+        p->combiner->steps->reset(p->combiner, state_of(s, p));
+    s->count = 0;
+    s->torn = false;
+}
+
+sheaf_status state_check(const state *s)
+{
+    if (s->torn)
+        return FAIL(SHEAF_ERR_CALLBACK, "a merge of %s failed part-way; reset the accumulator",
+                    s->fn->description);
+    return SHEAF_OK;
+}
+
+sheaf_status state_reserve(state *s, uint64_t more)
+{
+    TRY(state_check(s));
+    if (more > INT64_MAX - s->count)
+        return FAIL(SHEAF_ERR_OVERFLOW, "%" PRIu64 " values and %" PRIu64 " more would reach 2^63",
+                    s->count, more);
+    EACH_STATEFUL (p, s->fn)
+        if (p->combiner->steps->reserve)
+            TRY(p->combiner->steps->reserve(p->combiner, state_of(s, p), s->count + more));
+    return SHEAF_OK;
+}
+
+sheaf_status state_add(state *s, const tile *t, void *field)
+{
+    const sheaf_fn *fn = s->fn;
+    EACH_STATEFUL (p, fn) {
+        tile own = *t;
+        if (takes_field(fn, p)) {
+            copy_strided(field, (const char *)t->values + p->field_offset,
+                         (ptrdiff_t)width_of(fn->input), width_of(p->combiner->input), t->count);
+            own.values = field;
+        }
+        TRY(p->combiner->steps->add(p->combiner, state_of(s, p), &own));
+    }
+    s->count += t->count;
+    return SHEAF_OK;
+}
+
+static sheaf_status merge_parts(state *s, const state *other, bool fallible)
+{
+    EACH_STATEFUL (p, s->fn) {
+        if (p->combiner->fallible == fallible) {
+            TRY(p->combiner->steps->merge(p->combiner, state_of(s, p), state_of(other, p)));
+            s->torn = true;
+        }
+    }
+    return SHEAF_OK;
+}
+
+sheaf_status state_merge(state *s, const state *other)
+{
+    TRY(state_check(s));
+    TRY(state_check(other));
+    if (other->count == 0)
+        return SHEAF_OK;
+    TRY(state_reserve(s, other->count));
+    /* What may fail goes first, so that only a second such part can leave the state torn. */
+    TRY(merge_parts(s, other, true));
+    TRY(merge_parts(s, other, false));
+    s->torn = false;
+    s->count += other->count;
+    return SHEAF_OK;
+}

@@ -1,0 +1,36 @@
+/* The state of all of a function's parts. An accumulator has one, and so has each partial. */
+#ifndef SHEAF_CORE_STATE_H
+#define SHEAF_CORE_STATE_H
+
+#include "core/fn.h"
+
+typedef struct state {
+    const sheaf_fn *fn;
+    uint64_t count;
+    bool torn; /* a merge failed after it had changed some parts */
+    _Alignas(STATE_ALIGNMENT) char parts[];
+} state;
+
+/* Null if there is no memory. The function must outlive the state. */
+state *state_create(const sheaf_fn *fn);
+void state_free(state *s);
+void state_reset(state *s);
+
+static inline void *state_of(const state *s, const part *p)
+{
+    return (char *)s->parts + p->state_offset;
+}
+
+/* Refuses a torn state. */
+sheaf_status state_check(const state *s);
+
+/* Makes room for `more` values. Adds must then stay within it. */
+sheaf_status state_reserve(state *s, uint64_t more);
+
+/* `field` is room for the tile's values again, for functions that take fields. */
+sheaf_status state_add(state *s, const tile *t, void *field);
+
+/* Reserves, then merges. */
+sheaf_status state_merge(state *s, const state *other);
+
+#endif

@@ -1,0 +1,28 @@
+/* Turns any input into tiles. What is already contiguous is not copied. */
+#ifndef SHEAF_CORE_TILES_H
+#define SHEAF_CORE_TILES_H
+
+#include "core/input.h"
+
+typedef struct tile_reader {
+    const input *in;
+    isa isa;
+    uint64_t coordinates[SHEAF_MAX_RANK];
+    bool plain_rows[STREAMS];
+    char *room[STREAMS]; /* the caller's, for a tile of each stream; unused if the input is plain */
+} tile_reader;
+
+tile_reader tile_reader_at(const input *in, uint64_t position, isa set);
+
+static inline uint64_t left_in_row(const tile_reader *r)
+{
+    return r->in->shape[r->in->rank - 1] - r->coordinates[r->in->rank - 1];
+}
+
+/* Reads the next `count` positions. Filters may leave fewer values, or none. */
+tile read_tile(tile_reader *r, size_t count);
+
+/* The next `count` elements of one stream, unfiltered, without moving on. */
+const void *peek_stream(const tile_reader *r, size_t which, size_t count);
+
+#endif

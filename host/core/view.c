@@ -1,0 +1,74 @@
+#include "core/view.h"
+
+/* Ranks by which a constructor tells the check what was wrong. */
+enum { RANK_WITHOUT_SHAPE = 0x7FFFFFFF, RANK_TOO_GREAT = RANK_WITHOUT_SHAPE - 1 };
+
+sheaf_view sheaf_array(sheaf_type type, const void *data, size_t count)
+{
+    return (sheaf_view){.type = type,
+                        .rank = 1,
+                        .data = data,
+                        .shape = {count},
+                        .strides = {(ptrdiff_t)width_of(type)}};
+}
+
+sheaf_view sheaf_strided(sheaf_type type, const void *first, size_t rank, const size_t *shape,
+                         const ptrdiff_t *byte_strides)
+{
+    sheaf_view view = {.type = type, .rank = (uint32_t)rank, .data = first};
+    if (rank > SHEAF_MAX_RANK) {
+        view.rank = RANK_TOO_GREAT;
+        view.shape[0] = rank;
+    } else if (rank > 0 && !shape) {
+        view.rank = RANK_WITHOUT_SHAPE;
+    } else {
+        size_t dense = width_of(type);
+        for (size_t axis = rank; axis-- > 0; dense *= shape[axis]) {
+            view.shape[axis] = shape[axis];
+            view.strides[axis] = byte_strides ? byte_strides[axis] : (ptrdiff_t)dense;
+        }
+    }
+    return view;
+}
+
+static bool measure(const sheaf_view *view, int64_t *count, extent *covered)
+{
+    for (size_t axis = 0; axis < view->rank; axis++) {
+        if (view->shape[axis] == 0) {
+            *count = 0;
+            *covered = (extent){0, 0};
+            return true;
+        }
+    }
+    *count = 1;
+    *covered = (extent){0, (int64_t)width_of(view->type)};
+    for (size_t axis = 0; axis < view->rank; axis++) {
+        int64_t reach = 0;
+        int64_t *end = view->strides[axis] < 0 ? &covered->begin : &covered->end;
+        if (__builtin_mul_overflow(*count, view->shape[axis], count) ||
+            __builtin_mul_overflow(view->shape[axis] - 1, view->strides[axis], &reach) ||
+            __builtin_add_overflow(*end, reach, end))
+            return false;
+    }
+    int64_t span = 0;
+    return !__builtin_sub_overflow(covered->end, covered->begin, &span);
+}
+
+sheaf_status view_check(const sheaf_view *view, const char *role, uint64_t *count, extent *covered)
+{
+    if (view->rank == RANK_WITHOUT_SHAPE)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the shape of the %s is null", role);
+    if (view->rank > SHEAF_MAX_RANK)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the rank of the %s is %zu, and the limit is %d", role,
+                    view->shape[0], SHEAF_MAX_RANK);
+
+    int64_t elements = 0;
+    if (!measure(view, &elements, covered))
+        return FAIL(SHEAF_ERR_ARGUMENT, "the elements or bytes of the %s number 2^63 or more",
+                    role);
+    if (elements > 0 && !view->data && !view->buffer)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the data of the %s is null, with %lld elements", role,
+                    (long long)elements);
+    *count = (uint64_t)elements;
+    return SHEAF_OK;
+}

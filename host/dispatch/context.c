@@ -1,0 +1,145 @@
+/* Makes contexts from their specs. */
+#include "dispatch/context.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+sheaf_ctx *ctx_allocate(void)
+{
+    sheaf_ctx *ctx = allocate(sizeof *ctx);
+    if (ctx) {
+        ctx->isa = best_isa();
+        pthread_mutex_init(&ctx->reports, NULL);
+    }
+    return ctx;
+}
+
+void sheaf_ctx_free(sheaf_ctx *ctx)
+{
+    if (!ctx)
+        return;
+    for (size_t i = 0; i < ctx->device_count; i++)
+        device_close(ctx->members[i].device);
+    pthread_mutex_destroy(&ctx->reports);
+    release(ctx);
+}
+
+static sheaf_status add_cpu(sheaf_ctx *ctx, arguments *args)
+{
+    size_t set = ctx->isa;
+    if (ctx->has_cpu)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the context names cpu twice");
+    argument_whole(args, "threads", 1, MOST_THREADS, &ctx->threads);
+    argument_choice(args, "isa", isa_names, &set);
+    TRY(arguments_finish(args));
+    if (!isa_is_usable((isa)set))
+        return FAIL(SHEAF_ERR_UNSUPPORTED,
+                    "isa=%s is not available on this processor; its best is %s", isa_names[set],
+                    sheaf_cpu_isa());
+    ctx->has_cpu = true;
+    ctx->isa = (isa)set;
+    return SHEAF_OK;
+}
+
+static sheaf_status add_device(sheaf_ctx *ctx, arguments *args)
+{
+    uint64_t named = UINT64_MAX;
+    size_t present = 0;
+    arguments_name_first(args, "device");
+    argument_whole(args, "device", 0, INT32_MAX, &named);
+    TRY(args->status);
+
+    size_t index = named;
+    if (named == UINT64_MAX) {
+        if (ctx->has_cpu && sheaf_device_count(&present) == SHEAF_OK && present == 0)
+            return SHEAF_OK;
+        TRY(device_preferred(&index));
+    }
+    TRY(device_open(index, args, &ctx->members[ctx->device_count].device));
+    ctx->device_count++;
+    return SHEAF_OK;
+}
+
+/* Cuts at a plus sign, as strsep would, but not at one inside a number such as 1e+6. */
+static char *next_member(char **rest)
+{
+    char *start = *rest;
+    char *plus = strchr(start, '+');
+    while (plus && plus[1] >= '0' && plus[1] <= '9')
+        plus = strchr(plus + 1, '+');
+    *rest = plus ? plus + 1 : NULL;
+    if (plus)
+        *plus = '\0';
+    return start;
+}
+
+/* The CPU is added first, since it decides whether a missing device is an error. */
+static sheaf_status add_members(sheaf_ctx *ctx, char *spec)
+{
+    char *devices[MOST_DEVICES];
+    size_t device_count = 0;
+    while (spec) {
+        char *options = next_member(&spec);
+        const char *kind = trimmed(strsep(&options, ":"));
+        if (strcmp(kind, "cpu") == 0) {
+            arguments args = arguments_split(kind, options);
+            TRY(add_cpu(ctx, &args));
+        } else if (strcmp(kind, "opencl") != 0) {
+            return FAIL(SHEAF_ERR_ARGUMENT,
+                        "unknown context '%.80s': it is cpu, opencl, or several joined by +", kind);
+        } else if (device_count == MOST_DEVICES) {
+            return FAIL(SHEAF_ERR_ARGUMENT, "a context has at most %d devices", MOST_DEVICES);
+        } else {
+            devices[device_count++] = options;
+        }
+    }
+    for (size_t i = 0; i < device_count; i++) {
+        arguments args = arguments_split("opencl", devices[i]);
+        TRY(add_device(ctx, &args));
+    }
+    return SHEAF_OK;
+}
+
+sheaf_status sheaf_ctx_create(const char *spec, sheaf_ctx **ctx)
+{
+    REQUIRE(spec);
+    REQUIRE(ctx);
+    char *text = NULL;
+    TRY(spec_copy(spec, &text));
+    sheaf_ctx *made = ctx_allocate();
+    const sheaf_status status = made ? add_members(made, text) : SHEAF_ERR_MEMORY;
+    release(text);
+    if (status == SHEAF_OK)
+        *ctx = made;
+    else
+        sheaf_ctx_free(made);
+    return status;
+}
+
+sheaf_status ctx_resolve(sheaf_ctx **ctx)
+{
+    static sheaf_ctx *_Atomic shared;
+    if (!*ctx)
+        *ctx = atomic_load_explicit(&shared, memory_order_acquire);
+    if (*ctx)
+        return SHEAF_OK;
+
+    const char *spec = getenv("SHEAF_CONTEXT");
+    sheaf_ctx *made = NULL;
+    const sheaf_status status = sheaf_ctx_create(spec && *spec ? spec : "cpu", &made);
+    if (status != SHEAF_OK)
+        return FAIL(status, "the default context (SHEAF_CONTEXT): %s", sheaf_last_error());
+    made->is_default = true;
+    if (atomic_compare_exchange_strong(&shared, ctx, made))
+        *ctx = made;
+    else
+        sheaf_ctx_free(made);
+    return SHEAF_OK;
+}
+
+size_t sheaf_cpu_threads(void) { return lesser((size_t)omp_get_max_threads(), MOST_THREADS); }
+size_t ctx_threads(const sheaf_ctx *ctx)
+{
+    return ctx->threads ? ctx->threads : sheaf_cpu_threads();
+}

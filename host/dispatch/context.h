@@ -1,0 +1,36 @@
+#ifndef SHEAF_DISPATCH_CONTEXT_H
+#define SHEAF_DISPATCH_CONTEXT_H
+
+#include <pthread.h>
+
+#include "opencl/device.h"
+
+enum { MOST_DEVICES = 16, MOST_THREADS = 4096 };
+
+typedef struct member {
+    device *device;
+    sheaf_member_report report;
+} member;
+
+struct sheaf_ctx {
+    bool has_cpu;
+    bool is_default; /* all threads share it, so it does not count the CPU's values */
+    isa isa;
+    uint64_t threads; /* 0 follows OpenMP's settings */
+    atomic_uint_least64_t cpu_values;
+    size_t device_count;
+    member members[MOST_DEVICES];
+    pthread_mutex_t reports;
+};
+
+/* Null, with the last error set, if there is no memory. */
+sheaf_ctx *ctx_allocate(void);
+
+/* Replaces a null context with the default one. */
+sheaf_status ctx_resolve(sheaf_ctx **ctx);
+
+size_t ctx_threads(const sheaf_ctx *ctx);
+void ctx_count_cpu(sheaf_ctx *ctx, uint64_t values);
+void ctx_count_device(sheaf_ctx *ctx, member *m, const sheaf_member_report *more);
+
+#endif

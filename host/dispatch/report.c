@@ -1,0 +1,58 @@
+/* What each member of a context has done. */
+#include <stdio.h>
+#include <string.h>
+
+#include "core/sized.h"
+#include "dispatch/context.h"
+
+void ctx_count_cpu(sheaf_ctx *ctx, uint64_t values)
+{
+    if (!ctx->is_default)
+        atomic_fetch_add_explicit(&ctx->cpu_values, values, memory_order_relaxed);
+}
+
+void ctx_count_device(sheaf_ctx *ctx, member *m, const sheaf_member_report *more)
+{
+    sheaf_member_report *total = &m->report;
+    pthread_mutex_lock(&ctx->reports);
+    total->values += more->values;
+    total->bytes_to_device += more->bytes_to_device;
+    total->bytes_from_device += more->bytes_from_device;
+    total->kernel_seconds += more->kernel_seconds;
+    total->transfer_seconds += more->transfer_seconds;
+    total->failures += more->failures;
+    total->values_handed_back += more->values_handed_back;
+    if (more->failures > 0)
+        memcpy(total->last_failure, more->last_failure, sizeof total->last_failure);
+    pthread_mutex_unlock(&ctx->reports);
+}
+
+sheaf_status sheaf_ctx_member_count(sheaf_ctx *ctx, size_t *count)
+{
+    REQUIRE(ctx);
+    REQUIRE(count);
+    *count = ctx->has_cpu + ctx->device_count;
+    return SHEAF_OK;
+}
+
+sheaf_status sheaf_ctx_report(sheaf_ctx *ctx, size_t member, sheaf_member_report *report)
+{
+    REQUIRE(ctx);
+    REQUIRE(report);
+    sheaf_member_report own = {0};
+    if (member >= ctx->has_cpu + ctx->device_count)
+        return FAIL(SHEAF_ERR_ARGUMENT, "there is no member %zu: the context has %zu", member,
+                    ctx->has_cpu + ctx->device_count);
+    if (ctx->has_cpu && member == 0) {
+        own.values = atomic_load(&ctx->cpu_values);
+        (void)snprintf(own.name, sizeof own.name, "cpu:threads=%zu,isa=%s", ctx_threads(ctx),
+                       isa_names[ctx->isa]);
+    } else {
+        const struct member *m = &ctx->members[member - ctx->has_cpu];
+        pthread_mutex_lock(&ctx->reports);
+        own = m->report;
+        pthread_mutex_unlock(&ctx->reports);
+        (void)snprintf(own.name, sizeof own.name, "%s", device_name(m->device));
+    }
+    return sized_write(report, &own, sizeof own, "sheaf_member_report");
+}

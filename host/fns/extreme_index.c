@@ -1,0 +1,122 @@
+/* argmin and argmax. */
+#include "core/fn.h"
+#include "fns/sources.h"
+#include "sheaf/builtin.h"
+
+typedef struct extreme_index {
+    combiner base;
+    binary_op op;
+    const cpu_kernels *scalar;
+} extreme_index;
+
+/* The state, and a device's partial. An element lies in the first bytes of `value`. */
+typedef struct located {
+    uint64_t value;
+    int64_t index;
+} located;
+
+static void reset(const combiner *self, void *state)
+{
+    const extreme_index *e = (const extreme_index *)self;
+    located *best = state;
+    *best = (located){0, INT64_MAX};
+    e->scalar->identity(e->op, &best->value);
+}
+
+static sheaf_status merge(const combiner *self, void *state, const void *other)
+{
+    const extreme_index *e = (const extreme_index *)self;
+    const located *rival = other;
+    located *best = state;
+    uint64_t winner = best->value;
+    e->scalar->fold[e->op](&rival->value, 1, &winner);
+    if (winner != best->value || (rival->value == best->value && rival->index < best->index))
+        *best = (located){winner, rival->index};
+    return SHEAF_OK;
+}
+
+static sheaf_status add(const combiner *self, void *state, const tile *t)
+{
+    const extreme_index *e = (const extreme_index *)self;
+    const cpu_kernels *kernels = kernels_for(t->isa, self->input);
+    const located *best = state;
+    located own;
+    reset(self, &own);
+    kernels->fold[e->op](t->values, t->count, &own.value);
+
+    /* Most tiles cannot win even with their least index, and need no second look. */
+    located hoped = *best;
+    own.index = t->indices ? INT64_MIN : t->first_index;
+    (void)merge(self, &hoped, &own);
+    if (hoped.value == best->value && hoped.index == best->index)
+        return SHEAF_OK;
+    own.index = kernels->least_index(t->values, t->count, &own.value, t->indices, t->first_index);
+    return merge(self, state, &own);
+}
+
+static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
+{
+    return count == 0 ? SHEAF_OK : put_integer(out, ((const located *)state)->index);
+}
+
+static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
+{
+    const located *best = state;
+    put_bytes(out, &best->value, width_of(self->input));
+    put_bytes(out, &best->index, sizeof best->index);
+    return SHEAF_OK;
+}
+
+static sheaf_status decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
+{
+    located saved = {0, 0};
+    TRY(get_bytes(in, &saved.value, width_of(self->input)));
+    TRY(get_bytes(in, &saved.index, sizeof saved.index));
+    return merge(self, state, &saved);
+}
+
+static device_job plan(const combiner *self, const device_batch *batch)
+{
+    const char *entry = ((const extreme_index *)self)->op == OP_MIN ? "locate_min" : "locate_max";
+    return single_pass_job(locate_cl, entry, self->input, batch, sizeof(located));
+}
+
+static void absorb(const combiner *self, void *state, const device_batch *batch,
+                   const void *partials)
+{
+    for (size_t group = 0; group < batch->groups; group++)
+        (void)merge(self, state, (const located *)partials + group);
+}
+
+static const combiner_steps steps = {.reset = reset,
+                                     .add = add,
+                                     .merge = merge,
+                                     .extract = extract,
+                                     .encode = encode,
+                                     .decode = decode,
+                                     .plan = plan,
+                                     .absorb = absorb};
+
+static sheaf_status make(const char *name, binary_op op, sheaf_type input, sheaf_fn **fn)
+{
+    TRY(require_number(input, name));
+    const extreme_index e = {{.steps = &steps,
+                              .name = name,
+                              .input = input,
+                              .output = SHEAF_I64,
+                              .most_results = 1,
+                              .state_size = sizeof(located),
+                              .wants_indices = true},
+                             op,
+                             kernels_for(ISA_SCALAR, input)};
+    return fn_create(&e.base, sizeof e, fn);
+}
+
+sheaf_status sheaf_fn_argmin(sheaf_type input, sheaf_fn **fn)
+{
+    return make("argmin", OP_MIN, input, fn);
+}
+sheaf_status sheaf_fn_argmax(sheaf_type input, sheaf_fn **fn)
+{
+    return make("argmax", OP_MAX, input, fn);
+}

@@ -1,0 +1,13 @@
+/* Makers of the functions that have parameters, from their text. */
+#ifndef SHEAF_FNS_PARSERS_H
+#define SHEAF_FNS_PARSERS_H
+
+#include "core/arguments.h"
+#include "sheaf/fn.h"
+
+/* It asks for its own arguments, and then calls arguments_finish. */
+typedef sheaf_status fn_parser(arguments *args, sheaf_type input, sheaf_fn **fn);
+
+fn_parser parse_sum, parse_variance, parse_stddev, parse_covariance, parse_quantiles;
+
+#endif

@@ -1,0 +1,223 @@
+#include "fns/power_sums.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "fns/sources.h"
+
+_Static_assert((int)KIND_I32 == SHEAF_I32 && (int)KIND_I64 == SHEAF_I64 &&
+                   (int)KIND_F32 == SHEAF_F32 && (int)KIND_F64 == SHEAF_F64,
+               "kernels take a sheaf_type as a kind");
+
+/* A value adds less than 2^34 to any cell, so this many leave room for a merge or a batch. */
+enum { MOST_UNCARRIED = 1 << 24 };
+
+typedef struct sums_state {
+    uint64_t uncarried;
+    split_window guesses[MOST_SUMS][PRODUCT_PIECES];
+    int64_t cells[];
+} sums_state;
+
+static size_t cell_count(const power_sums *p, size_t term)
+{
+    return p->first_cell[term + 1] - p->first_cell[term];
+}
+
+static bool is_plain_sum(powers term) { return term.x == 1 && term.y == 0; }
+
+static void carry(const power_sums *p, sums_state *s)
+{
+    for (size_t i = 0; i < p->term_count; i++)
+        wide_carry(s->cells + p->first_cell[i], cell_count(p, i));
+    s->uncarried = 1;
+}
+
+static void note_adds(const power_sums *p, sums_state *s, uint64_t adds)
+{
+    s->uncarried += adds;
+    if (s->uncarried > MOST_UNCARRIED)
+        carry(p, s);
+}
+
+/* The guesses stay: the next values are probably like the last. */
+static void reset(const combiner *self, void *state)
+{
+    const power_sums *p = (const power_sums *)self;
+    sums_state *s = state;
+    s->uncarried = 0;
+    memset(s->cells, 0, p->first_cell[p->term_count] * sizeof *s->cells);
+}
+
+static sheaf_status add(const combiner *self, void *state, const tile *t)
+{
+    const power_sums *p = (const power_sums *)self;
+    sums_state *s = state;
+    for (size_t i = 0; i < p->term_count; i++) {
+        const monomial m = {{t->values, (int32_t)self->input, p->terms[i].x},
+                            {t->second, (int32_t)t->second_type, p->terms[i].y}};
+        const factor *only = m.x.power > 0 ? &m.x : &m.y;
+        int64_t *cells = s->cells + p->first_cell[i];
+        if (degree_of(m) == 1)
+            kernels_for(t->isa, (sheaf_type)only->kind)
+                ->exact_sum(only->array, t->count, cells, p->origins[i], s->guesses[i]);
+        else
+            kernels_for(t->isa, SHEAF_F64)->product_sum(m, t->count, cells, s->guesses[i]);
+    }
+    note_adds(p, s, t->count);
+    return SHEAF_OK;
+}
+
+static void add_cells(int64_t *restrict cells, const int64_t *restrict more, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        cells[i] += more[i];
+}
+
+static sheaf_status merge(const combiner *self, void *state, const void *other)
+{
+    const power_sums *p = (const power_sums *)self;
+    const sums_state *theirs = other;
+    sums_state *s = state;
+    add_cells(s->cells, theirs->cells, p->first_cell[p->term_count]);
+    note_adds(p, s, theirs->uncarried);
+    return SHEAF_OK;
+}
+
+static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
+{
+    const power_sums *p = (const power_sums *)self;
+    total sums[MOST_SUMS];
+    for (size_t i = 0; i < p->term_count; i++) {
+        const int64_t *cells = ((const sums_state *)state)->cells + p->first_cell[i];
+        exact_from_wide(&sums[i].value, cells, cell_count(p, i), p->origins[i]);
+        sums[i].special = wide_special(cells);
+    }
+    return p->finish(p, sums, count, out);
+}
+
+/* Carried digits are unique, and the finite part of an infinite sum does not depend on the split.
+ */
+static void encode_sum(const int64_t *uncarried, size_t count, byte_writer *out)
+{
+    int64_t cells[REAL_CELLS(MOST_FACTORS)];
+    memcpy(cells, uncarried, count * sizeof *cells);
+    wide_carry(cells, count);
+    size_t first = CELL_DIGITS;
+    while (count > first && cells[count - 1] == 0)
+        count--;
+    while (first < count && cells[first] == 0)
+        first++;
+
+    put_varint(out, (uint64_t)(cells[CELL_PLUS_INFINITY] | cells[CELL_MINUS_INFINITY] << 1));
+    put_varint(out, first - CELL_DIGITS);
+    put_varint(out, count - first);
+    for (size_t i = first; i < count; i++)
+        put_bytes(out, &(int32_t){(int32_t)cells[i]}, sizeof(int32_t));
+}
+
+static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
+{
+    const power_sums *p = (const power_sums *)self;
+    for (size_t i = 0; i < p->term_count; i++)
+        encode_sum(((const sums_state *)state)->cells + p->first_cell[i], cell_count(p, i), out);
+    return SHEAF_OK;
+}
+
+/* No true sum reaches the top digit, which is what lets any number of them be merged. */
+static sheaf_status decode_sum(int64_t *cells, size_t count, bool may_be_infinite, byte_reader *in)
+{
+    const size_t usable = count - CELL_DIGITS - 1;
+    uint64_t infinities = 0;
+    uint64_t first = 0;
+    uint64_t length = 0;
+    TRY(get_varint(in, may_be_infinite ? 3 : 0, &infinities));
+    TRY(get_varint(in, usable, &first));
+    TRY(get_varint(in, usable - first, &length));
+    cells[CELL_PLUS_INFINITY] = (int64_t)(infinities & 1);
+    cells[CELL_MINUS_INFINITY] = (int64_t)(infinities >> 1);
+    for (size_t i = 0; i < length; i++) {
+        int32_t digit = 0;
+        TRY(get_bytes(in, &digit, sizeof digit));
+        cells[CELL_DIGITS + first + i] = digit;
+    }
+    return SHEAF_OK;
+}
+
+static sheaf_status decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
+{
+    const power_sums *p = (const power_sums *)self;
+    sums_state *s = state;
+    for (size_t i = 0; i < p->term_count; i++)
+        TRY(decode_sum(s->cells + p->first_cell[i], cell_count(p, i),
+                       is_float(self->input) || p->terms[i].y > 0, in));
+    s->uncarried = 1;
+    return SHEAF_OK;
+}
+
+static device_job plan(const combiner *self, const device_batch *batch)
+{
+    const power_sums *p = (const power_sums *)self;
+    const size_t cell_bytes = batch->groups * sizeof(int64_t);
+    device_job job = {.pass_count = p->term_count,
+                      .partial_bytes = p->first_cell[p->term_count] * cell_bytes};
+    for (size_t i = 0; i < p->term_count; i++) {
+        const size_t at = p->first_cell[i] * cell_bytes;
+        if (is_plain_sum(p->terms[i])) {
+            job.passes[i] =
+                (device_pass){exact_sum_cl, "sum_exact", self->input, batch->groups, at, {0}};
+            continue;
+        }
+        job.passes[i] = (device_pass){product_sum_cl,
+                                      "sum_products",
+                                      SHEAF_F64,
+                                      batch->groups,
+                                      at,
+                                      {[MONOMIAL_X_KIND] = self->input,
+                                       [MONOMIAL_X_POWER] = (uint64_t)p->terms[i].x,
+                                       [MONOMIAL_Y_KIND] = batch->second_type,
+                                       [MONOMIAL_Y_POWER] = (uint64_t)p->terms[i].y}};
+        if (batch->cpu_shape)
+            job.scratch_bytes = batch->groups * PRODUCT_WORK * sizeof(double);
+    }
+    return job;
+}
+
+static void absorb(const combiner *self, void *state, const device_batch *batch,
+                   const void *partials)
+{
+    const power_sums *p = (const power_sums *)self;
+    const int64_t *next = partials;
+    sums_state *s = state;
+    for (size_t i = 0; i < p->term_count; i++)
+        for (size_t group = 0; group < batch->groups; group++, next += cell_count(p, i))
+            add_cells(s->cells + p->first_cell[i], next, cell_count(p, i));
+    carry(p, s);
+}
+
+static const combiner_steps steps = {.reset = reset,
+                                     .add = add,
+                                     .merge = merge,
+                                     .extract = extract,
+                                     .encode = encode,
+                                     .decode = decode,
+                                     .plan = plan,
+                                     .absorb = absorb};
+
+sheaf_status power_sums_create(power_sums prototype, sheaf_fn **fn)
+{
+    power_sums *p = &prototype;
+    TRY(require_number(p->base.input, p->base.name));
+    for (size_t i = 0; i < MOST_SUMS && p->terms[i].x + p->terms[i].y > 0; i++) {
+        const int32_t degree = p->terms[i].x + p->terms[i].y;
+        const bool integers = is_plain_sum(p->terms[i]) && is_integer(p->base.input);
+        p->origins[i] = integers ? 0 : F64_ORIGIN * degree;
+        p->first_cell[i + 1] =
+            p->first_cell[i] + (size_t)(integers ? INTEGER_CELLS : REAL_CELLS(degree));
+        p->base.wants_second |= p->terms[i].y > 0;
+        p->term_count++;
+    }
+    p->base.steps = &steps;
+    p->base.most_results = 1;
+    p->base.state_size = sizeof(sums_state) + p->first_cell[p->term_count] * sizeof(int64_t);
+    return fn_create(&p->base, sizeof *p, fn);
+}

@@ -1,0 +1,28 @@
+/* How the sketch sorts: numbers as integer keys with the kernels, records with their comparator. */
+#ifndef SHEAF_FNS_QUANTILES_ORDER_H
+#define SHEAF_FNS_QUANTILES_ORDER_H
+
+#include "core/isa.h"
+#include "sheaf/quantiles.h"
+
+typedef struct order {
+    size_t width;
+    const cpu_kernels *kernels; /* null for records, which are their own keys */
+    sheaf_compare *compare;
+    void *user;
+} order;
+
+int order_compare(const order *o, const void *a, const void *b);
+
+/* The room, in keys, that sorting `count` values needs for the run, and again for work. */
+size_t order_room(size_t count);
+void order_sort(const order *o, const void *values, size_t count, void *run, void *work);
+
+/* `out` has room for both runs, and overlaps neither. */
+void order_merge(const order *o, const void *a, const void *b, size_t length, keep kept, void *out);
+
+/* Each gives its argument's key or value: the argument itself, or one that it puts in `room`. */
+const void *order_key(const order *o, const void *value, uint64_t *room);
+const void *order_value(const order *o, const void *key, uint64_t *room);
+
+#endif

@@ -1,0 +1,173 @@
+/* Saved state; docs/saved-state.md has the format. */
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/acc.h"
+#include "simd/float_mode.h"
+
+enum { FORMAT_VERSION = 1 };
+
+static const char magic[5] = {'S', 'H', 'E', 'A', 'F'};
+
+static sheaf_status require_coder(const sheaf_fn *fn)
+{
+    EACH_STATEFUL (p, fn)
+        if (!p->combiner->steps->encode)
+            return FAIL(SHEAF_ERR_UNSUPPORTED, "%s has no encode and decode callbacks",
+                        p->combiner->name);
+    return SHEAF_OK;
+}
+
+static sheaf_status write_state(const state *s, byte_writer *out)
+{
+    const size_t length = strlen(s->fn->description);
+    put_bytes(out, magic, sizeof magic);
+    put_varint(out, FORMAT_VERSION);
+    put_varint(out, s->fn->custom);
+    put_varint(out, s->fn->input);
+    put_varint(out, length);
+    put_bytes(out, s->fn->description, length);
+    put_varint(out, s->count);
+    EACH_STATEFUL (p, s->fn)
+        if (s->count > 0)
+            TRY(p->combiner->steps->encode(p->combiner, state_of(s, p), out));
+    const uint64_t checksum = out->size <= out->capacity ? XXH64(out->bytes, out->size, 0) : 0;
+    put_bytes(out, &checksum, sizeof checksum);
+    return SHEAF_OK;
+}
+
+sheaf_status sheaf_acc_encode(const sheaf_acc *acc, void *bytes, size_t capacity, size_t *size)
+{
+    REQUIRE(acc);
+    REQUIRE(size);
+    if (capacity > 0)
+        REQUIRE(bytes);
+    TRY(state_check(acc->state));
+    TRY(require_coder(acc->fn));
+
+    byte_writer out = {0};
+    const float_mode callers = float_mode_enter();
+    sheaf_status status = write_state(acc->state, &out);
+    if (status == SHEAF_OK && out.size <= capacity) {
+        out = (byte_writer){bytes, capacity, 0};
+        status = write_state(acc->state, &out);
+    }
+    float_mode_leave(callers);
+    TRY(status);
+    *size = out.size;
+    if (out.size > capacity)
+        return FAIL(SHEAF_ERR_CAPACITY,
+                    "the saved state takes %zu bytes, and there is room for %zu", out.size,
+                    capacity);
+    return SHEAF_OK;
+}
+
+typedef struct header {
+    bool custom;
+    sheaf_type input;
+    const char *description; /* not terminated */
+    size_t length;
+    uint64_t count;
+} header;
+
+/* Every version has the same magic and checksum, so a newer one can be told from a damaged one. */
+static sheaf_status open_envelope(const unsigned char *bytes, size_t size, byte_reader *in)
+{
+    uint64_t checksum = 0;
+    uint64_t version = 0;
+    if (size == 0 || memcmp(bytes, magic, lesser(size, sizeof magic)) != 0)
+        return FAIL(SHEAF_ERR_CORRUPT, "the bytes are not a saved Sheaf state");
+    if (size < sizeof magic + sizeof checksum)
+        return CORRUPT("it ends too soon");
+    size -= sizeof checksum;
+    memcpy(&checksum, bytes + size, sizeof checksum);
+    if (checksum != XXH64(bytes, size, 0))
+        return CORRUPT("its checksum is wrong, so it was changed or cut short");
+    *in = (byte_reader){bytes + sizeof magic, size - sizeof magic};
+    TRY(get_varint(in, UINT32_MAX, &version));
+    if (version != FORMAT_VERSION)
+        return FAIL(SHEAF_ERR_UNSUPPORTED, "the state has format %u, and Sheaf %s reads format %d",
+                    (unsigned)version, SHEAF_VERSION, FORMAT_VERSION);
+    return SHEAF_OK;
+}
+
+static sheaf_status read_header(byte_reader *in, header *h)
+{
+    uint64_t custom = 0;
+    uint64_t input = 0;
+    uint64_t length = 0;
+    const void *description = NULL;
+    TRY(get_varint(in, 1, &custom));
+    TRY(get_varint(in, SHEAF_RECORD(SHEAF_MAX_RECORD_SIZE), &input));
+    TRY(get_varint(in, INT32_MAX, &length));
+    TRY(get_span(in, length, &description));
+    *h = (header){custom != 0, (sheaf_type)input, description, length, 0};
+    return get_varint(in, INT64_MAX, &h->count);
+}
+
+static sheaf_status parse_saved_fn(const header *h, sheaf_fn **fn)
+{
+    if (h->custom)
+        return FAIL(SHEAF_ERR_ARGUMENT,
+                    "%.*s is not built in: decoding it needs the function itself", (int)h->length,
+                    h->description);
+    char *text = allocate_text("%.*s", (int)h->length, h->description);
+    const sheaf_status status = text ? sheaf_fn_parse(text, h->input, fn) : SHEAF_ERR_MEMORY;
+    release(text);
+    if (status == SHEAF_ERR_ARGUMENT)
+        return FAIL(SHEAF_ERR_CORRUPT, "the state names a function that Sheaf %s lacks: %s",
+                    SHEAF_VERSION, sheaf_last_error());
+    return status;
+}
+
+static sheaf_status read_parts(state *s, uint64_t count, byte_reader *in)
+{
+    EACH_STATEFUL (p, s->fn)
+        if (count > 0)
+            TRY(p->combiner->steps->decode(p->combiner, state_of(s, p), count, in));
+    s->count = count;
+    return in->left == 0 ? SHEAF_OK : CORRUPT("there are bytes after its end");
+}
+
+static sheaf_status read_acc(const sheaf_fn *fn, const header *h, byte_reader *in, sheaf_acc **acc)
+{
+    if (fn->custom != h->custom || fn->input != h->input || strlen(fn->description) != h->length ||
+        memcmp(fn->description, h->description, h->length) != 0)
+        return FAIL(SHEAF_ERR_MISMATCH,
+                    "the state was saved by %.*s of %s, a different function from %s of %s",
+                    (int)h->length, h->description, label_of(h->input).text, fn->description,
+                    label_of(fn->input).text);
+    TRY(require_coder(fn));
+    sheaf_acc *made = NULL;
+    TRY(sheaf_acc_create(fn, &made));
+    const float_mode callers = float_mode_enter();
+    const sheaf_status status = read_parts(made->state, h->count, in);
+    float_mode_leave(callers);
+    if (status == SHEAF_OK)
+        *acc = made;
+    else
+        sheaf_acc_free(made);
+    return status;
+}
+
+sheaf_status sheaf_acc_decode(const sheaf_fn *fn, const void *bytes, size_t size, sheaf_acc **acc)
+{
+    REQUIRE(acc);
+    if (size > 0)
+        REQUIRE(bytes);
+    byte_reader in;
+    header h;
+    TRY(open_envelope(bytes, size, &in));
+    TRY(read_header(&in, &h));
+    if (fn)
+        return read_acc(fn, &h, &in, acc);
+
+    sheaf_fn *named = NULL;
+    TRY(parse_saved_fn(&h, &named));
+    const sheaf_status status = read_acc(named, &h, &in, acc);
+    sheaf_fn_free(named);
+    return status == SHEAF_ERR_MISMATCH ? CORRUPT("its function is not written as Sheaf writes it")
+                                        : status;
+}

@@ -1,0 +1,123 @@
+/* variance, stddev, covariance and weighted_variance. In exact arithmetic the textbook formula,
+ * (n * Sxy - Sx * Sy) / (n * (n - ddof)), loses nothing to cancellation. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "fns/parsers.h"
+#include "fns/power_sums.h"
+#include "sheaf/builtin.h"
+
+typedef struct ratio {
+    exact dividend, divisor;
+} ratio;
+
+/* False if the result is NaN. */
+static bool spread(const exact *n, const exact *freedom, const total *xy, const total *x,
+                   const total *y, ratio *r)
+{
+    exact left;
+    exact right;
+    exact_multiply(&left, n, &xy->value);
+    exact_multiply(&right, &x->value, &y->value);
+    exact_subtract(&r->dividend, &left, &right);
+    exact_multiply(&r->divisor, n, freedom);
+    return r->divisor.length > 0 && xy->special == 0 && x->special == 0 && y->special == 0;
+}
+
+/* The sums are Sxy, Sx and, unless y is x, Sy. */
+static bool unweighted_spread(const power_sums *self, const total *sums, uint64_t count, ratio *r)
+{
+    exact n;
+    exact freedom;
+    exact_from_count(&n, count);
+    exact_from_count(&freedom, count > self->ddof ? count - self->ddof : 0);
+    return spread(&n, &freedom, &sums[0], &sums[1], &sums[self->term_count - 1], r);
+}
+
+static sheaf_status finish(const power_sums *self, const total *sums, uint64_t count, results *out)
+{
+    ratio r;
+    const bool defined = unweighted_spread(self, sums, count, &r);
+    return put_real(out,
+                    defined ? exact_round_ratio(&r.dividend, &r.divisor, out->type) : (double)NAN);
+}
+
+static sheaf_status finish_root(const power_sums *self, const total *sums, uint64_t count,
+                                results *out)
+{
+    ratio r;
+    const bool defined = unweighted_spread(self, sums, count, &r);
+    return put_real(out,
+                    defined ? exact_round_root(&r.dividend, &r.divisor, out->type) : (double)NAN);
+}
+
+/* The sums are Swxx, Swx and Sw. A weight that is not finite shows in all three. */
+static sheaf_status finish_weighted(const power_sums *self, const total *sums, uint64_t count,
+                                    results *out)
+{
+    ratio r;
+    const bool defined = spread(&sums[2].value, &sums[2].value, &sums[0], &sums[1], &sums[1], &r);
+    return put_real(out,
+                    defined ? exact_round_ratio(&r.dividend, &r.divisor, out->type) : (double)NAN);
+}
+
+static sheaf_status make(const char *name, power_sums sums, sheaf_type input, sheaf_fn **fn)
+{
+    char parameters[32];
+    (void)snprintf(parameters, sizeof parameters, "ddof=%" PRIu64, sums.ddof);
+    sums.base =
+        (combiner){.name = name, .parameters = parameters, .input = input, .output = SHEAF_F64};
+    return power_sums_create(sums, fn);
+}
+
+sheaf_status sheaf_fn_variance(sheaf_type input, uint64_t ddof, sheaf_fn **fn)
+{
+    const power_sums sums = {.terms = {{.x = 2}, {.x = 1}}, .finish = finish, .ddof = ddof};
+    return make("variance", sums, input, fn);
+}
+
+sheaf_status sheaf_fn_stddev(sheaf_type input, uint64_t ddof, sheaf_fn **fn)
+{
+    const power_sums sums = {.terms = {{.x = 2}, {.x = 1}}, .finish = finish_root, .ddof = ddof};
+    return make("stddev", sums, input, fn);
+}
+
+sheaf_status sheaf_fn_covariance(sheaf_type input, uint64_t ddof, sheaf_fn **fn)
+{
+    const power_sums sums = {
+        .terms = {{.x = 1, .y = 1}, {.x = 1}, {.y = 1}}, .finish = finish, .ddof = ddof};
+    return make("covariance", sums, input, fn);
+}
+
+sheaf_status sheaf_fn_weighted_variance(sheaf_type input, sheaf_fn **fn)
+{
+    const power_sums sums = {{.name = "weighted_variance", .input = input, .output = SHEAF_F64},
+                             {{.x = 2, .y = 1}, {.x = 1, .y = 1}, {.y = 1}},
+                             .finish = finish_weighted};
+    return power_sums_create(sums, fn);
+}
+
+static sheaf_status parse(sheaf_status (*constructor)(sheaf_type, uint64_t, sheaf_fn **),
+                          arguments *args, sheaf_type input, sheaf_fn **fn)
+{
+    uint64_t ddof = 1;
+    argument_whole(args, "ddof", 0, UINT64_MAX, &ddof);
+    TRY(arguments_finish(args));
+    return constructor(input, ddof, fn);
+}
+
+sheaf_status parse_variance(arguments *args, sheaf_type input, sheaf_fn **fn)
+{
+    return parse(sheaf_fn_variance, args, input, fn);
+}
+
+sheaf_status parse_stddev(arguments *args, sheaf_type input, sheaf_fn **fn)
+{
+    return parse(sheaf_fn_stddev, args, input, fn);
+}
+
+sheaf_status parse_covariance(arguments *args, sheaf_type input, sheaf_fn **fn)
+{
+    return parse(sheaf_fn_covariance, args, input, fn);
+}

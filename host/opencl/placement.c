@@ -1,0 +1,161 @@
+/* Puts a batch on the device as plain arrays. Host data is packed by the host, so that only what is
+ * kept travels. Resident data is read where it lies, or else packed by the device. */
+#include "core/tiles.h"
+#include "opencl/driver.h"
+
+extern const char gather_cl[];
+
+/* Fewer values than this for each item are not worth another work-group. */
+enum { LEAST_FOR_GPU_ITEM = 16, LEAST_FOR_CPU_ITEM = 16384 };
+
+device_batch batch_of(const device *d, const input *in, size_t count)
+{
+    const tuning *t = &d->tuning;
+    const size_t least = t->cpu_shape ? LEAST_FOR_CPU_ITEM : LEAST_FOR_GPU_ITEM * t->group_size;
+    return (device_batch){
+        .count = count,
+        .second_type = in ? in->streams[STREAM_SECOND].type : 0,
+        .cpu_shape = t->cpu_shape,
+        .has_f64 = d->traits.info.has_f64,
+        .groups = lesser(t->groups * d->traits.info.compute_units, divide_up(count, least))};
+}
+
+static sheaf_status give_room(device *d, lane *l, tile_reader *r, size_t which, size_t count)
+{
+    TRY(host_memory_reserve(d, &l->staged[which], count * width_of(r->in->streams[which].type)));
+    r->room[which] = l->staged[which].bytes;
+    return SHEAF_OK;
+}
+
+static sheaf_status place_host(device *d, lane *l, const input *in, uint64_t begin, size_t count,
+                               placed *p)
+{
+    tile_reader r = tile_reader_at(in, begin, best_isa());
+    for (size_t which = 0; which < STREAMS && !input_is_plain(in); which++)
+        TRY(give_room(d, l, &r, which, count));
+    const tile t = read_tile(&r, count);
+    const void *const streams[STREAMS] = {
+        [STREAM_VALUES] = t.values, [STREAM_SECOND] = t.second, [STREAM_INDEX] = t.indices};
+    p->header = (pass_header){
+        .count = t.count, .has_indices = t.indices != NULL, .first_index = t.first_index};
+    for (size_t which = 0; which < STREAMS && t.count > 0; which++)
+        if (streams[which])
+            TRY(enqueue_upload(d, l, which, streams[which],
+                               t.count * width_of(in->streams[which].type), &p->buffers[which]));
+    return SHEAF_OK;
+}
+
+static sheaf_status run_gather(device *d, lane *l, const char *entry, const cl_mem *from,
+                               const cl_mem *to, const gather_layout *layout)
+{
+    const cl_mem buffers[] = {from[STREAM_VALUES],  from[STREAM_SECOND], from[STREAM_MASK],
+                              to[STREAM_VALUES],    to[STREAM_SECOND],   to[STREAM_INDEX],
+                              d->kept_counts.buffer};
+    kernel k;
+    TRY(kernel_for(d, NULL,
+                   &(device_pass){.source = gather_cl, .entry = entry, .element = SHEAF_I32}, &k));
+    return enqueue_kernel(d, l, k, batch_of(d, NULL, layout->count).groups, buffers,
+                          sizeof buffers / sizeof(cl_mem), layout, sizeof *layout);
+}
+
+/* The later launches depend on the count, so this waits for it. */
+static sheaf_status count_kept(device *d, lane *l, const cl_mem *from, const gather_layout *layout,
+                               uint64_t *kept)
+{
+    const size_t groups = batch_of(d, NULL, layout->count).groups;
+    TRY(device_memory_reserve(d, &d->kept_counts, groups * sizeof(uint32_t)));
+    TRY(run_gather(d, l, "count_kept", from, (const cl_mem[STREAMS]){NULL}, layout));
+    TRY(enqueue_read(d, l, d->kept_counts.buffer, groups * sizeof(uint32_t)));
+    TRY(lane_wait(d, l));
+    *kept = 0;
+    for (size_t group = 0; group < groups; group++)
+        *kept += ((const uint32_t *)l->returned.bytes)[group];
+    return SHEAF_OK;
+}
+
+/* A stream in host memory is sent first, whole and in order. */
+static sheaf_status describe_stream(device *d, lane *l, const input *in, size_t which,
+                                    gather_layout *layout, cl_mem *from)
+{
+    const stream *s = &in->streams[which];
+    gather_stream *g = &layout->streams[which];
+    *g = (gather_stream){.width = (uint32_t)width_of(s->type),
+                         .is_aligned = true,
+                         .is_packed = s->data != NULL,
+                         .drops_nan = in->skip_nan && is_float(s->type)};
+    if (g->is_packed) {
+        tile_reader r = tile_reader_at(in, layout->begin, best_isa());
+        TRY(give_room(d, l, &r, which, layout->count));
+        return enqueue_upload(d, l, which, peek_stream(&r, which, layout->count),
+                              layout->count * g->width, from);
+    }
+    *from = s->buffer;
+    g->origin = s->origin;
+    g->is_aligned = stream_is_aligned(in, which);
+    for (size_t axis = 0; axis < in->rank; axis++)
+        g->strides[axis] = s->strides[axis];
+    return SHEAF_OK;
+}
+
+static sheaf_status place_resident(device *d, lane *l, const input *in, uint64_t begin,
+                                   size_t count, placed *p)
+{
+    gather_layout layout = {begin, count, input_is_filtered(in), in->rank};
+    cl_mem from[STREAMS] = {NULL};
+    for (size_t axis = 0; axis < in->rank; axis++)
+        layout.shape[axis] = in->shape[axis];
+    for (size_t which = 0; which < STREAMS; which++)
+        if (in->streams[which].type != 0)
+            TRY(describe_stream(d, l, in, which, &layout, &from[which]));
+
+    p->header = (pass_header){.count = count};
+    if (input_is_plain(in)) {
+        uint64_t at[STREAMS];
+        for (size_t which = 0; which < STREAMS; which++) {
+            p->buffers[which] = from[which];
+            at[which] = (uint64_t)layout.streams[which].origin +
+                        begin * (uint64_t)layout.streams[which].strides[0];
+        }
+        p->header.values_at = at[STREAM_VALUES];
+        p->header.second_at = at[STREAM_SECOND];
+        p->header.first_index = (int64_t)at[STREAM_INDEX];
+        return SHEAF_OK;
+    }
+
+    if (layout.is_filtered)
+        TRY(count_kept(d, l, from, &layout, &p->header.count));
+    for (size_t which = 0; which < STREAMS; which++) {
+        if (which != STREAM_MASK)
+            TRY(device_memory_reserve(d, &d->gathered[which], count * layout.streams[which].width));
+        p->buffers[which] = d->gathered[which].buffer;
+    }
+    p->header.has_indices = true;
+    return p->header.count > 0 ? run_gather(d, l, "gather", from, p->buffers, &layout) : SHEAF_OK;
+}
+
+sheaf_status place_batch(device *d, lane *l, const input *in, uint64_t begin, size_t count,
+                         placed *p)
+{
+    *p = (placed){0};
+    return (input_is_resident(in) ? place_resident : place_host)(d, l, in, begin, count, p);
+}
+
+sheaf_status place_field(device *d, lane *l, const sheaf_fn *fn, const part *of, placed *p)
+{
+    const sheaf_type type = of->combiner->input;
+    const uint64_t origin = p->header.values_at + of->field_offset;
+    const gather_layout layout = {
+        .count = p->header.count,
+        .rank = 1,
+        .shape = {p->header.count},
+        .streams[STREAM_VALUES] = {.origin = (int64_t)origin,
+                                   .strides = {(int64_t)width_of(fn->input)},
+                                   .width = (uint32_t)width_of(type),
+                                   .is_aligned = is_aligned(type, origin | width_of(fn->input))}};
+    const cl_mem from[STREAMS] = {[STREAM_VALUES] = p->buffers[STREAM_VALUES]};
+    TRY(device_memory_reserve(d, &d->field, layout.count * width_of(type)));
+    p->buffers[STREAM_VALUES] = d->field.buffer;
+    p->header.values_at = 0;
+    return run_gather(d, l, "gather", from,
+                      (const cl_mem[STREAMS]){[STREAM_VALUES] = d->field.buffer}, &layout);
+}

@@ -1,0 +1,50 @@
+#include "opencl/tuning.h"
+
+#include "common/pass.h"
+
+enum { SHAPE_GPU, SHAPE_CPU };
+enum { TRANSFER_COPY, TRANSFER_SHARE };
+enum { SHORTEST_BATCH = 64, MOST_GROUPS = 64 };
+
+static const tuning defaults[] = {
+    [SHAPE_GPU] = {.group_size = 256,
+                   .groups = 8,
+                   .host_batch = 1 << 22,
+                   .resident_batch = 1 << 27,
+                   .joins_at = 1 << 20},
+    [SHAPE_CPU] = {.cpu_shape = true,
+                   .group_size = 1,
+                   .groups = 8,
+                   .host_batch = 1 << 22,
+                   .resident_batch = 1 << 23,
+                   .joins_at = 1 << 20},
+};
+
+sheaf_status tuning_for(const traits *t, arguments *overrides, tuning *chosen)
+{
+    /* The CPU's kernels widen floats to doubles, which must lose nothing. */
+    const bool fits_cpu_shape = t->info.has_f64 && t->keeps_subnormal_floats;
+    size_t shape = t->is_cpu && fits_cpu_shape ? SHAPE_CPU : SHAPE_GPU;
+    size_t transfer = t->info.shares_host_memory ? TRANSFER_SHARE : TRANSFER_COPY;
+    uint64_t batch = 0;
+    argument_choice(overrides, "shape", (const char *const[]){"gpu", "cpu", NULL}, &shape);
+    argument_choice(overrides, "transfer", (const char *const[]){"copy", "share", NULL}, &transfer);
+    *chosen = defaults[shape];
+    argument_whole(overrides, "group", 1, LARGEST_GROUP, &chosen->group_size);
+    argument_whole(overrides, "groups", 1, MOST_GROUPS, &chosen->groups);
+    argument_whole(overrides, "batch", SHORTEST_BATCH, LONGEST_BATCH, &batch);
+    argument_whole(overrides, "join", 0, UINT64_MAX, &chosen->joins_at);
+    TRY(arguments_finish(overrides));
+    if (chosen->cpu_shape && !fits_cpu_shape)
+        return FAIL(SHEAF_ERR_UNSUPPORTED,
+                    "shape=cpu needs f64 and subnormal floats, which %s lacks", t->info.name);
+    if (chosen->cpu_shape && chosen->group_size != 1)
+        return FAIL(SHEAF_ERR_ARGUMENT,
+                    "opencl: groups of the CPU shape have one item; add shape=gpu to set group");
+
+    chosen->copies = transfer == TRANSFER_COPY;
+    chosen->group_size = lesser(chosen->group_size, t->largest_group);
+    if (batch != 0)
+        chosen->host_batch = chosen->resident_batch = batch;
+    return SHEAF_OK;
+}

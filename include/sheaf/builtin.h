@@ -1,0 +1,49 @@
+/* The built-in functions with one result, for i32, i64, f32 and f64. */
+#ifndef SHEAF_BUILTIN_H
+#define SHEAF_BUILTIN_H
+
+#include "sheaf/fn.h"
+
+/* The number of values. It takes records too. */
+SHEAF_API sheaf_status sheaf_fn_count(sheaf_type input, sheaf_fn **fn);
+
+/* The exact sum, the same on any context; 0 for no input. That of floats is rounded once, to
+ * nearest even, into the output type. It is NaN if there is a NaN or both infinities, and an exact
+ * zero is +0. */
+SHEAF_API sheaf_status sheaf_fn_sum(sheaf_type input, sheaf_fn **fn);
+
+/* Plain vector adds in f64, whose last bits depend on the split. Integers are summed exactly. */
+SHEAF_API sheaf_status sheaf_fn_fast_sum(sheaf_type input, sheaf_fn **fn);
+
+/* NaN if there is a NaN; -0 is below +0. No input gives the type's far end, infinite for floats. */
+SHEAF_API sheaf_status sheaf_fn_min(sheaf_type input, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_max(sheaf_type input, sheaf_fn **fn);
+
+/* Integers wrap at the input's width, and floats depend on the order. No input gives 1. */
+SHEAF_API sheaf_status sheaf_fn_product(sheaf_type input, sheaf_fn **fn);
+
+/* Bit operations, for integers. No input gives -1, 0 and 0. */
+SHEAF_API sheaf_status sheaf_fn_and(sheaf_type input, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_or(sheaf_type input, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_xor(sheaf_type input, sheaf_fn **fn);
+
+/* The index of the value that min or max gives, the lowest on ties; nothing for no input.
+ * sheaf_add_options says how elements are numbered. */
+SHEAF_API sheaf_status sheaf_fn_argmin(sheaf_type input, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_argmax(sheaf_type input, sheaf_fn **fn);
+
+/* Moments are exact, and rounded once. They divide by n - ddof, and are NaN unless that is
+ * positive. Given an infinity or NaN, the mean follows the sum and the others are NaN. The
+ * covariance takes y as the second operand of an add. */
+SHEAF_API sheaf_status sheaf_fn_mean(sheaf_type input, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_variance(sheaf_type input, uint64_t ddof, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_stddev(sheaf_type input, uint64_t ddof, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_covariance(sheaf_type input, uint64_t ddof, sheaf_fn **fn);
+
+/* Likewise, with weights as the second operand; products are not rounded. The mean and the variance
+ * divide by the sum of the weights, and are NaN if it is zero or not finite. */
+SHEAF_API sheaf_status sheaf_fn_weighted_sum(sheaf_type input, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_weighted_mean(sheaf_type input, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_weighted_variance(sheaf_type input, sheaf_fn **fn);
+
+#endif

@@ -1,0 +1,59 @@
+/* Contexts: where work runs. */
+#ifndef SHEAF_CONTEXT_H
+#define SHEAF_CONTEXT_H
+
+#include "sheaf/status.h"
+
+typedef struct sheaf_ctx sheaf_ctx;
+
+/* A spec is members joined by "+": "cpu", "cpu:threads=4,isa=avx2", "opencl", "cpu+opencl",
+ * "opencl:0+opencl:1". docs/contexts.md lists the options.
+ *
+ * Bare "opencl" is the first GPU, or else the first device; beside "cpu" it is left out if there is
+ * no device. A context with no CPU refuses what it has no kernel for, with SHEAF_ERR_UNSUPPORTED.
+ *
+ * The default context, which a null one stands for, is "cpu" unless the environment variable
+ * SHEAF_CONTEXT gives a spec. OpenCL is not touched until a spec asks for it. */
+SHEAF_API sheaf_status sheaf_ctx_create(const char *spec, sheaf_ctx **ctx);
+SHEAF_API void sheaf_ctx_free(sheaf_ctx *ctx);
+
+/* What one member of a context has done since the context was made. Set `size` before the call. */
+typedef struct sheaf_member_report {
+    size_t size;
+    char name[128];
+    uint64_t values; /* elements of input that it combined, counted before masking */
+    uint64_t bytes_to_device;
+    uint64_t bytes_from_device;
+    double kernel_seconds; /* by the device's own clock; 0 for the CPU */
+    double transfer_seconds;
+    uint64_t failures;
+    uint64_t values_handed_back; /* for other members to redo, because of those failures */
+    char last_failure[256];
+} sheaf_member_report;
+
+/* The CPU, if the context has it, is member 0, and devices follow in the order of the spec. The
+ * default context gives no report. */
+SHEAF_API sheaf_status sheaf_ctx_member_count(sheaf_ctx *ctx, size_t *count);
+SHEAF_API sheaf_status sheaf_ctx_report(sheaf_ctx *ctx, size_t member, sheaf_member_report *report);
+
+/* The best instruction set of this processor, and the threads that "cpu" would use now. */
+SHEAF_API const char *sheaf_cpu_isa(void);
+SHEAF_API size_t sheaf_cpu_threads(void);
+
+/* An OpenCL device. Set `size` before the call. */
+typedef struct sheaf_device_info {
+    size_t size;
+    char name[128];
+    char platform[128];
+    uint64_t memory_bytes;
+    uint32_t compute_units;
+    uint32_t is_gpu;
+    uint32_t has_f64;
+    uint32_t shares_host_memory;
+} sheaf_device_info;
+
+/* Devices are numbered as in "opencl:N". With no OpenCL platform, there are none. */
+SHEAF_API sheaf_status sheaf_device_count(size_t *count);
+SHEAF_API sheaf_status sheaf_device_describe(size_t index, sheaf_device_info *info);
+
+#endif
