@@ -1,0 +1,119 @@
+#include "layouts.h"
+
+#include "oracle.h"
+#include "samples.h"
+
+static int64_t offset_of(const layout *l, const int64_t *strides, size_t position)
+{
+    int64_t offset = 0;
+    for (size_t axis = l->rank; axis-- > 0; position /= l->shape[axis])
+        offset += (int64_t)(position % l->shape[axis]) * strides[axis];
+    return offset;
+}
+
+/* Axes may be permuted, padded, reversed or broadcast, and elements misaligned. */
+static void choose_strides(const layout *l, strided *s, bool tidy)
+{
+    const size_t width = sheaf_type_size(s->type);
+    const size_t turn = tidy || l->rank == 0 ? 0 : random_below(l->rank);
+    s->first = !tidy && random_below(4) == 0 ? 1 : width * random_below(3);
+    size_t step = width + (tidy || random_below(2) ? 0 : random_below(2) ? width : 1);
+    for (size_t i = l->rank; i-- > 0;) {
+        const size_t axis = (i + turn) % l->rank;
+        const size_t kind = tidy ? 2 : random_below(6);
+        s->strides[axis] = kind == 0 ? 0 : kind == 1 ? -(ptrdiff_t)step : (ptrdiff_t)step;
+        s->first += kind == 1 ? step * (l->shape[axis] - 1) : 0;
+        step *= l->shape[axis] + (random_below(3) == 0);
+    }
+    s->size = step + 3 * width;
+}
+
+static strided random_strided(const layout *l, sheaf_type type, bool is_mask, bool tidy)
+{
+    const size_t width = sheaf_type_size(type);
+    strided s = {type, .dense = scratch(l->count * width)};
+    choose_strides(l, &s, tidy);
+    s.memory = memset(scratch(s.size), 0xFF, s.size);
+    if (!is_mask)
+        fill(type, random_below(2) ? ORDINARY : FEW_VALUES, s.dense, l->count);
+    for (size_t i = 0; i < l->count; i++) {
+        if (is_mask)
+            set_element(type, s.dense, i, random_below(3));
+        else if (is_float(type) && l->options.skip_nan && random_below(5) == 0)
+            set_element(type, s.dense, i, NAN);
+        memcpy(s.memory + s.first + offset_of(l, s.strides, i), (char *)s.dense + i * width, width);
+    }
+    for (size_t i = 0; i < l->count; i++)
+        memcpy((char *)s.dense + i * width, s.memory + s.first + offset_of(l, s.strides, i), width);
+    return s;
+}
+
+layout *random_layout(sheaf_type type, size_t most_elements)
+{
+    layout *l = scratch(sizeof *l);
+    const bool tidy = random_below(3) == 0;
+    l->rank = random_below(2) ? 1 + random_below(2) : random_below(SHEAF_MAX_RANK + 1);
+    l->count = 1;
+    for (size_t axis = 0; axis < l->rank; axis++) {
+        l->shape[axis] = 1 + random_below((size_t)pow((double)most_elements / (double)l->count,
+                                                      1.0 / (double)(l->rank - axis)));
+        l->count *= l->shape[axis];
+        l->index_strides[axis] = (int64_t)random_below(1 << 20) - (1 << 18);
+    }
+    l->masked = random_below(2);
+    l->options =
+        (sheaf_add_options){.size = sizeof l->options,
+                            .skip_nan = random_below(2),
+                            .index_origin = (int64_t)random_bits() / 4,
+                            .index_strides = random_below(3) == 0 ? l->index_strides : NULL};
+    l->values = random_strided(l, type, false, tidy);
+    l->second = random_strided(l, SHEAF_I32 + random_below(4), false, tidy);
+    l->mask = random_strided(l, random_below(2) ? SHEAF_U8 : SHEAF_I32, true, tidy);
+    return l;
+}
+
+sheaf_view host_view(const layout *l, const strided *s)
+{
+    return sheaf_strided(s->type, s->memory + s->first, l->rank, l->shape, s->strides);
+}
+
+void check_layout(sheaf_ctx *on, const layout *l, sheaf_view values, sheaf_view second,
+                  sheaf_view mask)
+{
+    const sheaf_type type = l->values.type;
+    void *x = scratch(l->count * 8);
+    void *y = scratch(l->count * 8);
+    size_t kept = 0;
+    number greatest = -INFINITY;
+    int64_t greatest_index = 0;
+    for (size_t i = 0; i < l->count; i++) {
+        const number value = element(type, l->values.dense, i);
+        const number weight = element(l->second.type, l->second.dense, i);
+        const int64_t index =
+            l->options.index_origin +
+            (l->options.index_strides ? offset_of(l, l->index_strides, i) : (int64_t)i);
+        if (isnan(value) || isnan(weight) ||
+            (l->masked && element(l->mask.type, l->mask.dense, i) == 0))
+            continue;
+        if (value > greatest || (value == greatest && index < greatest_index)) {
+            greatest = value;
+            greatest_index = index;
+        }
+        set_element(type, x, kept, value);
+        set_element(l->second.type, y, kept++, weight);
+    }
+
+    sheaf_add_options options = l->options;
+    options.second = &second;
+    options.mask = l->masked ? &mask : NULL;
+    sheaf_acc *acc = empty_acc(parsed("count,weighted_sum,argmax,quantiles(7)", type));
+    const sheaf_view kept_x = sheaf_array(type, x, kept);
+    trying("%s of rank %zu, %zu elements, %zu kept", sheaf_type_name(type), l->rank, l->count,
+           kept);
+    OK(sheaf_acc_add_with(on, acc, values, &options));
+    SAME(result(acc, 0), kept);
+    SAME(result(acc, 1),
+         oracle_moment("weighted_sum", kept_x, sheaf_array(l->second.type, y, kept), 0, SHEAF_F64));
+    assert_results(acc, 2, sheaf_array(SHEAF_I64, &greatest_index, kept > 0));
+    check_quantiles(acc, 3, sorted_numbers(kept_x), 0.01);
+}

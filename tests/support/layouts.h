@@ -1,0 +1,31 @@
+/* Random strided arrays, with plain copies of what an add should take from them. */
+#ifndef SHEAF_TESTS_LAYOUTS_H
+#define SHEAF_TESTS_LAYOUTS_H
+
+#include "harness.h"
+
+typedef struct strided {
+    sheaf_type type;
+    char *memory;
+    size_t size, first;
+    ptrdiff_t strides[SHEAF_MAX_RANK];
+    void *dense; /* the same elements, in C order */
+} strided;
+
+typedef struct layout {
+    size_t rank, count;
+    size_t shape[SHEAF_MAX_RANK];
+    strided values, second, mask;
+    bool masked;
+    int64_t index_strides[SHEAF_MAX_RANK];
+    sheaf_add_options options; /* all but the mask and the second operand */
+} layout;
+
+layout *random_layout(sheaf_type type, size_t most_elements);
+sheaf_view host_view(const layout *l, const strided *s);
+
+/* Adds the three views, which hold the layout's arrays, and checks the results by plain loops. */
+void check_layout(sheaf_ctx *on, const layout *l, sheaf_view values, sheaf_view second,
+                  sheaf_view mask);
+
+#endif

@@ -1,0 +1,230 @@
+"""The sheaf command: its formats, options and messages."""
+
+import json
+import os
+import random
+import struct
+import unittest
+
+from command import CODES, CommandTest, npy
+
+
+class Output(CommandTest):
+    def test_a_line_for_each_function(self):
+        out = self.output("combine", "count,sum(mode=fast),quantiles(3)", self.file("3\n1.5\n2\n"))
+        self.assertEqual(out, "count\t3\nsum\t6.5\nquantiles\t1.5 2 3\n")
+
+    def test_floats_are_as_short_as_pythons(self):
+        chance = random.Random(1)
+        values = [chance.uniform(-1, 1) * 10.0 ** chance.randint(-320, 308) for _ in range(300)]
+        values += [2.0**power for power in range(-1074, 1024, 3)]
+        values += [0.1, 100.0, 1e15, 1e16, 1e-4, 1e-5, 123456.789, 1e23]
+        [line] = self.results("quantiles(2000)", self.file(npy("<f8", values)))
+        self.assertEqual(line.split(), [repr(v).removesuffix(".0") for v in sorted(values)])
+
+    def test_f32_prints_as_f32_and_its_sum_as_f64(self):
+        results = self.results("min,sum", self.file(npy("<f4", [0.1])))
+        self.assertEqual(results, ["0.1", "0.10000000149011612"])
+
+    def test_json(self):
+        path = self.file("-inf\n-0.0\nnan\n")
+        found = json.loads(self.output("combine", "quantiles(3)", path, "--json", "--report"))
+        self.assertEqual(found["results"][0]["values"], ["-inf", 0, "nan"])
+        self.assertEqual((found["count"], found["rank_error"]), (3, 0))
+        self.assertEqual(found["report"][0]["values"], 3)
+        self.assertEqual(json.loads(self.output("devices", "--json"))[0]["context"], "cpu")
+
+    def test_an_overflow_prints_no_part(self):
+        self.refuses(1, "does not fit in i64", "combine", "count,sum", self.file(f"{2**63 - 1}\n1"))
+
+
+class Binary(CommandTest):
+    def test_every_type_and_byte_order(self):
+        for code in CODES:
+            values = [1, 0, 1] if code == "b1" else [100, 0, 1] if code[0] == "u" else [-100, 0, 1]
+            for version, order in enumerate("<>|", start=1):
+                with self.subTest(code=code, order=order):
+                    path = self.file(npy(order + code, values, version=version))
+                    expected = [str(sum(values)), str(min(values))]
+                    self.assertEqual(self.results("sum,min", path), expected)
+
+    def test_wide_integers_stay_exact_or_are_refused(self):
+        self.assertEqual(self.results("max", self.file(npy("<u4", [2**32 - 1]))), ["4294967295"])
+        self.refuses(1, "element 1 .* i64", "combine", "max", self.file(npy("<u8", [1, 2**63])))
+        files = [self.file(npy("<i8", [2**53 + 1])), self.file(npy("<f4", [0.5]))]
+        self.refuses(1, "9007199254740993", "combine", "max", *files)
+        self.assertEqual(self.results("max", *files, "--type", "f64"), ["9007199254740992"])
+
+    def test_scalars_and_empty_arrays(self):
+        files = [self.file(npy("<i4", [7], ())), self.file(npy("<f8", [], (3, 0), fortran=True))]
+        self.assertEqual(self.results("count,sum", *files), ["1", "7"])
+
+    def test_fortran_order_keeps_numpys_indices_and_pairs(self):
+        for shape in [(2, 3, 4), (2,) * 9, (1500, 1450)]:
+            strides = [1] * len(shape)
+            for axis in range(len(shape) - 1, 0, -1):
+                strides[axis - 1] = strides[axis] * shape[axis]
+            indices = [0]
+            for length, stride in zip(shape, strides, strict=True):
+                indices = [i + k * stride for k in range(length) for i in indices]
+            last_kept = len(indices) - 3
+            values = self.file(npy("<i4", indices, shape, fortran=True))
+            mask = self.file(npy("|b1", [i <= last_kept for i in range(len(indices))], shape))
+            self.assertEqual(
+                self.results("max,argmax", values, "--mask", mask), [f"{last_kept}"] * 2
+            )
+            by_rows = self.file(npy("<i4", range(len(indices)), shape))
+            squares = sum(i * i for i in indices)
+            [found] = self.results("weighted_sum", by_rows, "--with", values)
+            self.assertEqual(float(found), float(squares))
+
+    def test_raw_pipes_and_several_files(self):
+        raw = struct.pack("<3d", 1, 9, 2)
+        path = self.file(raw)
+        self.assertEqual(self.results("sum", "--type", "f64", stdin=raw), ["12"])
+        self.assertEqual(self.results("sum", stdin=npy(">i2", [1, 2])), ["3"])
+        found = self.results("count,argmax", path, "-", path, "--type", "f64", stdin=b"10\n")
+        self.assertEqual(found, ["7", "3"])
+        self.assertEqual(
+            self.results("sum", "--type", "i32", "--raw", stdin=b"111\n"), ["170996017"]
+        )
+
+    def test_damage_is_named(self):
+        good = npy("<f8", [1, 2])
+        for content, cause in [
+            (good[:-1], "cut short"),
+            (good[:20], "cut short"),
+            (good + bytes(8), "goes on after"),
+            (good.replace(b"<f8", b"<c8"), "'<c8'"),
+            (good.replace(b"'<f8'", b"[(1)]"), "records"),
+            (good.replace(b"(2,)", b"(-2)"), "shape"),
+            (npy("<f8", [], (2**40, 2**40)), "too large"),
+        ]:
+            self.refuses(1, cause, "combine", "sum", self.file(content))
+            self.refuses(1, cause, "combine", "sum", stdin=content)
+        self.refuses(1, "not a whole number of f64", "combine", "sum", "--type=f64", stdin=bytes(9))
+        self.refuses(1, "does not begin", "combine", "sum", self.file("1\n", "fake.npy"))
+        self.refuses(1, "No such file", "combine", "sum", self.folder / "absent")
+        self.refuses(1, "directory", "combine", "sum", self.folder)
+
+
+class Text(CommandTest):
+    def test_text_as_people_save_it(self):
+        for content in [
+            "1.5\n-2\n30",
+            "\ufeff1.5\r\n-2\r\n30\r\n",
+            "1.5\r-2\r30\r",
+            "# metres\n\n  1.5  # first\n\t-2\n\n+30\u00a0\n\n",
+            "1.5D+00\n-0.2d1\n3E1\n",
+            '"1.5",,\n"-2";\n,,\n30,\n',
+        ]:
+            with self.subTest(content=content):
+                found = self.sheaf("combine", "count,sum", self.file(content))
+                self.assertEqual(found, (0, "count\t3\nsum\t29.5\n", ""))
+
+    def test_titles_are_skipped_with_a_note(self):
+        code, out, err = self.sheaf("combine", "sum", stdin=b"2024 \x1b[2J info\ninflow\n1\n2\n")
+        self.assertEqual((code, out), (0, "sum\t3\n"))
+        self.assertRegex(err, r"^sheaf: standard input: skipped 2 title lines.*\\x1b\[2J info'\n$")
+
+    def test_what_is_ambiguous_is_refused(self):
+        for content, cause in [
+            ("1\n2,5\n", "line 2: '2,5' has a decimal comma"),
+            ("2,5\n1\n", "line 1: '2,5' has a decimal comma"),
+            ("1 2\n3 4\n", "line 1: '1 2' has a second column"),
+            ("nan\t2\n", "line 1.* second column"),
+            ("1\n\ntotal\n", "line 3: 'total' is not a number"),
+            ("1.5x\n2\n", "line 1: '1.5x' is not a number"),
+            ("\u22121\n2\n", "line 1.* is not a number"),
+            ("1\n#N/A\n", "line 2.* error value"),
+            ("1.#INF\n", "line 1.* write inf"),
+            ("1e999\n", "does not fit in f64"),
+            ("only words\n", "no number follows"),
+            ("0.5\n9007199254740993\n", "line 2.* would be rounded"),
+            ("1\n".encode("utf-16"), "UTF-16"),
+            ("1" * 70000, "longer than 65536"),
+        ]:
+            with self.subTest(content=content[:20]):
+                path = self.file(content)
+                self.refuses(1, f"{path.name}.*{cause}", "combine", "sum", path)
+
+    def test_large_integers_stay_exact(self):
+        self.assertEqual(self.results("sum", stdin=b"9007199254740993\n2\n"), ["9007199254740995"])
+        self.assertEqual(self.results("max", stdin=f"0.5\n{2**70}\n".encode()), [repr(2.0**70)])
+
+    def test_a_float_late_in_a_pipe_decides_the_type(self):
+        self.assertEqual(self.results("sum", stdin=b"1\n" * 100000 + b"0.5\n"), ["100000.5"])
+
+
+class Options(CommandTest):
+    def test_mask_with_and_skip_nan(self):
+        values = self.file("1\nnan\n3\n100\n")
+        options = ["--mask", self.file("1\n1\n2\n0\n"), "--with", self.file("1\n1\n3\n1\n")]
+        self.assertEqual(self.results("count,weighted_mean", values, *options), ["3", "nan"])
+        self.assertEqual(self.results("weighted_mean", values, *options, "--skip-nan"), ["2.5"])
+
+    def test_companions_must_fit(self):
+        values = self.file(npy("<i4", range(6), (2, 3)))
+        for mask, cause in [
+            ("1\n" * 5, "fewer"),
+            ("1\n" * 7, "more"),
+            (npy("|u1", [1] * 6, (3, 2)), "differ in shape"),
+        ]:
+            self.refuses(1, cause, "combine", "sum", values, "--mask", self.file(mask))
+        self.refuses(2, "--with", "combine", "covariance", values)
+
+    def test_saved_states_merge(self):
+        saved = [self.folder / name for name in ["a", "b", "both", "whole"]]
+        spec = "sum,variance,quantiles(3)"
+        self.output("combine", spec, "--save", saved[0], stdin=b"1e100\n1.0\n")
+        self.output("combine", spec, "--save", saved[1], stdin=b"-1e100\n")
+        whole = self.output("combine", spec, "--save", saved[3], stdin=b"1e100\n1.0\n-1e100\n")
+        self.assertEqual(self.output("merge", *saved[:2], "--save", saved[2]), whole)
+        self.assertEqual(saved[2].read_bytes(), saved[3].read_bytes())
+        self.assertEqual(sorted(os.listdir(self.folder)), ["a", "b", "both", "whole"])
+
+    def test_a_failure_leaves_saved_files_alone(self):
+        state, data = self.folder / "state", self.file("1\n")
+        self.output("combine", "sum", data, "--save", state)
+        before = state.read_bytes()
+        self.refuses(1, "not a number", "combine", "sum", "--save", state, stdin=b"1\nx\n")
+        self.refuses(1, "checksum", "merge", state, self.file(before[:-1]), "--save", state)
+        self.refuses(1, "not a saved", "merge", data)
+        self.refuses(2, "replace the input", "combine", "sum", data, "--save", data)
+        self.refuses(1, "cannot save", "combine", "sum", data, "--save", self.folder / "no" / "x")
+        self.assertEqual((state.read_bytes(), data.read_text()), (before, "1\n"))
+
+    def test_saving_replaces_the_file_rather_than_writing_into_it(self):
+        state = self.file("old")
+        os.link(state, self.folder / "link")
+        self.output("combine", "sum", "--save", state, stdin=b"4\n")
+        self.assertEqual((self.folder / "link").read_text(), "old")
+        self.assertEqual(self.output("merge", state), "sum\t4\n")
+
+    def test_usage(self):
+        self.assertIn("Exit codes", self.output("--help"))
+        self.assertRegex(self.output("--version"), r"^sheaf \d+\.\d+\.\d+\n$")
+        for arguments, cause in [
+            ([], "command is missing"),
+            (["combin"], "unknown command"),
+            (["combine"], "needs a SPEC"),
+            (["combine", "median"], "unknown function"),
+            (["combine", "sum", "--fast"], "unknown option --fast"),
+            (["combine", "sum", "--on"], "needs a value"),
+            (["combine", "sum", "--on", "gpu"], "unknown context"),
+            (["combine", "sum", "--type", "f16"], "f16"),
+            (["combine", "sum", "--mask", "-"], "only once"),
+            (["merge", "x", "--skip-nan"], "does not take"),
+        ]:
+            self.refuses(2, cause, *arguments)
+
+    def test_without_a_platform_the_cpu_still_works(self):
+        bare = {"OCL_ICD_VENDORS": str(self.folder), "stdin": b"1\n2\n"}
+        self.assertRegex(self.output("devices", **bare), r"^cpu\t.*\n$")
+        self.assertEqual(self.results("sum", "--on", "cpu+opencl", **bare), ["3"])
+        self.refuses(3, "no OpenCL device", "combine", "sum", "--on", "opencl", **bare)
+        self.refuses(3, "no OpenCL device", "combine", "sum", SHEAF_CONTEXT="opencl", **bare)
+
+
+if __name__ == "__main__":
+    unittest.main()

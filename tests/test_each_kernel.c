@@ -1,0 +1,72 @@
+/* Every OpenCL kernel once, on little data: for Oclgrind, and for devices with odd limits. */
+#include "support/layouts.h"
+#include "support/oracle.h"
+#include "support/queue.h"
+#include "support/samples.h"
+
+SHEAF_BINARY_EXPRESSION(max_abs, float, 0, fabsf(a) > fabsf(b) ? fabsf(a) : fabsf(b))
+
+static void compare_with_cpu(const sheaf_fn *fn, sheaf_view x)
+{
+    const sheaf_add_options options = {.size = sizeof options, .second = &x};
+    sheaf_acc *ours = empty_acc(fn);
+    sheaf_acc *expected = empty_acc(fn);
+    OK(sheaf_acc_add_with(ctx, ours, x, &options));
+    OK(sheaf_acc_add_with(context("cpu"), expected, x, &options));
+    assert_same_state(ours, expected);
+}
+
+static void one_to_131_sums_to_8646(void **state)
+{
+    double x[131];
+    for (size_t i = 0; i < COUNT(x); i++)
+        x[i] = (double)(i + 1);
+    const sheaf_acc *acc = acc_of("sum,sum(mode=fast),max", sheaf_array(SHEAF_F64, x, COUNT(x)));
+    SAME(result(acc, 0), 8646);
+    SAME(result(acc, 1), 8646);
+    SAME(result(acc, 2), 131);
+}
+
+static void a_sketch_climbs_the_ladder(void **state)
+{
+    const sheaf_view x = sheaf_array(SHEAF_F64, samples(SHEAF_F64, ORDINARY, 6200), 6200);
+    check_quantiles(acc_of("quantiles(100)", x), 0, sorted_numbers(x), 0.01);
+}
+
+static void reductions_match_the_cpu(void **state)
+{
+    sheaf_fn *fn = NULL;
+    EACH_TYPE(type)
+    {
+        const sheaf_view x =
+            sheaf_array(type, (char *)samples(type, CANCELLING, 302) + sheaf_type_size(type), 301);
+        compare_with_cpu(parsed(is_float(type) ? "sum,min,argmax,weighted_variance"
+                                               : "sum,product,and,or,xor,argmin",
+                                type),
+                         x);
+    }
+    OK(max_abs(&fn));
+    compare_with_cpu(kept_fn(fn), sheaf_array(SHEAF_F32, samples(SHEAF_F32, ORDINARY, 301), 301));
+}
+
+static void a_masked_view_is_gathered(void **state)
+{
+    enum { ROWS = 9, LENGTH = 41 };
+    int32_t x[ROWS][LENGTH];
+    int64_t sum = 0;
+    for (int i = 0; i < ROWS * LENGTH; i++) {
+        x[i / LENGTH][i % LENGTH] = i % 3 * i;
+        sum += i % LENGTH < LENGTH - 1 ? i % 3 * i : 0;
+    }
+    const sheaf_view view =
+        sheaf_cl_strided(SHEAF_I32, device_copy(x, sizeof x), 0, 2, (size_t[]){ROWS, LENGTH - 1},
+                         (ptrdiff_t[]){sizeof x[0], 4});
+    sheaf_acc *acc = empty_acc(parsed("sum,min", SHEAF_I32));
+    OK(sheaf_acc_add_with(the_caller()->ctx, acc, view,
+                          &(sheaf_add_options){sizeof(sheaf_add_options), .mask = &view}));
+    SAME(result(acc, 0), sum);
+    SAME(result(acc, 1), 1);
+}
+
+RUN_TESTS(TEST(one_to_131_sums_to_8646), TEST(a_sketch_climbs_the_ladder),
+          TEST(reductions_match_the_cpu), TEST(a_masked_view_is_gathered))

@@ -1,0 +1,198 @@
+/* Saved state: golden files, round trips and damage. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "support/oracle.h"
+#include "support/samples.h"
+
+static const char exact[] = "count,sum,min,max,argmin,argmax,mean,variance,stddev,covariance,"
+                            "weighted_sum,weighted_mean,weighted_variance";
+
+static sheaf_acc *decoded(saved s)
+{
+    sheaf_acc *acc = NULL;
+    OK(sheaf_acc_decode(NULL, s.bytes, s.size, &acc));
+    return kept_acc(acc);
+}
+
+static sheaf_acc *with_itself(const char *spec, sheaf_view x)
+{
+    return acc_with(spec, x, &(sheaf_add_options){.size = sizeof(sheaf_add_options), .second = &x});
+}
+
+/* The golden files' input: a permutation of -1,000 to count - 1,001. */
+static sheaf_view golden_input(sheaf_type type, size_t count)
+{
+    void *data = scratch(count * sheaf_type_size(type));
+    for (size_t i = 0; i < count; i++)
+        set_element(type, data, i, (number)(i * 7919 % count) - 1000);
+    return sheaf_array(type, data, count);
+}
+
+/* A released golden file is never rewritten; SHEAF_NEW_GOLDEN only makes those that are missing. */
+static saved golden(const char *name, const sheaf_acc *fresh)
+{
+    enum { LONGEST = 1 << 16 };
+    char path[4096];
+    (void)snprintf(path, sizeof path, "%s/golden/%s.sheaf", getenv("SHEAF_TESTS_DIR"), name);
+    FILE *file = getenv("SHEAF_NEW_GOLDEN") ? fopen(path, "wbx") : NULL;
+    if (file) {
+        const saved s = encoded(fresh);
+        assert_int_equal(fwrite(s.bytes, 1, s.size, file), s.size);
+        assert_int_equal(fclose(file), 0);
+    }
+    saved s = {scratch(LONGEST), 0};
+    file = fopen(path, "rb");
+    assert_non_null(file);
+    s.size = fread(s.bytes, 1, LONGEST, file);
+    assert_int_equal(fclose(file), 0);
+    return s;
+}
+
+static void golden_files_open_and_are_written_again_byte_for_byte(void **state)
+{
+    static const struct {
+        const char *name, *spec;
+        sheaf_type type;
+        size_t count;
+    } files[] = {
+        {"1-moments-i32", exact, SHEAF_I32, 3001},
+        {"1-moments-f64", exact, SHEAF_F64, 3001},
+        {"1-empty-f32", exact, SHEAF_F32, 0},
+        {"1-binary-i64", "product,and,or,xor,min(defaults=no)", SHEAF_I64, 11},
+        {"1-inexact-f32", "product,sum(mode=fast)", SHEAF_F32, 2},
+        {"1-few-quantiles-i64", "quantiles(4,order=descending)", SHEAF_I64, 10},
+        {"1-quantiles-f32", "quantiles(5),quantiles(5,epsilon=0.004,max_input=1e6)", SHEAF_F32,
+         20001},
+    };
+    for (size_t i = 0; i < COUNT(files); i++) {
+        const sheaf_acc *fresh =
+            with_itself(files[i].spec, golden_input(files[i].type, files[i].count));
+        const saved file = golden(files[i].name, fresh);
+        trying("%s", files[i].name);
+        assert_int_equal(encoded(fresh).size, file.size);
+        assert_memory_equal(encoded(fresh).bytes, file.bytes, file.size);
+        assert_same_results(decoded(file), fresh);
+    }
+}
+
+static saved sealed(const void *body, size_t size)
+{
+    const uint64_t checksum = XXH64(body, size, 0);
+    const saved s = {scratch(size + 8), size + 8};
+    memcpy(s.bytes, body, size);
+    memcpy(s.bytes + size, &checksum, 8);
+    return s;
+}
+
+static void the_bytes_are_as_the_manual_says(void **state)
+{
+    static const char body[] = "SHEAF\x01\x00\x02\x07sum,min\x02"
+                               "\x00\x00\x02"
+                               "\xFB\xFF\xFF\xFF"
+                               "\x01\x00\x00\x00"
+                               "\xFB\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
+    const saved s = encoded(acc_of("sum,min", I64S(-5, 1LL << 32)));
+    assert_int_equal(s.size, sizeof body - 1 + 8);
+    assert_memory_equal(s.bytes, sealed(body, sizeof body - 1).bytes, s.size);
+}
+
+static void a_restored_state_goes_on_as_the_original_does(void **state)
+{
+    EACH_TYPE(type)
+    {
+        for (distribution d = 0; d < DISTRIBUTIONS; d++) {
+            const size_t count = random_below(1 << random_below(15));
+            const sheaf_view x = sheaf_array(type, samples(type, d, count), count);
+            for (size_t i = 0; i < 2; i++) {
+                sheaf_acc *original = with_itself(i ? exact : "quantiles(30),sum(mode=fast)", x);
+                sheaf_acc *copy = decoded(encoded(original));
+                const sheaf_acc *more = decoded(encoded(original));
+                OK(sheaf_acc_merge(original, more));
+                OK(sheaf_acc_merge(copy, more));
+                assert_same_state(copy, original);
+            }
+        }
+    }
+}
+
+static void every_cut_and_every_flipped_bit_is_noticed(void **state)
+{
+    const saved s = encoded(with_itself(exact, golden_input(SHEAF_F64, 100)));
+    sheaf_acc *acc = NULL;
+    for (size_t size = 0; size < s.size; size++)
+        FAILS(SHEAF_ERR_CORRUPT, "",
+              sheaf_acc_decode(NULL, memcpy(guarded(size, true), s.bytes, size), size, &acc));
+    for (size_t bit = 0; bit < 8 * s.size; bit++) {
+        s.bytes[bit / 8] ^= 1 << bit % 8;
+        FAILS(SHEAF_ERR_CORRUPT, "", sheaf_acc_decode(NULL, s.bytes, s.size, &acc));
+        s.bytes[bit / 8] ^= 1 << bit % 8;
+    }
+    assert_null(acc);
+}
+
+#define REFUSED(status, fragment, body)                                                  \
+    FAILS(status, fragment,                                                              \
+          sheaf_acc_decode(NULL, sealed(body, sizeof(body) - 1).bytes, sizeof(body) + 7, \
+                           &(sheaf_acc *){NULL}))
+
+static void a_good_checksum_excuses_nothing(void **state)
+{
+    REFUSED(SHEAF_ERR_UNSUPPORTED, "format 99", "SHEAF\x63");
+    REFUSED(SHEAF_ERR_CORRUPT, "ends too soon", "SHEAF\x01\x00\x04\xFF\xFF\xFF\x7Fsum");
+    REFUSED(SHEAF_ERR_CORRUPT, "unknown function", "SHEAF\x01\x00\x04\x03sun\x00");
+    REFUSED(SHEAF_ERR_CORRUPT, "after its end", "SHEAF\x01\x00\x04\x03sum\x00\x00");
+    REFUSED(SHEAF_ERR_CORRUPT, "out of range", "SHEAF\x01\x00\x04\x03sum\x01\x00\x40\x40");
+    REFUSED(SHEAF_ERR_CORRUPT, "too few values",
+            "SHEAF\x01\x00\x04\x26quantiles(2,epsilon=1e-07,max_input=1)"
+            "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\x7F\x00");
+
+    saved s = encoded(acc_of("quantiles(3)", golden_input(SHEAF_I32, 2048)));
+    memset(s.bytes + s.size - 100, 0x80, 8);
+    s = sealed(s.bytes, s.size - 8);
+    FAILS(SHEAF_ERR_CORRUPT, "out of order",
+          sheaf_acc_decode(NULL, s.bytes, s.size, &(sheaf_acc *){NULL}));
+}
+
+/* Whatever gets past the decoder must be safe to use, which the sanitizers judge. */
+static void resealed_damage_is_refused_or_harmless(void **state)
+{
+    const saved original = encoded(with_itself("stddev,weighted_variance,argmin,sum,quantiles(3)",
+                                               golden_input(SHEAF_F32, 1030)));
+    size_t refused = 0;
+    for (size_t round = 0; round < 1500; round++) {
+        saved s = sealed(original.bytes, original.size - 8);
+        sheaf_acc *acc = NULL;
+        s.bytes[5 + random_below(260)] = (unsigned char)random_bits();
+        s = sealed(s.bytes, s.size - 8);
+        if (sheaf_acc_decode(NULL, s.bytes, s.size, &acc) != SHEAF_OK) {
+            refused++;
+            continue;
+        }
+        OK(sheaf_acc_merge(kept_acc(acc), decoded(s)));
+        OK(sheaf_acc_extract(acc, &(sheaf_output){SHEAF_F64, scratch(128), 16, 0}));
+    }
+    assert_in_range(refused, 500, 1499);
+}
+
+static void the_function_must_be_the_one_that_was_saved(void **state)
+{
+    const sheaf_acc *acc = acc_of("sum", F64S(1));
+    const saved s = encoded(acc);
+    unsigned char small[8] = {0};
+    size_t size = 0;
+    FAILS(SHEAF_ERR_MISMATCH, "saved by sum of f64",
+          sheaf_acc_decode(parsed("mean", SHEAF_F64), s.bytes, s.size, &(sheaf_acc *){NULL}));
+    FAILS(SHEAF_ERR_MISMATCH, "f32",
+          sheaf_acc_decode(parsed("sum", SHEAF_F32), s.bytes, s.size, &(sheaf_acc *){NULL}));
+    FAILS(SHEAF_ERR_CAPACITY, "room for 8", sheaf_acc_encode(acc, small, sizeof small, &size));
+    assert_int_equal(size, s.size);
+    assert_int_equal(small[0], 0);
+}
+
+RUN_TESTS(TEST(golden_files_open_and_are_written_again_byte_for_byte),
+          TEST(the_bytes_are_as_the_manual_says),
+          TEST(a_restored_state_goes_on_as_the_original_does),
+          TEST(every_cut_and_every_flipped_bit_is_noticed), TEST(a_good_checksum_excuses_nothing),
+          TEST(resealed_damage_is_refused_or_harmless),
+          TEST(the_function_must_be_the_one_that_was_saved))
