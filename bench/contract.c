@@ -1,0 +1,105 @@
+/* Moments, users' expressions, composition, strided input and small adds. */
+#include <math.h>
+#include <string.h>
+
+#include "data.h"
+#include "plain.h"
+#include "python.h"
+
+SHEAF_BINARY_EXPRESSION(max_abs, double, 0, fabs(a) > fabs(b) ? fabs(a) : fabs(b))
+
+enum { SEPARATE = 4, SIDE = 256, HALO = 2, PITCH = SIDE + 2 * HALO, FEW = 1000 };
+
+static double one_after_another(void *data)
+{
+    timed *const *cases = data;
+    double answers[SEPARATE];
+    for (size_t i = 0; i < SEPARATE; i++)
+        answers[i] = cases[i]->run(cases[i]->data);
+    return answers[SEPARATE / 2];
+}
+
+static void large_input(sheaf_ctx *one)
+{
+    const sheaf_view x = normal_values(LARGE);
+    timed *separate[SEPARATE] = {sheaf_case("count", one, x), sheaf_case("min", one, x),
+                                 sheaf_case("max", one, x), sheaf_case("sum", one, x)};
+    sheaf_fn *expression = NULL;
+    must(max_abs(&expression));
+    COMPARE(
+        "One thread, 2^25 normal f64 values; ns a value", LARGE,
+        {"exact variance", sheaf_case("variance", one, x), python_case("NumPy var", "var", &x, 1),
+         1.5, 1e-9},
+        {"a user's max of absolute values", acc_case("", one, expression, x), separate[2], 0.8, -1},
+        {"count,min,max,sum", sheaf_case("count,min,max,sum", one, x),
+         new_case("the four separately", one_after_another, separate, sizeof separate), 1.5, 0});
+    sheaf_fn_free(expression);
+}
+
+static void strided_input(sheaf_ctx *one)
+{
+    const sheaf_view dense = normal_values((size_t)SIDE * SIDE * SIDE);
+    double(*field)[PITCH][PITCH] = shared_array(PITCH * sizeof *field);
+    for (size_t row = 0; row < (size_t)SIDE * SIDE; row++)
+        memcpy(&field[HALO + row / SIDE][HALO + row % SIDE][HALO],
+               (const double *)dense.data + row * SIDE, SIDE * sizeof(double));
+    const sheaf_view interior =
+        sheaf_strided(SHEAF_F64, &field[HALO][HALO][HALO], 3, (size_t[]){SIDE, SIDE, SIDE},
+                      (ptrdiff_t[]){sizeof field[0], sizeof field[0][0], sizeof(double)});
+    COMPARE("One thread, 256^3 values; ns a value", (double)dense.shape[0],
+            {"exact sum inside a halo of 2", sheaf_case("sum", one, interior),
+             sheaf_case("sum", one, dense), 0.7, 0});
+}
+
+typedef struct singly {
+    sheaf_acc *acc;
+    const double *values;
+    bool as_arrays;
+} singly;
+
+static double add_singly(void *data)
+{
+    const singly *s = data;
+    double total = 0;
+    sheaf_acc_reset(s->acc);
+    for (size_t i = 0; i < FEW; i++)
+        must(s->as_arrays ? sheaf_acc_add(NULL, s->acc, sheaf_array(SHEAF_F64, s->values + i, 1))
+                          : sheaf_acc_add_one(s->acc, s->values + i));
+    must(sheaf_acc_extract(s->acc, &(sheaf_output){SHEAF_F64, &total, 1, 0}));
+    return total;
+}
+
+static double call_singly(void *data)
+{
+    double total = 0;
+    for (size_t i = 0; i < FEW; i++)
+        add_to(&total, ((const singly *)data)->values[i]);
+    return total;
+}
+
+static void small_input(void)
+{
+    const sheaf_view x = normal_values(FEW);
+    singly one = {NULL, x.data, false};
+    sheaf_fn *sum = NULL;
+    must(sheaf_fn_sum(SHEAF_F64, &sum));
+    must(sheaf_acc_create(sum, &one.acc));
+    timed *call = new_case("a call that adds to a double", call_singly, &one, sizeof one);
+    COMPARE("1,000 values, exact sum; ns a value", FEW,
+            {"reset, add, extract", sheaf_case("sum", NULL, x),
+             new_case("a scalar loop", scalar_sum, &x, sizeof x), 1, 1e-9},
+            {"sheaf_acc_add_one", new_case("", add_singly, &one, sizeof one), call, 0.1, 1e-9},
+            {"sheaf_acc_add of one value",
+             new_case("", add_singly, &(singly){one.acc, x.data, true}, sizeof one), call, 0,
+             1e-9});
+    sheaf_acc_free(one.acc);
+    sheaf_fn_free(sum);
+}
+
+void suite_contract(void)
+{
+    sheaf_ctx *one = context("cpu:threads=1");
+    large_input(one);
+    strided_input(one);
+    small_input();
+}

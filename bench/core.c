@@ -1,0 +1,33 @@
+/* The reductions and the sketch, against a plain read, NumPy and DataSketches. */
+#include "data.h"
+#include "plain.h"
+#include "python.h"
+
+void suite_core(void)
+{
+    const sheaf_view x = normal_values(LARGE);
+    const sheaf_view integers = random_integers(LARGE, 1 << 30);
+    sheaf_ctx *one = context("cpu:threads=1");
+    timed *read = new_case("a plain vector read", plain_read, &x, sizeof x);
+    timed *read_integers = new_case("a plain vector read", plain_read, &integers, sizeof integers);
+    timed *min = sheaf_case("min", one, x);
+    timed *max = sheaf_case("max", one, x);
+    timed *fast_sum = sheaf_case("sum(mode=fast)", one, x);
+    timed *integer_sum = sheaf_case("sum", one, integers);
+    timed *numpy_sum = python_case("NumPy sum", "sum", &x, 1);
+    timed *coarse = sheaf_case("quantiles(101,epsilon=0.01)", one, x);
+
+    COMPARE(
+        "One thread, 2^25 normal f64 values; ns a value", LARGE, {"min", min, read, 0.9, -1},
+        {"min", min, python_case("NumPy min", "min", &x, 1), 0.9, 0}, {"max", max, read, 0.9, -1},
+        {"max", max, python_case("NumPy max", "max", &x, 1), 0.9, 0},
+        {"fast sum", fast_sum, read, 0.9, -1}, {"fast sum", fast_sum, numpy_sum, 0.9, 1e-9},
+        {"i64 sum", integer_sum, read_integers, 0.9, -1},
+        {"i64 sum", integer_sum, python_case("NumPy sum", "sum", &integers, 1), 0.9, 0},
+        {"exact sum", sheaf_case("sum", one, x), numpy_sum, 0.75, 1e-9},
+        {"quantiles, epsilon 0.01", coarse, python_case("KLL, k=269", "kll269", &x, 1), 8, 0.06},
+        {"quantiles, epsilon 0.001", sheaf_case("quantiles(101,epsilon=0.001)", one, x),
+         python_case("KLL, k=2900", "kll2900", &x, 1), 5, 0.006},
+        {"quantiles on two threads", sheaf_case(coarse->name, context("cpu:threads=2"), x), coarse,
+         1.7, 0.06});
+}

@@ -1,0 +1,71 @@
+#include "data.h"
+
+#include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MOST_DESCRIPTORS = 256 };
+
+typedef struct mapping {
+    void *address;
+    size_t bytes;
+} mapping;
+
+static mapping mappings[MOST_DESCRIPTORS];
+
+static void unmap(void *entry)
+{
+    mapping *m = entry;
+    munmap(m->address, m->bytes);
+    close((int)(m - mappings));
+    m->address = NULL;
+}
+
+void *shared_array(size_t bytes)
+{
+    const int descriptor = memfd_create("array", 0);
+    void *address = MAP_FAILED;
+    if (descriptor >= 0 && descriptor < MOST_DESCRIPTORS &&
+        ftruncate(descriptor, (off_t)bytes) == 0)
+        address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    must(address != MAP_FAILED ? SHEAF_OK : sheaf_fail(SHEAF_ERR_MEMORY, "cannot map an array"));
+    mappings[descriptor] = (mapping){address, bytes};
+    keep(&mappings[descriptor], unmap);
+    return address;
+}
+
+int descriptor_of(const void *array)
+{
+    int descriptor = 0;
+    while (mappings[descriptor].address != array)
+        descriptor++;
+    return descriptor;
+}
+
+/* SplitMix64. */
+uint64_t random_bits(void)
+{
+    static uint64_t state;
+    uint64_t z = state += 0x9E3779B97F4A7C15;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
+    z = (z ^ z >> 27) * 0x94D049BB133111EB;
+    return z ^ z >> 31;
+}
+
+static double uniform(void) { return ((double)(random_bits() >> 11) + 0.5) * 0x1p-53; }
+
+sheaf_view normal_values(size_t count)
+{
+    double *values = shared_array(count * sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = sqrt(-2 * log(uniform())) * cos(2 * M_PI * uniform());
+    return sheaf_array(SHEAF_F64, values, count);
+}
+
+sheaf_view random_integers(size_t count, uint64_t limit)
+{
+    int64_t *values = shared_array(count * sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = (int64_t)(random_bits() % limit);
+    return sheaf_array(SHEAF_I64, values, count);
+}

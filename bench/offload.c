@@ -1,0 +1,72 @@
+/* The offload experiment: each place at each size, as CSV for plot_offload.py. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "data.h"
+#include "device.h"
+
+enum { PLACES = 5, LARGEST = 1000000000, DISTINCT_VALUES = 1 << 24 };
+
+/* The host has the array, and perhaps the device's copy too. */
+static size_t largest_size(void)
+{
+    cl_device_id device = NULL;
+    cl_ulong allocation = 0;
+    clGetCommandQueueInfo(the_queue(), CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof allocation, &allocation, NULL);
+    const size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    size_t size = LARGEST;
+    while (size * sizeof(double) > allocation || size * sizeof(double) > memory / 4)
+        size /= 10;
+    return size;
+}
+
+static sheaf_view repeating_values(size_t count)
+{
+    const double *some = normal_values(DISTINCT_VALUES).data;
+    double *all = shared_array(count * sizeof *all);
+    for (size_t i = 0; i < count; i++)
+        all[i] = some[i % DISTINCT_VALUES];
+    return sheaf_array(SHEAF_F64, all, count);
+}
+
+static void print_row(const char *work, const char *place, size_t size, const timed *one)
+{
+    printf("%s,%s,%zu,%.6g\n", work, place, size, one->seconds);
+    (void)fflush(stdout);
+}
+
+void suite_offload(void)
+{
+    static const char *const places[PLACES] = {"CPU", "device with host data", "hybrid",
+                                               "device with resident data", "CUB"};
+    static const char *const works[][3] = {{"min", "min", "min"},
+                                           {"exact sum", "sum", "sum"},
+                                           {"quantiles", "quantiles(101,epsilon=0.01)", "sort"}};
+    const sheaf_view all = repeating_values(largest_size());
+    const resident r = upload(all);
+    sheaf_ctx *contexts[] = {context("cpu"), context("opencl"), context("cpu+opencl"),
+                             queue_context(NULL)};
+
+    printf("work,place,size,seconds\n");
+    timed *read = sheaf_case("xor", contexts[3], sheaf_cl_array(SHEAF_I64, r.buffer, 0, r.count));
+    shim_measure(&read, 1);
+    print_row("read", places[3], r.count, read);
+
+    for (size_t w = 0; w < sizeof works / sizeof *works; w++) {
+        for (size_t size = 1000; size <= r.count; size *= 10) {
+            const void *before = suite_mark();
+            const sheaf_view on_host = sheaf_array(SHEAF_F64, all.data, size);
+            timed *cases[PLACES] = {[PLACES - 1] = cub_case(works[w][2], on_host)};
+            const size_t count = cases[PLACES - 1] ? PLACES : PLACES - 1;
+            for (size_t p = 0; p < PLACES - 1; p++)
+                cases[p] =
+                    sheaf_case(works[w][1], contexts[p],
+                               p == 3 ? sheaf_cl_array(SHEAF_F64, r.buffer, 0, size) : on_host);
+            shim_measure(cases, count);
+            for (size_t p = 0; p < count; p++)
+                print_row(works[w][0], places[p], size, cases[p]);
+            release_since(before);
+        }
+    }
+}

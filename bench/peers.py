@@ -1,0 +1,50 @@
+"""The benchmark's Python peers. Each line of input names one, and the arrays that it is to take."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import datasketches  # type: ignore[import-untyped]
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@functools.cache
+def mapped(name: str) -> Array:
+    kind, path = name.split(":")
+    return np.asarray(np.memmap(path, dtype={"f64": np.float64, "i64": np.int64}[kind], mode="r+"))
+
+
+def forget() -> int:
+    mapped.cache_clear()
+    return 0
+
+
+def kll_median(k: int, values: Array) -> Any:
+    sketch = datasketches.kll_doubles_sketch(k)
+    sketch.update(values)
+    return sketch.get_quantiles(np.linspace(0, 1, 101).tolist())[50]
+
+
+PEERS: dict[str, Callable[..., Any]] = {
+    "forget": forget,
+    "min": np.min,
+    "max": np.max,
+    "sum": np.sum,
+    "var": functools.partial(np.var, ddof=1),
+    "kll269": functools.partial(kll_median, 269),
+    "kll2900": functools.partial(kll_median, 2900),
+}
+
+
+def main() -> None:
+    for line in sys.stdin:
+        peer, *arrays = line.split()
+        print(float(PEERS[peer](*map(mapped, arrays))), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+#include "python.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "data.h"
+
+enum { LINE = 256 };
+
+static FILE *requests;
+static FILE *answers;
+
+static void check(bool good)
+{
+    must(good ? SHEAF_OK : sheaf_fail(SHEAF_ERR_CALLBACK, "a Python peer failed"));
+}
+
+static void start(char *command)
+{
+    int to[2];
+    int from[2];
+    pid_t child = 0;
+    posix_spawn_file_actions_t actions;
+    check(pipe2(to, O_CLOEXEC) == 0 && pipe2(from, O_CLOEXEC) == 0);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, to[0], STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, from[1], STDOUT_FILENO);
+    check(posix_spawnp(&child, "sh", &actions, NULL, (char *[]){"sh", "-c", command, NULL},
+                       environ) == 0);
+    posix_spawn_file_actions_destroy(&actions);
+    close(to[0]);
+    close(from[1]);
+    requests = fdopen(to[1], "w");
+    answers = fdopen(from[0], "r");
+}
+
+static double ask(void *request)
+{
+    char answer[LINE] = "";
+    check(fprintf(requests, "%s\n", (char *)request) > 0 && fflush(requests) == 0 &&
+          fgets(answer, sizeof answer, answers));
+    return strtod(answer, NULL);
+}
+
+static void forget_arrays(void *unused) { ask("forget"); }
+
+timed *python_case(const char *name, const char *peer, const sheaf_view *arrays, size_t count)
+{
+    char request[LINE];
+    char *command = getenv("SHEAF_PEERS");
+    if (!command)
+        return NULL;
+    if (!requests)
+        start(command);
+    (void)snprintf(request, sizeof request, "%s", peer);
+    for (size_t i = 0; i < count; i++)
+        (void)snprintf(request + strlen(request), sizeof request - strlen(request),
+                       " %s:/proc/%d/fd/%d", sheaf_type_name(arrays[i].type), getpid(),
+                       descriptor_of(arrays[i].data));
+    keep(requests, forget_arrays);
+    return new_case(name, ask, request, sizeof request);
+}

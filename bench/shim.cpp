@@ -1,0 +1,60 @@
+#include "shim.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <benchmark/benchmark.h>
+
+namespace
+{
+
+class MedianReporter : public benchmark::BenchmarkReporter
+{
+  public:
+    explicit MedianReporter(timed *const *cases) : cases(cases) {}
+    bool ReportContext(const Context & /*context*/) override { return true; }
+
+    void ReportRuns(const std::vector<Run> &runs) override
+    {
+        for (const Run &run : runs)
+            if (run.aggregate_name == "median" || run.repetitions == 1)
+                cases[std::stoul(run.run_name.function_name)]->seconds = run.GetAdjustedRealTime();
+    }
+
+  private:
+    timed *const *cases;
+};
+
+} // namespace
+
+void shim_begin(int *argc, char **argv)
+{
+    static std::string defaults[] = {"--benchmark_enable_random_interleaving=true",
+                                     "--benchmark_repetitions=9", "--benchmark_min_time=0.05"};
+    static std::vector<char *> arguments(argv, argv + *argc);
+    for (std::string &flag : defaults)
+        arguments.insert(arguments.begin() + 1, flag.data());
+    *argc = static_cast<int>(arguments.size());
+    benchmark::Initialize(argc, arguments.data());
+    std::copy_n(arguments.begin(), *argc, argv);
+}
+
+void shim_measure(timed *const *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        timed *one = cases[i];
+        one->answer = one->run(one->data);
+        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
+        benchmark::RegisterBenchmark(std::to_string(i).c_str(),
+                                     [one](benchmark::State &state) {
+                                         while (state.KeepRunning())
+                                             benchmark::DoNotOptimize(one->run(one->data));
+                                     })
+            ->UseRealTime()
+            ->Unit(benchmark::kSecond);
+    }
+    MedianReporter reporter(cases);
+    benchmark::RunSpecifiedBenchmarks(&reporter);
+    benchmark::ClearRegisteredBenchmarks();
+}
