@@ -31,7 +31,7 @@ class MedianReporter : public benchmark::BenchmarkReporter
 void shim_begin(int *argc, char **argv)
 {
     static std::string defaults[] = {"--benchmark_enable_random_interleaving=true",
-                                     "--benchmark_repetitions=9", "--benchmark_min_time=0.05"};
+                                     "--benchmark_repetitions=21", "--benchmark_min_time=0.02"};
     static std::vector<char *> arguments(argv, argv + *argc);
     for (std::string &flag : defaults)
         arguments.insert(arguments.begin() + 1, flag.data());

@@ -88,6 +88,8 @@ static void append_part(sheaf_fn *fn, part p)
     fn->wants_indices |= p.combiner->wants_indices;
     fn->fallible |= p.combiner->fallible;
     fn->has_fields |= takes_field(fn, &p);
+    fn->lacks_add_one |=
+        takes_field(fn, &p) || (p.combiner->state_size > 0 && !p.combiner->add_one);
     fn->custom |= p.combiner->custom;
     fn->parts[fn->part_count++] = p;
 }

@@ -70,6 +70,10 @@ struct combiner {
     bool fallible;  /* add and merge may fail, and a failed merge changes nothing */
     bool custom;    /* it runs the caller's code, so its description does not parse */
     bool host_only; /* it has no kernel for a device, whatever its steps say */
+    bool heavy; /* slower than memory, so it goes first and its work hides the wait for a tile */
+    /* A shortcut for one aligned value, which needs no reserve and no floating-point mode; or null.
+     */
+    void (*add_one)(const combiner *self, void *state, const void *value);
     atomic_size_t references;
 };
 
@@ -86,6 +90,7 @@ struct sheaf_fn {
     char *description;
     size_t state_size;
     bool wants_second, wants_indices, fallible, has_fields, custom;
+    bool lacks_add_one;
     isa isa; /* for adds that have no context */
     size_t part_count;
     part parts[];

@@ -52,18 +52,28 @@ sheaf_status state_reserve(state *s, uint64_t more)
     return SHEAF_OK;
 }
 
+static sheaf_status add_field(state *s, const part *p, const tile *t, void *field)
+{
+    tile own = *t;
+    own.values = field;
+    copy_strided(field, (const char *)t->values + p->field_offset,
+                 (ptrdiff_t)width_of(s->fn->input), width_of(p->combiner->input), t->count);
+    return p->combiner->steps->add(p->combiner, state_of(s, p), &own);
+}
+
+INLINE sheaf_status add_to_parts(state *s, const tile *t, void *field, bool heavy)
+{
+    EACH_STATEFUL (p, s->fn)
+        if (p->combiner->heavy == heavy)
+            TRY(takes_field(s->fn, p) ? add_field(s, p, t, field)
+                                      : p->combiner->steps->add(p->combiner, state_of(s, p), t));
+    return SHEAF_OK;
+}
+
 sheaf_status state_add(state *s, const tile *t, void *field)
 {
-    const sheaf_fn *fn = s->fn;
-    EACH_STATEFUL (p, fn) {
-        tile own = *t;
-        if (takes_field(fn, p)) {
-            copy_strided(field, (const char *)t->values + p->field_offset,
-                         (ptrdiff_t)width_of(fn->input), width_of(p->combiner->input), t->count);
-            own.values = field;
-        }
-        TRY(p->combiner->steps->add(p->combiner, state_of(s, p), &own));
-    }
+    TRY(add_to_parts(s, t, field, true));
+    TRY(add_to_parts(s, t, field, false));
     s->count += t->count;
     return SHEAF_OK;
 }

@@ -3,13 +3,18 @@
 /* Ranks by which a constructor tells the check what was wrong. */
 enum { RANK_WITHOUT_SHAPE = 0x7FFFFFFF, RANK_TOO_GREAT = RANK_WITHOUT_SHAPE - 1 };
 
+/* Copying this is several times quicker than the string instruction that compilers clear with. */
+sheaf_view blank_view;
+
 sheaf_view sheaf_array(sheaf_type type, const void *data, size_t count)
 {
-    return (sheaf_view){.type = type,
-                        .rank = 1,
-                        .data = data,
-                        .shape = {count},
-                        .strides = {(ptrdiff_t)width_of(type)}};
+    sheaf_view view = blank_view;
+    view.type = type;
+    view.rank = 1;
+    view.data = data;
+    view.shape[0] = count;
+    view.strides[0] = (ptrdiff_t)width_of(type);
+    return view;
 }
 
 sheaf_view sheaf_strided(sheaf_type type, const void *first, size_t rank, const size_t *shape,

@@ -9,14 +9,24 @@ static bool takes_bare_tiles(const sheaf_fn *fn)
     return !fn->fallible && !fn->has_fields && !fn->wants_second;
 }
 
-static sheaf_status add_tile(sheaf_acc *acc, isa set, const void *values, size_t count)
+static sheaf_status add_tile(state *s, isa set, const void *values, size_t count)
 {
     const float_mode callers = float_mode_enter();
-    sheaf_status status = state_reserve(acc->state, count);
+    sheaf_status status = state_reserve(s, count);
     if (status == SHEAF_OK)
-        status = state_add(acc->state, &(tile){.values = values, .count = count, .isa = set}, NULL);
+        status = state_add(s, &(tile){.values = values, .count = count, .isa = set}, NULL);
     float_mode_leave(callers);
     return status;
+}
+
+INLINE sheaf_status add_few(state *s, isa set, const void *values, size_t count)
+{
+    if (count > 1 || s->fn->lacks_add_one || s->count == INT64_MAX)
+        return add_tile(s, set, values, count);
+    EACH_STATEFUL (p, s->fn)
+        p->combiner->add_one(p->combiner, state_of(s, p), values);
+    s->count++;
+    return SHEAF_OK;
 }
 
 static sheaf_status dispatch(sheaf_ctx *ctx, sheaf_acc *acc, const sheaf_view *values,
@@ -50,7 +60,7 @@ sheaf_status sheaf_acc_add(sheaf_ctx *ctx, sheaf_acc *acc, sheaf_view values)
     if (ctx->device_count > 0 || !takes_bare_tiles(acc->fn) ||
         !is_one_tile(&values, acc->fn->input))
         return dispatch(ctx, acc, &values, NULL);
-    TRY(add_tile(acc, ctx->isa, values.data, values.shape[0]));
+    TRY(add_few(acc->state, ctx->isa, values.data, values.shape[0]));
     ctx_count_cpu(ctx, values.shape[0]);
     return SHEAF_OK;
 }
@@ -81,7 +91,7 @@ sheaf_status sheaf_acc_add_one(sheaf_acc *acc, const void *value)
     const sheaf_fn *fn = acc->fn;
     if (!takes_bare_tiles(fn) || fn->wants_indices || !is_aligned(fn->input, (uintptr_t)value))
         return add_one_slowly(acc, value);
-    return add_tile(acc, fn->isa, value, 1);
+    return add_few(acc->state, fn->isa, value, 1);
 }
 
 sheaf_status sheaf_combine(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view values, sheaf_output *out)

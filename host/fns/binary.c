@@ -24,10 +24,15 @@ static void reset(const combiner *self, void *state)
     b->scalar->identity(b->op, state);
 }
 
-static sheaf_status merge(const combiner *self, void *state, const void *other)
+static void add_one(const combiner *self, void *state, const void *value)
 {
     const binary *b = (const binary *)self;
-    b->scalar->fold[b->op](other, 1, state);
+    b->scalar->fold[b->op](value, 1, state);
+}
+
+static sheaf_status merge(const combiner *self, void *state, const void *other)
+{
+    add_one(self, state, other);
     return SHEAF_OK;
 }
 
@@ -73,7 +78,8 @@ static sheaf_status make(binary_op op, sheaf_type input, sheaf_fn **fn)
                        .input = input,
                        .output = input,
                        .most_results = 1,
-                       .state_size = width_of(input)},
+                       .state_size = width_of(input),
+                       .add_one = op == OP_PRODUCT ? NULL : add_one},
                       op,
                       kernels_for(ISA_SCALAR, input)};
     if (!b.scalar->fold[op])

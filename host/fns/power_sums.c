@@ -48,23 +48,42 @@ static void reset(const combiner *self, void *state)
     memset(s->cells, 0, p->first_cell[p->term_count] * sizeof *s->cells);
 }
 
+/* The sums of lowest degree come last in the list. They go first, since they stream best. */
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
     const power_sums *p = (const power_sums *)self;
     sums_state *s = state;
-    for (size_t i = 0; i < p->term_count; i++) {
-        const monomial m = {{t->values, (int32_t)self->input, p->terms[i].x},
-                            {t->second, (int32_t)t->second_type, p->terms[i].y}};
-        const factor *only = m.x.power > 0 ? &m.x : &m.y;
+    for (size_t i = p->term_count; i-- > 0;) {
+        const powers term = p->terms[i];
         int64_t *cells = s->cells + p->first_cell[i];
-        if (degree_of(m) == 1)
-            kernels_for(t->isa, (sheaf_type)only->kind)
-                ->exact_sum(only->array, t->count, cells, p->origins[i], s->guesses[i]);
+        if (term.x + term.y == 1)
+            kernels_for(t->isa, term.x ? self->input : t->second_type)
+                ->exact_sum(term.x ? t->values : t->second, t->count, cells, p->origins[i],
+                            s->guesses[i]);
         else
-            kernels_for(t->isa, SHEAF_F64)->product_sum(m, t->count, cells, s->guesses[i]);
+            kernels_for(t->isa, SHEAF_F64)
+                ->product_sum((monomial){{t->values, (int32_t)self->input, term.x},
+                                         {t->second, (int32_t)t->second_type, term.y}},
+                              t->count, cells, s->guesses[i]);
     }
     note_adds(p, s, t->count);
     return SHEAF_OK;
+}
+
+/* For the plain sum alone. */
+static void add_one(const combiner *self, void *state, const void *value)
+{
+    sums_state *s = state;
+    switch (self->input) {
+    case SHEAF_I32: wide_add(s->cells, *(const int32_t *)value, 0); break;
+    case SHEAF_I64: wide_add(s->cells, *(const any_i64 *)value, 0); break;
+    case SHEAF_F32:
+        wide_add_term(s->cells, F64_ORIGIN, term_of_float(*(const any_u32 *)value, 32));
+        break;
+    default:
+        wide_add_term(s->cells, F64_ORIGIN, term_of_float((uint64_t) * (const any_i64 *)value, 64));
+    }
+    note_adds((const power_sums *)self, s, 1);
 }
 
 static void add_cells(int64_t *restrict cells, const int64_t *restrict more, size_t count)
@@ -217,6 +236,8 @@ sheaf_status power_sums_create(power_sums prototype, sheaf_fn **fn)
         p->term_count++;
     }
     p->base.steps = &steps;
+    p->base.heavy = true;
+    p->base.add_one = is_plain_sum(p->terms[0]) ? add_one : NULL;
     p->base.most_results = 1;
     p->base.state_size = sizeof(sums_state) + p->first_cell[p->term_count] * sizeof(int64_t);
     return fn_create(&p->base, sizeof *p, fn);

@@ -62,7 +62,7 @@ SHEAF_API sheaf_status sheaf_fn_expression(const sheaf_expression *definition, s
                 slots[s] = (identity);                                                 \
             for (; count >= SLOTS; count -= SLOTS, next += SLOTS) {                    \
                 for (size_t line = 0; line < 256; line += 64)                          \
-                    __builtin_prefetch((const void *)((uintptr_t)next + 2048 + line)); \
+                    __builtin_prefetch((const void *)((uintptr_t)next + 4096 + line)); \
                 for (size_t s = 0; s < SLOTS; s++)                                     \
                     slots[s] = apply(slots[s], next[s]);                               \
             }                                                                          \

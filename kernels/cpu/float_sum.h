@@ -31,19 +31,12 @@ typedef struct bit_range {
     int32_t low, high;
 } bit_range;
 
-/* Zeros alone give an empty range, which any window holds. */
-INLINE bit_range bit_range_of(wide_bits least_less_one, wide_bits greatest)
+/* The least magnitude is the greatest once negated, and a zero then stays out of the way. Zeros
+ * alone give an empty range, which any window holds. */
+INLINE bit_range bit_range_of(upper_max negated_least, upper_max greatest)
 {
-    uint64_t lows[WIDE_LANES];
-    uint64_t highs[WIDE_LANES];
-    wide_to_lanes(least_less_one, lows);
-    wide_to_lanes(greatest, highs);
-    for (size_t lane = 1; lane < WIDE_LANES; lane++) {
-        lows[0] = lows[lane] < lows[0] ? lows[lane] : lows[0];
-        highs[0] = highs[lane] > highs[0] ? highs[lane] : highs[0];
-    }
-    const bit_range range = {(int32_t)(lows[0] >> 52) + 51 - MANTISSA_BITS,
-                             (int32_t)(highs[0] >> 52) + 52};
+    const bit_range range = {(int32_t)(~upper_max_total(negated_least) >> 20) + 51 - MANTISSA_BITS,
+                             (int32_t)(upper_max_total(greatest) >> 20) + 52};
     return range;
 }
 
@@ -84,16 +77,16 @@ INLINE bit_range split_block(int32_t splits, int32_t lowest, GLOBAL const elem_b
         sums[s] = wide_splat(0 - bits * (count / WIDE_LANES));
     }
 
-    wide_bits greatest = wide_splat(0);
-    wide_bits least_less_one = ~greatest; /* less one, so that a zero wraps out of the way */
+    upper_max greatest = ZERO_VECTOR;
+    upper_max negated_least = ZERO_VECTOR;
     for (size_t i = 0; i < count; i += SPLIT_STEP) {
         prefetch_stream(values + i, SPLIT_STEP);
         UNROLL
         for (size_t c = 0; c < CHAINS; c++) {
             const wide_bits bits = wide_load(values + i + c * WIDE_LANES);
             const wide_bits magnitude = bits & ~((uint64_t)1 << 63);
-            greatest = wide_max_upper(greatest, magnitude);
-            least_less_one = wide_min_upper(least_less_one, magnitude - 1);
+            greatest = upper_max_with(greatest, magnitude);
+            negated_least = upper_max_with(negated_least, -magnitude);
 
             wide_real rest = AS(wide_real, bits);
             for (int32_t s = 0; s < splits; s++) {
@@ -106,7 +99,7 @@ INLINE bit_range split_block(int32_t splits, int32_t lowest, GLOBAL const elem_b
 
     for (int32_t s = 0; s < splits; s++)
         totals[s] = (int64_t)wide_total(sums[s]);
-    return bit_range_of(least_less_one, greatest);
+    return bit_range_of(negated_least, greatest);
 }
 
 /* The usual numbers of splits get loops of their own, which stay in registers. */

@@ -125,13 +125,6 @@ INLINE void clean_lanes(vec_key *a, vec_key *b)
     }
 }
 
-INLINE void interleave(vec_key *evens, vec_key *odds)
-{
-    UNROLL
-    for (size_t distance = 1; distance < LANES; distance *= 2)
-        vec_exchange(evens, odds, distance);
-}
-
 /* The other stages of a merge: sorts each bitonic span, and packs what is kept at the start. */
 INLINE void finish_runs(keep kept, GLOBAL elem_bits *keys, size_t count, size_t span)
 {
@@ -144,7 +137,7 @@ INLINE void finish_runs(keep kept, GLOBAL elem_bits *keys, size_t count, size_t 
         for (size_t r = 0; r < ROWS; r += 2) {
             clean_lanes(&rows[r], &rows[r + 1]);
             if (kept == KEEP_ALL)
-                interleave(&rows[r], &rows[r + 1]);
+                vec_interleave(&rows[r], &rows[r + 1]);
             else
                 store_row(keys + (start + r * LANES) / 2, rows[r + (kept == KEEP_ODDS)]);
         }

@@ -7,7 +7,7 @@
 enum {
     CHAINS = 4, /* independent running results, which hide an operation's latency */
     CACHE_LINE = 64,
-    PREFETCH_BYTES = 2048 /* hardware prefetchers stop at each page's end; this reaches over it */
+    PREFETCH_BYTES = 4096 /* hardware prefetchers stop at each page's end; this reaches over it */
 };
 
 /* Asks for what follows the `count` values that are about to be read. */

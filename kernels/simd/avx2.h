@@ -100,19 +100,32 @@ INLINE void vec_exchange(vec_key *a, vec_key *b, size_t distance)
     }
 }
 
+INLINE void vec_interleave(vec_key *a, vec_key *b)
+{
+    const __m256i x = (__m256i)*a;
+    const __m256i y = (__m256i)*b;
+    *a = (vec_key)(ELEM_BITS == 32 ? _mm256_unpacklo_epi32(x, y) : _mm256_unpacklo_epi64(x, y));
+    *b = (vec_key)(ELEM_BITS == 32 ? _mm256_unpackhi_epi32(x, y) : _mm256_unpackhi_epi64(x, y));
+    vec_exchange(a, b, LANES / 2);
+}
+
 INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
 {
     return (wide_real)_mm256_fmsub_pd((__m256d)a, (__m256d)b, (__m256d)product);
 }
 
-INLINE wide_bits wide_min_upper(wide_bits a, wide_bits b)
+typedef int32_t upper_max __attribute__((vector_size(32)));
+
+INLINE upper_max upper_max_with(upper_max so_far, wide_bits v)
 {
-    return (wide_bits)_mm256_min_epu32((__m256i)a, (__m256i)b);
+    return (upper_max)_mm256_max_epu32((__m256i)so_far, (__m256i)v);
 }
 
-INLINE wide_bits wide_max_upper(wide_bits a, wide_bits b)
+INLINE uint32_t upper_max_total(upper_max so_far)
 {
-    return (wide_bits)_mm256_max_epu32((__m256i)a, (__m256i)b);
+    const __m128i two = _mm_max_epu32(_mm256_castsi256_si128((__m256i)so_far),
+                                      _mm256_extracti128_si256((__m256i)so_far, 1));
+    return (uint32_t)_mm_extract_epi32(_mm_max_epu32(two, _mm_unpackhi_epi64(two, two)), 1);
 }
 
 #endif

@@ -87,19 +87,29 @@ INLINE void vec_exchange(vec_key *a, vec_key *b, size_t distance)
     *a = lower;
 }
 
+INLINE void vec_interleave(vec_key *a, vec_key *b)
+{
+    const vec_key from = LANE_NUMBERS / 2 + LANE_NUMBERS % 2 * (elem_key)LANES;
+    const vec_key lower = vec_permute(*a, *b, from);
+    *b = vec_permute(*a, *b, from + (elem_key)(LANES / 2));
+    *a = lower;
+}
+
 INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
 {
     return (wide_real)_mm512_fmsub_pd((__m512d)a, (__m512d)b, (__m512d)product);
 }
 
-INLINE wide_bits wide_min_upper(wide_bits a, wide_bits b)
+typedef int32_t upper_max __attribute__((vector_size(64)));
+
+INLINE upper_max upper_max_with(upper_max so_far, wide_bits v)
 {
-    return (wide_bits)_mm512_min_epu32((__m512i)a, (__m512i)b);
+    return (upper_max)_mm512_max_epu32((__m512i)so_far, (__m512i)v);
 }
 
-INLINE wide_bits wide_max_upper(wide_bits a, wide_bits b)
+INLINE uint32_t upper_max_total(upper_max so_far)
 {
-    return (wide_bits)_mm512_max_epu32((__m512i)a, (__m512i)b);
+    return _mm512_mask_reduce_max_epu32(0xAAAA, (__m512i)so_far);
 }
 
 #endif

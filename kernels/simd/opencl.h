@@ -71,8 +71,27 @@ INLINE void wide_to_lanes(wide_bits v, ulong *lanes) { PASTE(vstore, WIDE_LANES)
 INLINE void prefetch_ahead(__global const elem_bits *values, size_t bytes) {}
 INLINE vec_key vec_min(vec_key a, vec_key b) { return a > b ? b : a; }
 INLINE vec_key vec_max(vec_key a, vec_key b) { return a > b ? a : b; }
-INLINE wide_bits wide_min_upper(wide_bits a, wide_bits b) { return a > b ? b : a; }
-INLINE wide_bits wide_max_upper(wide_bits a, wide_bits b) { return a > b ? a : b; }
+
+#if CPU_SHAPE
+typedef uint8 upper_max;
+
+INLINE upper_max upper_max_with(upper_max so_far, wide_bits v)
+{
+    return as_uint8(v) > so_far ? as_uint8(v) : so_far;
+}
+
+INLINE uint upper_max_total(upper_max m) { return max(max(m.s1, m.s3), max(m.s5, m.s7)); }
+#endif
+
+INLINE void vec_interleave(vec_key *a, vec_key *b)
+{
+    const vec_key x = *a;
+    const vec_key y = *b;
+    (*a).even = x.lo;
+    (*a).odd = y.lo;
+    (*b).even = x.hi;
+    (*b).odd = y.hi;
+}
 
 INLINE vec_key vec_reverse(vec_key v)
 {

@@ -24,6 +24,8 @@ INLINE void vec_exchange(const vec_key *a, const vec_key *b, size_t distance)
     (void)a, (void)b, (void)distance;
 }
 
+INLINE void vec_interleave(const vec_key *a, const vec_key *b) { (void)a, (void)b; }
+
 INLINE wide_bits wide_load(const elem_bits *values)
 {
 #if ELEM_FLOAT
@@ -33,14 +35,13 @@ INLINE wide_bits wide_load(const elem_bits *values)
 #endif
 }
 
-INLINE wide_bits wide_min_upper(wide_bits a, wide_bits b)
+typedef uint32_t upper_max;
+
+INLINE upper_max upper_max_with(upper_max so_far, wide_bits v)
 {
-    return (wide_bits){a[0] < b[0] ? a[0] : b[0]};
+    return v[0] >> 32 > so_far ? (uint32_t)(v[0] >> 32) : so_far;
 }
 
-INLINE wide_bits wide_max_upper(wide_bits a, wide_bits b)
-{
-    return (wide_bits){a[0] < b[0] ? b[0] : a[0]};
-}
+INLINE uint32_t upper_max_total(upper_max so_far) { return so_far; }
 
 #endif

@@ -7,11 +7,12 @@
  *   vec_min, vec_max           of keys, lane by lane
  *   vec_reverse                the lanes in the opposite order
  *   vec_exchange(a, b, d)      swaps lane i + d of a with lane i of b, for each i with bit d clear
+ *   vec_interleave(a, b)       makes them a[0] b[0] a[1] b[1] ..., the first half in a
  *   vec_mask_bits              a bit for each lane of a comparison; not in OpenCL
  *   vec_compress(v, bits)      moves the lanes with a set bit to the front; not in OpenCL
  *   wide_load                  WIDE_LANES elements, as the bits of int64_t or double
- *   wide_min_upper, wide_max_upper
- *                              by the upper 32 bits, unsigned; the lower 32 become anything
+ *   upper_max                  a running maximum of the upper halves of wide_bits, unsigned, with
+ *                              upper_max_with and upper_max_total
  *   wide_product_error         a * b - product, rounded once; only if HAS_FMA
  *
  * Arithmetic, logic and comparison are C's operators. Loads and stores need element alignment only,
