@@ -13,8 +13,8 @@ cl_command_queue the_queue(void)
         return queue;
     clGetPlatformIDs(16, platforms, &count);
     for (cl_uint i = 0; i < 2 * count && !device; i++)
-        clGetDeviceIDs(platforms[i % count], i < count ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL, 1,
-                       &device, NULL);
+        clGetDeviceIDs(platforms[i < count ? i : i - count],
+                       i < count ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL, 1, &device, NULL);
     must(device ? SHEAF_OK : sheaf_fail(SHEAF_ERR_DEVICE, "there is no OpenCL device"));
     queue =
         clCreateCommandQueue(clCreateContext(NULL, 1, &device, NULL, NULL, NULL), device, 0, NULL);

@@ -21,8 +21,8 @@ static void check(bool good)
 
 static void start(char *command)
 {
-    int to[2];
-    int from[2];
+    int to[2] = {-1, -1};
+    int from[2] = {-1, -1};
     pid_t child = 0;
     posix_spawn_file_actions_t actions;
     check(pipe2(to, O_CLOEXEC) == 0 && pipe2(from, O_CLOEXEC) == 0);

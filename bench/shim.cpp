@@ -9,6 +9,21 @@
 namespace
 {
 
+class Case : public benchmark::Fixture
+{
+  public:
+    Case(const std::string &name, const timed *one) : one(one) { SetName(name.c_str()); }
+
+    void BenchmarkCase(benchmark::State &state) override
+    {
+        while (state.KeepRunning())
+            benchmark::DoNotOptimize(one->run(one->data));
+    }
+
+  private:
+    const timed *one;
+};
+
 class MedianReporter : public benchmark::BenchmarkReporter
 {
   public:
@@ -46,15 +61,11 @@ void shim_measure(timed *const *cases, size_t count)
         timed *one = cases[i];
         one->answer = one->run(one->data);
         // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
-        benchmark::RegisterBenchmark(std::to_string(i).c_str(),
-                                     [one](benchmark::State &state) {
-                                         while (state.KeepRunning())
-                                             benchmark::DoNotOptimize(one->run(one->data));
-                                     })
+        benchmark::internal::RegisterBenchmarkInternal(new Case(std::to_string(i), one))
             ->UseRealTime()
             ->Unit(benchmark::kSecond);
     }
-    MedianReporter reporter(cases);
+    MedianReporter reporter(cases); // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): likewise
     benchmark::RunSpecifiedBenchmarks(&reporter);
     benchmark::ClearRegisteredBenchmarks();
 }

@@ -32,7 +32,7 @@ static void typed_constructors_make_the_same_functions(void **state)
     assert_string_equal(sheaf_fn_describe(made[0]),
                         "quantiles(9,epsilon=0.02,max_input=1000000000)");
     sheaf_acc *acc = empty_acc(made[6]);
-    for (size_t i = 0; i < COUNT(made); i++)
+    for (size_t i = 0; i < 7; i++)
         sheaf_fn_free(made[i]);
 
     const sheaf_fn *fn = sheaf_acc_fn(acc);

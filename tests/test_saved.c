@@ -1,5 +1,7 @@
 /* Saved state: golden files, round trips and damage. */
+#ifndef __clang_analyzer__ /* which finds false faults inside it */
 #define XXH_INLINE_ALL
+#endif
 #include <xxhash.h>
 
 #include "support/oracle.h"

@@ -158,7 +158,7 @@ static void check_companions_end(chunks *c)
 bool chunks_next(chunks *c)
 {
     column *values = &c->columns[COLUMN_VALUES];
-    box b = {0};
+    box b;
     while (!values->source || (b = read_values(c)).count == 0) {
         if (!open_next_file(c)) {
             check_companions_end(c);

@@ -28,6 +28,8 @@ static void combine_globally(sheaf_ctx *ctx, const sheaf_fn *fn, chunks *c, cons
     must_work(sheaf_acc_create(fn, &acc), NULL);
     while (chunks_next(c))
         must_work(sheaf_acc_add_with(ctx, acc, c->columns[COLUMN_VALUES].view, &c->options), NULL);
+    if (c->earlier_values == 0)
+        note("the input has no values");
     if (o->save)
         save_acc(acc, o->save);
     print_results(acc, ctx, o);

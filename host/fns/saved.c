@@ -1,7 +1,9 @@
 /* Saved state; docs/saved-state.md has the format. */
 #include <string.h>
 
+#ifndef __clang_analyzer__ /* which finds false faults inside it */
 #define XXH_INLINE_ALL
+#endif
 #include <xxhash.h>
 
 #include "core/acc.h"
@@ -33,7 +35,8 @@ static sheaf_status write_state(const state *s, byte_writer *out)
     EACH_STATEFUL (p, s->fn)
         if (s->count > 0)
             TRY(p->combiner->steps->encode(p->combiner, state_of(s, p), out));
-    const uint64_t checksum = out->size <= out->capacity ? XXH64(out->bytes, out->size, 0) : 0;
+    const uint64_t checksum =
+        out->bytes && out->size <= out->capacity ? XXH64(out->bytes, out->size, 0) : 0;
     put_bytes(out, &checksum, sizeof checksum);
     return SHEAF_OK;
 }

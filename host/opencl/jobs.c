@@ -1,7 +1,7 @@
 /* Runs the jobs that a function's parts plan for a batch. */
 #include "opencl/driver.h"
 
-enum { PARTIAL_ALIGNMENT = 64, HOST_BATCH_WIDTH = 8, SHORTEST_BATCH = 64 };
+enum { PARTIAL_ALIGNMENT = 64, TUNED_WIDTH = 8, SHORTEST_BATCH = 64 };
 
 static sheaf_status check_buffer(const device *d, const stream *s, const char *role)
 {
@@ -81,7 +81,7 @@ size_t device_longest_batch(const device *d, const sheaf_fn *fn, const input *in
 {
     const size_t tuned =
         in->streams[STREAM_VALUES].buffer ? d->tuning.resident_batch : d->tuning.host_batch;
-    size_t count = greater(tuned / divide_up(width_of(fn->input), HOST_BATCH_WIDTH), 1);
+    size_t count = greater(tuned * TUNED_WIDTH / greater(width_of(fn->input), TUNED_WIDTH), 1);
     while (count > SHORTEST_BATCH && !fits(d, fn, in, lesser(count, in->count)))
         count /= 2;
     return count;

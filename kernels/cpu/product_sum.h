@@ -110,7 +110,7 @@ static bool sum_as_reals(monomial m, size_t begin, size_t count, GLOBAL int64_t 
 #endif
 
 /* There are PRODUCT_PIECES guesses, and PRODUCT_WORK elements of work. */
-// NOLINTNEXTLINE(readability-non-const-parameter): only some instruction sets use them
+// NOLINTBEGIN(readability-non-const-parameter): only some instruction sets use them
 INLINE void product_sum(monomial m, size_t count, GLOBAL int64_t *cells, split_window *guesses,
                         GLOBAL elem_bits *work)
 {
@@ -127,5 +127,6 @@ INLINE void product_sum(monomial m, size_t count, GLOBAL int64_t *cells, split_w
 #endif
     sum_as_integers(m, done, count, cells);
 }
+// NOLINTEND(readability-non-const-parameter)
 
 #endif

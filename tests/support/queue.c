@@ -6,9 +6,9 @@ static cl_device_id preferred_device(void)
     cl_platform_id platforms[16];
     cl_uint count = 0;
     cl_device_id device = NULL;
-    assert_int_equal(clGetPlatformIDs(COUNT(platforms), platforms, &count), CL_SUCCESS);
+    assert_int_equal(clGetPlatformIDs(16, platforms, &count), CL_SUCCESS);
     for (cl_uint i = 0; i < 2 * count; i++)
-        if (clGetDeviceIDs(platforms[i % count],
+        if (clGetDeviceIDs(platforms[i < count ? i : i - count],
                            i < count ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL, 1, &device,
                            NULL) == CL_SUCCESS)
             break;

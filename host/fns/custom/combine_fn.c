@@ -190,7 +190,8 @@ static sheaf_status check_definition(const sheaf_combine_fn *definition)
         return FAIL(SHEAF_ERR_ARGUMENT, "%s needs both encode and decode, or neither",
                     definition->name);
     if (definition->state_size == 0 || definition->state_size > LARGEST_STATE ||
-        definition->most_results > LARGEST_STATE / width_of(definition->output))
+        lesser(definition->most_results, LARGEST_STATE + 1) * width_of(definition->output) >
+            LARGEST_STATE)
         return FAIL(SHEAF_ERR_ARGUMENT,
                     "%s: its state (%zu bytes) and its results must each take from 1 byte to 1 GiB",
                     definition->name, definition->state_size);

@@ -116,7 +116,7 @@ sheaf_status sheaf_fn_list(const char *name, sheaf_type type, sheaf_list_fn *red
     REQUIRE(name);
     REQUIRE(reduce);
     TRY(require_element(type, name));
-    if (buffer_size > LARGEST_BUFFER_BYTES / width_of(type))
+    if (lesser(buffer_size, LARGEST_BUFFER_BYTES + 1) * width_of(type) > LARGEST_BUFFER_BYTES)
         return FAIL(SHEAF_ERR_ARGUMENT, "%s: a buffer of %zu values is over 64 MiB", name,
                     buffer_size);
     const size_t size = buffer_size > 0 ? buffer_size : DEFAULT_BUFFER;
