@@ -2,7 +2,8 @@ enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 find_package(benchmark REQUIRED)
 
-add_executable(sheaf_bench bench.c contract.c core.c data.c main.c plain.c python.c shim.cpp)
+add_executable(sheaf_bench bench.c contract.c core.c data.c keyed.c main.c plain.c python.c
+               shim.cpp)
 target_link_libraries(sheaf_bench PRIVATE sheaf benchmark::benchmark m)
 sheaf_warnings(sheaf_bench)
 

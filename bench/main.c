@@ -12,6 +12,7 @@ static const struct suite {
 } suites[] = {
     {"core", suite_core, true},
     {"contract", suite_contract, true},
+    {"keyed", suite_keyed, true},
 #ifdef HAS_OPENCL
     {"device", suite_device, true},
     {"offload", suite_offload, false},

@@ -6,7 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 import datasketches  # type: ignore[import-untyped]
+import duckdb
 import numpy as np
+import polars as pl
+import pyarrow as pa  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -29,12 +32,28 @@ def kll_median(k: int, values: Array) -> Any:
     return sketch.get_quantiles(np.linspace(0, 1, 101).tolist())[50]
 
 
+def duckdb_sums(keys: Array, values: Array) -> int:
+    rows = duckdb.from_arrow(pa.table({"k": keys, "v": values}))
+    return len(rows.aggregate("k, sum(v)").fetchnumpy()["k"])
+
+
+def polars_sums(keys: Array, values: Array) -> int:
+    return len(pl.DataFrame({"k": keys, "v": values}).group_by("k").sum())
+
+
+def arrow_sums(keys: Array, values: Array) -> int:
+    return len(pa.table({"k": keys, "v": values}).group_by("k").aggregate([("v", "sum")]))
+
+
 PEERS: dict[str, Callable[..., Any]] = {
     "forget": forget,
     "min": np.min,
     "max": np.max,
     "sum": np.sum,
     "var": functools.partial(np.var, ddof=1),
+    "duckdb": duckdb_sums,
+    "polars": polars_sums,
+    "arrow": arrow_sums,
     "kll269": functools.partial(kll_median, 269),
     "kll2900": functools.partial(kll_median, 2900),
 }

@@ -3,7 +3,7 @@ pkg_check_modules(tools REQUIRED IMPORTED_TARGET cmocka mpfr libxxhash)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_library(test_support STATIC support/average.c support/harness.c support/layouts.c
-            support/oracle.c support/samples.c)
+            support/oracle.c support/samples.c support/tables.c)
 target_link_libraries(test_support PUBLIC sheaf PkgConfig::tools OpenMP::OpenMP_C m)
 
 set(environment SHEAF_TESTS_DIR=${CMAKE_CURRENT_SOURCE_DIR} SHEAF_CONTEXT=
@@ -33,11 +33,12 @@ if(SHEAF_OPENCL)
 endif()
 
 test_program(kernels ${tiers} ${shapes})
-foreach(name IN ITEMS cases moments quantiles views custom)
+foreach(name IN ITEMS cases moments quantiles views custom keys groups)
   test_program(${name} ${tiers} cpu:threads=3 ${shapes} ${hybrid})
 endforeach()
+test_program(windows cpu:threads=1 cpu:threads=3)
 test_program(guest cpu:threads=3 ${shapes} ${hybrid})
-foreach(name IN ITEMS interface laws saved)
+foreach(name IN ITEMS interface laws saved tables memory)
   test_program(${name} cpu:threads=1)
 endforeach()
 sheaf_test(one-thread-granted COMMAND test_cases cpu:threads=4 ENVIRONMENT OMP_THREAD_LIMIT=1)

@@ -89,6 +89,16 @@ class Binary(CommandTest):
             self.results("sum", "--type", "i32", "--raw", stdin=b"111\n"), ["170996017"]
         )
 
+    def test_a_type_does_not_make_text_or_archives_raw(self):
+        for content, total in [
+            (b"3.141592", "3.141592"),
+            (b"inf\ninf\n", "inf"),
+            (b"1\r\n2.5\r\x1a", "3.5"),
+        ]:
+            self.assertEqual(self.results("sum", "--type=f64", stdin=content), [total])
+        self.refuses(1, "UTF-16", "combine", "sum", "--type=f64", stdin="1.5".encode("utf-16"))
+        self.refuses(1, "archive", "combine", "sum", "--type=f64", stdin=b"PK\3\4" + bytes(4))
+
     def test_damage_is_named(self):
         good = npy("<f8", [1, 2])
         for content, cause in [
@@ -137,6 +147,9 @@ class Text(CommandTest):
             ("1.5x\n2\n", "line 1: '1.5x' is not a number"),
             ("\u22121\n2\n", "line 1.* is not a number"),
             ("1\n#N/A\n", "line 2.* error value"),
+            ("1\n#SPILL!\n", "line 2.* error value"),
+            ("12.5 sec\n13\n", "line 1.* not a number"),
+            ("5,abc\n13\n", "line 1.* second column"),
             ("1.#INF\n", "line 1.* write inf"),
             ("1e999\n", "does not fit in f64"),
             ("only words\n", "no number follows"),
@@ -172,6 +185,26 @@ class Options(CommandTest):
         ]:
             self.refuses(1, cause, "combine", "sum", values, "--mask", self.file(mask))
         self.refuses(2, "--with", "combine", "covariance", values)
+
+    def test_what_may_mislead_gets_a_note(self):
+        values, state = self.file("1\n2\n"), self.folder / "state"
+        self.assertIn(
+            "no function uses", self.sheaf("combine", "mean", values, "--with", values)[2]
+        )
+        self.assertIn("no values", self.sheaf("combine", "argmin", "--save", state)[2])
+        self.assertIn("index counts within", self.sheaf("merge", state, state)[2])
+
+    def test_by_key(self):
+        arguments = [self.file("1\n2\n4\n8\n"), "--by", self.file("7\n-1\n7\n7\n")]
+        state, whole = self.folder / "state", self.folder / "whole"
+        out = self.output("combine", "sum,quantiles(2)", *arguments, "--save", state)
+        self.assertEqual(out, "key\tsum\tquantiles\n-1\t2\t2\n7\t13\t1 8\n")
+        found = json.loads(self.output("merge", state, state, "--json"))
+        self.assertEqual(found["names"], ["sum", "quantiles"])
+        self.assertEqual(found["rows"][1], {"key": 7, "results": [[26], [1, 8]]})
+        self.output("combine", "sum,quantiles(2)", arguments[0], "--save", whole)
+        self.refuses(1, "per key", "merge", state, whole)
+        self.refuses(1, "fewer", "combine", "sum", arguments[0], "--by", self.file("1\n"))
 
     def test_saved_states_merge(self):
         saved = [self.folder / name for name in ["a", "b", "both", "whole"]]

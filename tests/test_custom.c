@@ -15,6 +15,8 @@ SHEAF_BINARY_BODY(
         b = rest;
     } return llabs(a);)
 
+SHEAF_BINARY_EXPRESSION(farthest, int32_t, 0, abs(a) - abs(b) > 0 ? abs(a) : abs(b))
+
 static int32_t only_on_the_host(int32_t a, int32_t b) { return a | b; }
 SHEAF_BINARY_EXPRESSION(not_for_devices, int32_t, 0, only_on_the_host(a, b))
 
@@ -85,6 +87,7 @@ static void expressions_run_everywhere(void **state)
         SAME(result(restored(filled(made_by(gcd), sheaf_array(SHEAF_I64, multiples, count))), 0),
              21);
     }
+    SAME(result(filled(made_by(farthest), I32S(3, -99, 6, 0)), 0), 99);
     SAME(result(empty_acc(made_by(least)), 0), INFINITY);
 }
 
@@ -145,6 +148,7 @@ static void a_failed_callback_changes_nothing(void **state)
     FAILS(SHEAF_ERR_CALLBACK, "add callback failed: the sensor is off",
           sheaf_acc_add(ctx, acc, counting(LENGTH)));
     FAILS(SHEAF_ERR_CALLBACK, "the sensor is off", sheaf_acc_add_one(acc, &(int32_t){1}));
+    assert_int_equal(settings.live_states, 2);
     settings.fault = MERGE_FAILS;
     FAILS(SHEAF_ERR_CALLBACK, "merge callback", sheaf_acc_add(ctx, acc, counting(5)));
     FAILS(SHEAF_ERR_CALLBACK, "merge callback", sheaf_acc_merge(acc, before));

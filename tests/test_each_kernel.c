@@ -3,6 +3,7 @@
 #include "support/oracle.h"
 #include "support/queue.h"
 #include "support/samples.h"
+#include "support/tables.h"
 
 SHEAF_BINARY_EXPRESSION(max_abs, float, 0, fabsf(a) > fabsf(b) ? fabsf(a) : fabsf(b))
 
@@ -68,5 +69,17 @@ static void a_masked_view_is_gathered(void **state)
     SAME(result(acc, 1), 1);
 }
 
-RUN_TESTS(TEST(one_to_131_sums_to_8646), TEST(a_sketch_climbs_the_ladder),
-          TEST(reductions_match_the_cpu), TEST(a_masked_view_is_gathered))
+static void keys_and_groups_are_combined(void **state)
+{
+    sheaf_table *table = empty_table(parsed("sum,min", SHEAF_F64), SHEAF_I32);
+    double sums[3];
+    OK(sheaf_table_add(ctx, table, I32S(9, -4, 9, 9, -4), F64S(1, 2, 4, 8, 16)));
+    assert_column(rows_of(table, 0).results, F64S(18, 13));
+    OK(sheaf_combine_grouped(ctx, parsed("sum", SHEAF_F64), F64S(1, 2, 4, 8), I32S(0, 1, 1, 4),
+                             NULL, &(sheaf_output){SHEAF_F64, sums, 3, 0}, NULL));
+    assert_memory_equal(sums, ((double[]){1, 0, 14}), sizeof sums);
+}
+
+RUN_TESTS(TEST(keys_and_groups_are_combined), TEST(one_to_131_sums_to_8646),
+          TEST(a_sketch_climbs_the_ladder), TEST(reductions_match_the_cpu),
+          TEST(a_masked_view_is_gathered))

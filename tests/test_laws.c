@@ -67,7 +67,8 @@ static void each_broken_law_is_named(void **state)
         const char *law;
     } cases[] = {{STARTS_AT_ONE, "identity: "},  {AVERAGES_AVERAGES, "associativity: "},
                  {COMPACT_FORGETS, "compact: "}, {ENCODE_FORGETS, "coder: "},
-                 {DECODE_FAILS, "coder: "},      {EXTRACT_CHANGES, "extract: "}};
+                 {DECODE_FAILS, "coder: "},      {EXTRACT_CHANGES, "extract: "},
+                 {EXTRACT_EMPTIES, "extract: "}};
     static average_settings settings;
     const void *values = samples(SHEAF_I32, ORDINARY, SAMPLES);
     sheaf_fn *fn = NULL;

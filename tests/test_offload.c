@@ -2,6 +2,7 @@
 #include "support/faulty_driver.h"
 #include "support/oracle.h"
 #include "support/samples.h"
+#include "support/tables.h"
 
 static const char exact[] = "count,sum,min";
 
@@ -185,7 +186,24 @@ static void a_failure_while_gathering_changes_nothing(void **state)
     assert_same_state(acc, acc_of(exact, x));
 }
 
-RUN_TESTS(TEST(a_composed_function_uploads_once_and_builds_once), TEST(shared_memory_is_not_copied),
+static void a_failing_device_leaves_a_table_as_it_was(void **state)
+{
+    driver = (faulty_driver){0};
+    sheaf_ctx *on = context("opencl:transfer=copy");
+    sheaf_table *table = empty_table(parsed("sum", SHEAF_F64), SHEAF_I32);
+    sheaf_status status = SHEAF_ERR_DEVICE;
+    OK(sheaf_table_add(ctx, table, I32S(1), F64S(8)));
+    for (long call = 1; status != SHEAF_OK; call++) {
+        FAILS(SHEAF_ERR_DEVICE, NULL, status);
+        assert_column(rows_of(table, 0).results, F64S(8));
+        fail_call(call, false);
+        status = sheaf_table_add(on, table, I32S(1, 2, 1), F64S(1, 2, 4));
+    }
+    assert_column(rows_of(table, 0).results, F64S(13, 2));
+}
+
+RUN_TESTS(TEST(a_failing_device_leaves_a_table_as_it_was),
+          TEST(a_composed_function_uploads_once_and_builds_once), TEST(shared_memory_is_not_copied),
           TEST(input_may_exceed_the_devices_memory), TEST(a_device_without_f64_refuses_only_f64),
           TEST(every_member_takes_part), TEST(a_slow_device_gets_little),
           TEST(alone_a_failing_device_changes_and_leaks_nothing),

@@ -3,6 +3,7 @@
 import array
 import bisect
 import json
+import math
 import os
 import sys
 import unittest
@@ -52,6 +53,21 @@ class RealData(CommandTest):
             arguments = [DATA / "flights_arr_delay.npy", "--skip-nan", "--on", context]
             found = self.results("count,sum,min,max,quantiles(3,epsilon=0.001)", *arguments)
             self.assertEqual(found, ["327346", "2257174", "-86", "1272", "-86 -5 1272"])
+
+    def test_flight_delays_by_key(self):
+        for name in ["flights_month.npy", "flights_number.npy"]:
+            delays = {}
+            for key, delay in zip(load(name, "i"), load("flights_arr_delay.npy", "f"), strict=True):
+                if not math.isnan(delay):
+                    delays.setdefault(key, []).append(int(delay))
+            expected = [[k, len(v), sum(v) / len(v), max(v)] for k, v in sorted(delays.items())]
+            for context in CONTEXTS:
+                files = [DATA / "flights_arr_delay.npy", "--by", DATA / name]
+                out = self.output(
+                    "combine", "count,mean,max", *files, "--skip-nan", "--on", context
+                )
+                rows = [[*map(float, line.split())] for line in out.splitlines()[1:]]
+                self.assertEqual(rows, expected)
 
     def test_nist_reference_sets(self):
         lines = (DATA / "nist" / "certified.txt").read_text().splitlines()

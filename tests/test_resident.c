@@ -5,6 +5,7 @@
 #include "support/layouts.h"
 #include "support/queue.h"
 #include "support/samples.h"
+#include "support/tables.h"
 
 static sheaf_view somewhere(const layout *l, const strided *s, bool on_device)
 {
@@ -170,7 +171,25 @@ static void a_view_outside_its_buffer_is_refused(void **state)
     SAME(sheaf_acc_count(acc), 0);
 }
 
-RUN_TESTS(TEST(any_layout_works_on_the_device_or_partly_on_it),
+static void keys_and_levels_are_combined_where_they_lie(void **state)
+{
+    cl_mem values = device_copy((double[]){1, 2, 4, 8, 16, NAN}, 48);
+    const sheaf_view keys =
+        sheaf_cl_array(SHEAF_I64, device_copy((int64_t[]){5, 3, 5, 3, 5, 0}, 48), 0, 6);
+    const sheaf_fn *sum = parsed("sum", SHEAF_F64);
+    sheaf_table *table = empty_table(sum, SHEAF_I64);
+    sheaf_output levels = {SHEAF_F64, scratch(24), 3, 0};
+    OK(sheaf_table_add_with(the_caller()->ctx, table, keys, sheaf_cl_array(SHEAF_F64, values, 0, 6),
+                            &(sheaf_add_options){sizeof(sheaf_add_options), .skip_nan = 1}));
+    assert_column(rows_of(table, 0).results, F64S(10, 21));
+    OK(sheaf_combine_along(the_caller()->ctx, sum,
+                           sheaf_cl_strided(SHEAF_F64, values, 0, 2, (size_t[]){2, 3}, NULL), 1,
+                           NULL, &levels, NULL));
+    assert_column(levels, F64S(9, 18, NAN));
+}
+
+RUN_TESTS(TEST(keys_and_levels_are_combined_where_they_lie),
+          TEST(any_layout_works_on_the_device_or_partly_on_it),
           TEST(only_partials_cross_to_the_host), TEST(an_add_waits_for_work_already_queued),
           TEST(the_callers_reference_counts_are_left_as_they_were),
           TEST(fields_are_taken_on_the_device), TEST(a_view_outside_its_buffer_is_refused))

@@ -6,6 +6,7 @@
 
 #include "support/oracle.h"
 #include "support/samples.h"
+#include "support/tables.h"
 
 static const char exact[] = "count,sum,min,max,argmin,argmax,mean,variance,stddev,covariance,"
                             "weighted_sum,weighted_mean,weighted_variance";
@@ -32,15 +33,14 @@ static sheaf_view golden_input(sheaf_type type, size_t count)
 }
 
 /* A released golden file is never rewritten; SHEAF_NEW_GOLDEN only makes those that are missing. */
-static saved golden(const char *name, const sheaf_acc *fresh)
+static saved golden(const char *name, saved fresh)
 {
     enum { LONGEST = 1 << 16 };
     char path[4096];
     (void)snprintf(path, sizeof path, "%s/golden/%s.sheaf", getenv("SHEAF_TESTS_DIR"), name);
     FILE *file = getenv("SHEAF_NEW_GOLDEN") ? fopen(path, "wbx") : NULL;
     if (file) {
-        const saved s = encoded(fresh);
-        assert_int_equal(fwrite(s.bytes, 1, s.size, file), s.size);
+        assert_int_equal(fwrite(fresh.bytes, 1, fresh.size, file), fresh.size);
         assert_int_equal(fclose(file), 0);
     }
     saved s = {scratch(LONGEST), 0};
@@ -70,7 +70,7 @@ static void golden_files_open_and_are_written_again_byte_for_byte(void **state)
     for (size_t i = 0; i < COUNT(files); i++) {
         const sheaf_acc *fresh =
             with_itself(files[i].spec, golden_input(files[i].type, files[i].count));
-        const saved file = golden(files[i].name, fresh);
+        const saved file = golden(files[i].name, encoded(fresh));
         trying("%s", files[i].name);
         assert_int_equal(encoded(fresh).size, file.size);
         assert_memory_equal(encoded(fresh).bytes, file.bytes, file.size);
@@ -192,7 +192,44 @@ static void the_function_must_be_the_one_that_was_saved(void **state)
     assert_int_equal(small[0], 0);
 }
 
-RUN_TESTS(TEST(golden_files_open_and_are_written_again_byte_for_byte),
+static void check_saved_table(const char *name, const sheaf_table *table)
+{
+    const saved file = golden(name, encoded_table(table));
+    sheaf_table *copy = NULL;
+    size_t refused = 0;
+    OK(sheaf_table_decode(NULL, file.bytes, file.size, &copy));
+    assert_same_table(kept_table(copy), table);
+    assert_memory_equal(encoded_table(table).bytes, file.bytes, file.size);
+    FAILS(SHEAF_ERR_MISMATCH, "a table",
+          sheaf_acc_decode(NULL, file.bytes, file.size, &(sheaf_acc *){NULL}));
+    for (size_t round = 0; round < 2000; round++) {
+        saved s = sealed(file.bytes, file.size - 8);
+        s.bytes[8 + random_below(s.size - 16)] ^= 1 << random_below(8);
+        s = sealed(s.bytes, s.size - 8);
+        if (sheaf_table_decode(NULL, s.bytes, s.size, &copy) == SHEAF_OK)
+            rows_of(kept_table(copy), 1);
+        else
+            refused++;
+    }
+    assert_in_range(refused, 300, 1999);
+}
+
+static void golden_tables_open_and_resealed_damage_is_harmless(void **state)
+{
+    const sheaf_fn *fn = parsed("sum,quantiles(3)", SHEAF_F64);
+    const sheaf_view words = sheaf_strings("elmashelmoak", 12, I32S(0, 3, 6, 9, 12));
+    sheaf_table *table = empty_table(fn, SHEAF_F32);
+    OK(sheaf_table_add(ctx, table, F32S(0.5F, NAN, -3, 0.5F), F64S(1, 2, 4, 8)));
+    check_saved_table("1-table-f32", table);
+    OK(sheaf_windows_sliding(fn, SHEAF_STRING, 7, 3, 1, &table));
+    OK(sheaf_windows_add(ctx, kept_table(table), &words, I64S(-2, 5, 9, 30), F64S(1, 2, 4, 8),
+                         NULL));
+    OK(sheaf_windows_drain(ctx, table, 2, &(sheaf_rows){sizeof(sheaf_rows)}));
+    check_saved_table("1-windows-string", table);
+}
+
+RUN_TESTS(TEST(golden_tables_open_and_resealed_damage_is_harmless),
+          TEST(golden_files_open_and_are_written_again_byte_for_byte),
           TEST(the_bytes_are_as_the_manual_says),
           TEST(a_restored_state_goes_on_as_the_original_does),
           TEST(every_cut_and_every_flipped_bit_is_noticed), TEST(a_good_checksum_excuses_nothing),

@@ -23,7 +23,8 @@ static void survey(chunks *c)
 void chunks_open(chunks *c, const options *o, char *const *paths, size_t path_count)
 {
     static char *const standard_input[] = {"-"};
-    const char *const companions[COLUMNS] = {[COLUMN_MASK] = o->mask, [COLUMN_SECOND] = o->with};
+    const char *const companions[COLUMNS] = {
+        [COLUMN_MASK] = o->mask, [COLUMN_SECOND] = o->with, [COLUMN_KEYS] = o->by};
     *c = (chunks){path_count ? paths : standard_input, path_count ? path_count : 1,
                   .said = {o->type, o->raw}, o->skip_nan};
     size_t from_standard_input = 0;
@@ -39,6 +40,7 @@ void chunks_open(chunks *c, const options *o, char *const *paths, size_t path_co
         column *col = &c->columns[i];
         if (companions[i]) {
             col->source = source_open(companions[i], (declared){0});
+            col->source->may_round = i == COLUMN_SECOND && o->type == SHEAF_F64;
             col->type = i == COLUMN_MASK ? SHEAF_U8 : col->source->type;
         }
         col->elements = col->type ? zeroed(CHUNK_VALUES, sheaf_type_size(col->type)) : NULL;
@@ -153,6 +155,8 @@ static void check_companions_end(chunks *c)
             die(EXIT_BAD_INPUT, "%s has more elements than the %" PRIu64 " values",
                 col->source->stream.name, c->earlier_values);
     progress_clear();
+    if (c->earlier_values == 0)
+        note("the input has no values");
 }
 
 bool chunks_next(chunks *c)

@@ -5,7 +5,7 @@
 #include "options.h"
 #include "source.h"
 
-enum { COLUMN_VALUES, COLUMN_MASK, COLUMN_SECOND, COLUMNS };
+enum { COLUMN_VALUES, COLUMN_MASK, COLUMN_SECOND, COLUMN_KEYS, COLUMNS };
 
 typedef struct column {
     source *source; /* null if it was not given */

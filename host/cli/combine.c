@@ -13,11 +13,14 @@ static void check_usage(const options *o)
     must_parse(sheaf_fn_parse(o->operands[0], SHEAF_I64, &fn));
     if (!o->with && sheaf_fn_wants_second(fn))
         die(EXIT_USAGE, "%s needs a second operand: give it with --with", sheaf_fn_describe(fn));
+    if (o->with && !sheaf_fn_wants_second(fn))
+        note("no function uses --with; perhaps you want weighted_mean or weighted_sum");
     sheaf_fn_free(fn);
     if (!o->save)
         return;
     check_save_path(o->save, o->mask);
     check_save_path(o->save, o->with);
+    check_save_path(o->save, o->by);
     for (size_t i = 1; i < o->operand_count; i++)
         check_save_path(o->save, o->operands[i]);
 }
@@ -28,12 +31,25 @@ static void combine_globally(sheaf_ctx *ctx, const sheaf_fn *fn, chunks *c, cons
     must_work(sheaf_acc_create(fn, &acc), NULL);
     while (chunks_next(c))
         must_work(sheaf_acc_add_with(ctx, acc, c->columns[COLUMN_VALUES].view, &c->options), NULL);
-    if (c->earlier_values == 0)
-        note("the input has no values");
     if (o->save)
         save_acc(acc, o->save);
     print_results(acc, ctx, o);
     sheaf_acc_free(acc);
+}
+
+static void combine_per_key(sheaf_ctx *ctx, const sheaf_fn *fn, chunks *c, const options *o)
+{
+    const column *keys = &c->columns[COLUMN_KEYS];
+    sheaf_table *table = NULL;
+    must_work(sheaf_table_create(fn, keys->type, &table), NULL);
+    while (chunks_next(c))
+        must_work(sheaf_table_add_with(ctx, table, keys->view, c->columns[COLUMN_VALUES].view,
+                                       &c->options),
+                  NULL);
+    if (o->save)
+        save_table(table, o->save);
+    print_table(table, ctx, o);
+    sheaf_table_free(table);
 }
 
 void run_combine(const options *o)
@@ -44,7 +60,7 @@ void run_combine(const options *o)
     sheaf_ctx *ctx = context_for(o);
     chunks_open(&c, o, o->operands + 1, o->operand_count - 1);
     must_parse(sheaf_fn_parse(o->operands[0], c.columns[COLUMN_VALUES].type, &fn));
-    combine_globally(ctx, fn, &c, o);
+    (o->by ? combine_per_key : combine_globally)(ctx, fn, &c, o);
     chunks_close(&c);
     sheaf_fn_free(fn);
     sheaf_ctx_free(ctx);

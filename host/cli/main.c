@@ -10,7 +10,7 @@ static const struct command {
     void (*run)(const options *o);
     const char *options;
 } commands[] = {
-    {"combine", run_combine, " on type raw mask with skip-nan save json report "},
+    {"combine", run_combine, " on type raw mask with by skip-nan save json report "},
     {"merge", run_merge, " save json "},
     {"devices", run_devices, " json "},
 };

@@ -27,29 +27,59 @@ static char *read_saved(const char *path, size_t *size)
     return bytes;
 }
 
-static sheaf_acc *load(const char *path)
+/* One or the other. */
+typedef struct saved {
+    sheaf_acc *acc;
+    sheaf_table *table;
+} saved;
+
+static saved load(const char *path)
 {
-    sheaf_acc *acc = NULL;
+    saved s = {NULL, NULL};
     size_t size = 0;
     char *bytes = read_saved(path, &size);
-    if (sheaf_acc_decode(NULL, bytes, size, &acc) != SHEAF_OK)
+    sheaf_status status = sheaf_acc_decode(NULL, bytes, size, &s.acc);
+    if (status == SHEAF_ERR_MISMATCH)
+        status = sheaf_table_decode(NULL, bytes, size, &s.table);
+    if (status != SHEAF_OK)
         die(EXIT_BAD_INPUT, "%s: %s", path, sheaf_last_error());
     free(bytes);
-    return acc;
+    return s;
+}
+
+static void unload(saved s)
+{
+    sheaf_acc_free(s.acc);
+    sheaf_table_free(s.table);
 }
 
 void run_merge(const options *o)
 {
     if (o->operand_count == 0)
         die(EXIT_USAGE, "merge needs at least one saved state; see sheaf --help");
-    sheaf_acc *merged = load(o->operands[0]);
+    const saved merged = load(o->operands[0]);
     for (size_t i = 1; i < o->operand_count; i++) {
-        sheaf_acc *next = load(o->operands[i]);
-        must_work(sheaf_acc_merge(merged, next), o->operands[i]);
-        sheaf_acc_free(next);
+        const saved next = load(o->operands[i]);
+        if (!merged.acc != !next.acc)
+            die(EXIT_BAD_INPUT, "%s: only one of it and %s is per key", o->operands[i],
+                o->operands[0]);
+        must_work(merged.acc ? sheaf_acc_merge(merged.acc, next.acc)
+                             : sheaf_table_merge(merged.table, next.table),
+                  o->operands[i]);
+        unload(next);
     }
-    if (o->save)
-        save_acc(merged, o->save);
-    print_results(merged, NULL, o);
-    sheaf_acc_free(merged);
+    const char *function =
+        sheaf_fn_describe(merged.acc ? sheaf_acc_fn(merged.acc) : sheaf_table_fn(merged.table));
+    if (o->operand_count > 1 && (strstr(function, "argmin") || strstr(function, "argmax")))
+        note("an index counts within the input of the state that it came from");
+
+    if (merged.acc && o->save)
+        save_acc(merged.acc, o->save);
+    else if (o->save)
+        save_table(merged.table, o->save);
+    if (merged.acc)
+        print_results(merged.acc, NULL, o);
+    else
+        print_table(merged.table, NULL, o);
+    unload(merged);
 }

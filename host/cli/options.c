@@ -20,6 +20,7 @@ static const char usage[] =
     "  --raw         the files are raw binary, even if they look like something else\n"
     "  --mask F      keep the elements where F is not zero\n"
     "  --with F      the second operand: weights, or y\n"
+    "  --by F        combine per key, with a key in F for each value\n"
     "  --skip-nan    drop elements that are NaN in either operand\n"
     "  --save F      also save the state, for sheaf merge\n"
     "  --json        print JSON\n"
@@ -29,12 +30,19 @@ static const char usage[] =
     "Exit codes: 0 done, 1 bad input or result, 2 bad usage, 3 device missing, failed or unable.\n";
 
 static const struct option known[] = {
-    {"on", required_argument, NULL, 'o'},   {"type", required_argument, NULL, 't'},
-    {"mask", required_argument, NULL, 'm'}, {"with", required_argument, NULL, 'w'},
-    {"save", required_argument, NULL, 's'}, {"raw", no_argument, NULL, 'b'},
-    {"skip-nan", no_argument, NULL, 'n'},   {"json", no_argument, NULL, 'j'},
-    {"report", no_argument, NULL, 'r'},     {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'v'},    {NULL, 0, NULL, 0},
+    {"on", required_argument, NULL, 'o'},
+    {"type", required_argument, NULL, 't'},
+    {"mask", required_argument, NULL, 'm'},
+    {"with", required_argument, NULL, 'w'},
+    {"save", required_argument, NULL, 's'},
+    {"raw", no_argument, NULL, 'b'},
+    {"skip-nan", no_argument, NULL, 'n'},
+    {"json", no_argument, NULL, 'j'},
+    {"report", no_argument, NULL, 'r'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},
+    {"by", required_argument, NULL, 'k'},
+    {NULL, 0, NULL, 0},
 };
 
 static sheaf_type type_named(const char *name)
@@ -58,6 +66,7 @@ static void take(options *o, int code, const char *name)
     case 'o': set_once(&o->on, name); break;
     case 'm': set_once(&o->mask, name); break;
     case 'w': set_once(&o->with, name); break;
+    case 'k': set_once(&o->by, name); break;
     case 's': set_once(&o->save, name); break;
     case 't': o->type = type_named(optarg); break;
     case 'b': o->raw = true; break;

@@ -4,7 +4,7 @@
 #include "messages.h"
 
 typedef struct options {
-    const char *on, *mask, *with, *save;
+    const char *on, *mask, *with, *by, *save;
     sheaf_type type; /* 0 unless given */
     bool raw, skip_nan, json, report;
     char **operands;

@@ -15,5 +15,6 @@ void print_report(sheaf_ctx *ctx, bool wanted, bool json);
 
 /* Nothing is printed unless every part has a result. The context may be null. */
 void print_results(const sheaf_acc *acc, sheaf_ctx *ctx, const options *o);
+void print_table(const sheaf_table *table, sheaf_ctx *ctx, const options *o);
 
 #endif

@@ -44,7 +44,7 @@ static mode_t usual_mode(void)
     return 0666 & ~mask;
 }
 
-void save_bytes(const void *bytes, size_t size, const char *path)
+static void save_bytes(const void *bytes, size_t size, const char *path)
 {
     struct stat old;
     const bool exists = stat(path, &old) == 0;
@@ -77,6 +77,16 @@ void save_acc(const sheaf_acc *acc, const char *path)
     (void)sheaf_acc_encode(acc, NULL, 0, &size);
     void *bytes = zeroed(size, 1);
     must_work(sheaf_acc_encode(acc, bytes, size, &size), path);
+    save_bytes(bytes, size, path);
+    free(bytes);
+}
+
+void save_table(const sheaf_table *table, const char *path)
+{
+    size_t size = 0;
+    (void)sheaf_table_encode(table, NULL, 0, &size);
+    void *bytes = zeroed(size, 1);
+    must_work(sheaf_table_encode(table, bytes, size, &size), path);
     save_bytes(bytes, size, path);
     free(bytes);
 }

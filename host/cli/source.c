@@ -8,6 +8,28 @@
 
 enum { HEAD_BYTES = 4096, CONVERSION_BYTES = 65536 };
 
+/* With --type these would pass for raw binary, and give numbers that mean nothing. */
+static void refuse_other_formats(const source *s, const unsigned char *head, size_t size)
+{
+    static const struct {
+        const char *start;
+        size_t length;
+        const char *advice;
+    } formats[] = {
+        {"PK\3\4", 4, "a zip or .npz archive; unpack it"},
+        {"\x1F\x8B\x08", 3, "compressed with gzip; unpack it"},
+        {"\x89HDF", 4, "HDF5 or NetCDF; save a variable as .npy"},
+        {"SHEAF", 5, "a saved state; use sheaf merge"},
+    };
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (size >= formats[i].length && memcmp(head, formats[i].start, formats[i].length) == 0)
+            die(EXIT_BAD_INPUT, "%s: it is %s", s->stream.name, formats[i].advice);
+    if (size >= 4 && ((memcmp(head, "\xFF\xFE", 2) == 0 && head[2] && !head[3]) ||
+                      (memcmp(head, "\xFE\xFF", 2) == 0 && !head[2] && head[3])))
+        die(EXIT_BAD_INPUT, "%s: it is UTF-16 text; save it as UTF-8, or give raw binary --raw",
+            s->stream.name);
+}
+
 static format format_of(source *s, const char *path, declared said)
 {
     unsigned char head[HEAD_BYTES];
@@ -17,6 +39,7 @@ static format format_of(source *s, const char *path, declared said)
         return FORMAT_RAW;
     if (npy_has_magic(head, size))
         return FORMAT_NPY;
+    refuse_other_formats(s, head, size);
     if (extension && strcasecmp(extension, ".npy") == 0)
         die(EXIT_BAD_INPUT, "%s: it does not begin as an .npy file does", path);
     return said.type && !looks_like_text(head, size) ? FORMAT_RAW : FORMAT_TEXT;

@@ -11,22 +11,25 @@
 
 enum { MOST_TITLES = 100, LONGEST_NUMBER = 1200 }; /* the longest double in full has 1,077 bytes */
 
+enum { END_OF_FILE_MARK = 0x1A };
+
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 static const char no_break_space[] = "\xC2\xA0";
 static const char separators[] = " \t,;";
 static const char digits[] = "0123456789";
 
+/* A short raw file may be free of control bytes by chance, but hardly of all but ASCII too. */
 bool looks_like_text(const unsigned char *head, size_t size)
 {
-    bool has_digit = false;
     bool has_line = false;
-    for (size_t i = 0; i < size; i++) {
-        if (iscntrl(head[i]) && !isspace(head[i]))
+    bool is_ascii = true;
+    for (size_t i = size >= 3 && memcmp(head, byte_order_mark, 3) == 0 ? 3 : 0; i < size; i++) {
+        if (iscntrl(head[i]) && !isspace(head[i]) && head[i] != END_OF_FILE_MARK)
             return false;
         has_line |= head[i] == '\n' || head[i] == '\r';
-        has_digit |= isdigit(head[i]) != 0;
+        is_ascii &= head[i] < 0x80;
     }
-    return has_digit && has_line;
+    return has_line || is_ascii;
 }
 
 static _Noreturn void refuse(const text_reader *r, const char *text, const char *cause)
@@ -71,14 +74,15 @@ static void blank_out(char *text, const char *unwanted)
 /* A spreadsheet writes its error values with a hash, and they must not pass for comments. */
 static void cut_comment(const text_reader *r, char *line)
 {
-    static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
-                                         "#NUM!", "#NAME?",  "#NULL!"};
     char *hash = strchr(line, '#');
     if (!hash)
         return;
-    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++)
-        if (strncmp(hash, errors[i], strlen(errors[i])) == 0)
-            refuse(r, line, "is a spreadsheet's error value; write nan for a missing number");
+    const size_t capitals = strspn(hash + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    const char *rest = hash + 1 + capitals;
+    const bool alone = rest[strspn(rest, " \t,;\"")] == '\0';
+    if (capitals > 1 &&
+        (*rest == '!' || *rest == '?' || (alone && hash[1] == 'N' && capitals <= 3)))
+        refuse(r, line, "is a spreadsheet's error value; write nan for a missing number");
     if (hash > line && hash[-1] == '.')
         refuse(r, line,
                "is not a number; write inf or nan"); /* 1.#INF, from older Windows programs */
@@ -135,6 +139,16 @@ static bool is_all_numbers(const char *text)
     return false;
 }
 
+/* As in "12.5 sec" or "5,north". */
+static bool is_number_and_one_word(const char *text)
+{
+    number ignored = 0;
+    const char *rest = text + scan_real(text, SHEAF_F64, &ignored);
+    const size_t gap = strspn(rest, separators);
+    return !isalpha((unsigned char)*text) && rest > text &&
+           (strcspn(rest, ",;\t") < gap || !strchr(rest + gap, ' '));
+}
+
 /* Words make a title. A number with a slip or a unit in it does not, so that it is never dropped.
  */
 static bool is_title(const char *text)
@@ -145,7 +159,7 @@ static bool is_title(const char *text)
         letters = isalpha((unsigned char)*c) ? letters + 1 : 0;
         has_word |= letters >= 3;
     }
-    return has_word && !is_all_numbers(text);
+    return has_word && !is_all_numbers(text) && !is_number_and_one_word(text);
 }
 
 static void end_titles(text_reader *r, bool found_number)

@@ -64,9 +64,7 @@ sheaf_status acc_prepare_workspaces(sheaf_acc *acc, size_t count)
         acc->workspace_count = count;
     }
     for (workspace *w = acc->workspaces; w < acc->workspaces + count; w++) {
-        if (w->partial)
-            state_reset(w->partial);
-        else
+        if (!w->partial)
             w->partial = state_create(acc->fn);
         if (!w->partial)
             return SHEAF_ERR_MEMORY;
@@ -114,23 +112,13 @@ sheaf_status sheaf_acc_compact(sheaf_acc *acc)
     return status;
 }
 
-static sheaf_status extract_part(const state *s, const part *p, results *r)
-{
-    TRY(results_expect(r, p->combiner->name, p->combiner->output));
-    if (s->count == 0 && p->without_defaults)
-        return SHEAF_OK;
-    return p->combiner->steps->extract(p->combiner, state_of(s, p), s->count, r);
-}
-
 static sheaf_status extract_parts(const state *s, const part *parts, size_t count,
                                   sheaf_output *out)
 {
     results r;
     TRY(results_begin(&r, out));
-    sheaf_status status = state_check(s);
     const float_mode callers = float_mode_enter();
-    for (size_t i = 0; i < count && status == SHEAF_OK; i++)
-        status = extract_part(s, &parts[i], &r);
+    const sheaf_status status = state_extract(s, parts, count, &r);
     float_mode_leave(callers);
     return results_end(&r, status, out);
 }

@@ -18,7 +18,7 @@ struct sheaf_acc {
     size_t workspace_count;
 };
 
-/* Gives the accumulator at least that many workspaces, and empties their partials. */
+/* Gives the accumulator at least that many workspaces. Between adds their partials are empty. */
 sheaf_status acc_prepare_workspaces(sheaf_acc *acc, size_t count);
 
 /* Finds a part by a number that the caller gave. */

@@ -3,6 +3,7 @@
 #define SHEAF_CORE_BYTES_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "core/status.h"
 
@@ -17,10 +18,32 @@ typedef struct byte_writer {
 } byte_writer;
 
 /* Takes the next `size` bytes for the caller to fill; null if they do not fit. */
-void *put_space(byte_writer *writer, size_t size);
-void put_bytes(byte_writer *writer, const void *bytes, size_t size);
-/* Seven bits a byte, least first. */
-void put_varint(byte_writer *writer, uint64_t value);
+static inline void *put_space(byte_writer *writer, size_t size)
+{
+    writer->size += size;
+    return writer->bytes && writer->size <= writer->capacity ? writer->bytes + writer->size - size
+                                                             : NULL;
+}
+
+static inline void put_bytes(byte_writer *writer, const void *bytes, size_t size)
+{
+    void *space = put_space(writer, size);
+    if (space && size > 0)
+        memcpy(space, bytes, size);
+}
+
+/* A varint has seven bits a byte, least first. Most have one byte, and tables take many. */
+enum { VARINT_BITS = 7, VARINT_MORE = 1 << VARINT_BITS };
+
+void put_long_varint(byte_writer *writer, uint64_t value);
+
+static inline void put_varint(byte_writer *writer, uint64_t value)
+{
+    if (value < VARINT_MORE)
+        put_bytes(writer, &(uint8_t){(uint8_t)value}, 1);
+    else
+        put_long_varint(writer, value);
+}
 
 typedef struct byte_reader {
     const unsigned char *next;
@@ -30,8 +53,34 @@ typedef struct byte_reader {
 #define CORRUPT(cause) FAIL(SHEAF_ERR_CORRUPT, "the saved state is damaged: %s", cause)
 
 /* Points into the reader's bytes, which need not be aligned. */
-sheaf_status get_span(byte_reader *reader, uint64_t size, const void **span);
-sheaf_status get_bytes(byte_reader *reader, void *bytes, size_t size);
-sheaf_status get_varint(byte_reader *reader, uint64_t most, uint64_t *value);
+static inline sheaf_status get_span(byte_reader *reader, uint64_t size, const void **span)
+{
+    if (size > reader->left)
+        return CORRUPT("it ends too soon");
+    *span = reader->next;
+    reader->next += size;
+    reader->left -= size;
+    return SHEAF_OK;
+}
+
+static inline sheaf_status get_bytes(byte_reader *reader, void *bytes, size_t size)
+{
+    const void *span = NULL;
+    TRY(get_span(reader, size, &span));
+    if (size > 0)
+        memcpy(bytes, span, size);
+    return SHEAF_OK;
+}
+
+sheaf_status get_long_varint(byte_reader *reader, uint64_t most, uint64_t *value);
+
+static inline sheaf_status get_varint(byte_reader *reader, uint64_t most, uint64_t *value)
+{
+    if (reader->left == 0 || *reader->next >= VARINT_MORE || *reader->next > most)
+        return get_long_varint(reader, most, value);
+    reader->left--;
+    *value = *reader->next++;
+    return SHEAF_OK;
+}
 
 #endif

@@ -13,13 +13,11 @@ static int64_t balance(int64_t sum, int64_t *digit)
     return (sum - *digit) >> DIGIT_BITS;
 }
 
-void wide_carry(int64_t *cells, size_t count)
+void digits_carry(const int64_t *digits, size_t count, int64_t *carried)
 {
     int64_t carry = 0;
-    for (size_t i = 0; i < CELL_DIGITS; i++)
-        cells[i] = cells[i] != 0;
-    for (size_t i = CELL_DIGITS; i < count; i++)
-        carry = balance(cells[i] + carry, &cells[i]);
+    for (size_t i = 0; i < count; i++)
+        carry = balance(digits[i] + carry, &carried[i]);
 }
 
 double wide_special(const int64_t *cells)
@@ -48,19 +46,19 @@ static void settle_sign(exact *x, int64_t carry)
     trim(x);
 }
 
-void exact_from_wide(exact *x, const int64_t *cells, size_t count, int32_t origin)
+void exact_from_digits(exact *x, const int64_t *digits, size_t count, int32_t exponent)
 {
-    size_t first = CELL_DIGITS;
-    while (count > first && cells[count - 1] == 0)
+    size_t first = 0;
+    while (count > first && digits[count - 1] == 0)
         count--;
-    while (first < count && cells[first] == 0)
+    while (first < count && digits[first] == 0)
         first++;
 
     int64_t carry = 0;
-    x->exponent = (int32_t)(first - CELL_DIGITS) * DIGIT_BITS - origin;
+    x->exponent = exponent + (int32_t)first * DIGIT_BITS;
     x->length = 0;
     for (size_t i = first; i <= count; i++, carry >>= DIGIT_BITS) {
-        carry += i < count ? cells[i] : 0;
+        carry += i < count ? digits[i] : 0;
         x->digits[x->length++] = (uint32_t)carry;
     }
     settle_sign(x, carry);
@@ -68,8 +66,8 @@ void exact_from_wide(exact *x, const int64_t *cells, size_t count, int32_t origi
 
 void exact_from_count(exact *x, uint64_t count)
 {
-    const int64_t cells[] = {0, 0, (uint32_t)count, (int64_t)(count >> DIGIT_BITS)};
-    exact_from_wide(x, cells, CELL_DIGITS + 2, 0);
+    const int64_t digits[] = {(uint32_t)count, (int64_t)(count >> DIGIT_BITS)};
+    exact_from_digits(x, digits, 2, 0);
 }
 
 void exact_multiply(exact *product, const exact *a, const exact *b)
@@ -161,21 +159,34 @@ static double round_bits(uint64_t bits, bool inexact, int32_t exponent, bool neg
     return negative ? -rounded : rounded;
 }
 
+static bool has_bits_below(const exact *x, int32_t exponent)
+{
+    for (int32_t at = exponent; at > x->exponent; at -= DIGIT_BITS)
+        if (bits_at(x, at - DIGIT_BITS) != 0)
+            return true;
+    return false;
+}
+
 double exact_round(const exact *x, sheaf_type type)
 {
     if (x->length == 0)
         return 0;
     const int32_t exponent = top_of(x) - 63;
-    bool inexact = false;
-    for (int32_t at = exponent; at > x->exponent && !inexact; at -= DIGIT_BITS)
-        inexact = bits_at(x, at - DIGIT_BITS) != 0;
-    return round_bits(word_at(x, exponent), inexact, exponent, x->negative, type);
+    return round_bits(word_at(x, exponent), has_bits_below(x, exponent), exponent, x->negative,
+                      type);
 }
 
 /* Long division of the magnitudes, for a quotient of up to `bits` bits in units of 2^exponent. */
 static uint128 divide(const exact *dividend, const exact *divisor, int32_t bits, int32_t exponent,
                       bool *inexact)
 {
+    if (bits < 64 && divisor->length <= 2) { /* a count: the machine can divide by that */
+        const uint64_t by = word_at(divisor, divisor->exponent);
+        const int32_t unit = exponent + divisor->exponent;
+        const uint128 top = (uint128)word_at(dividend, unit + 64) << 64 | word_at(dividend, unit);
+        *inexact = top % by != 0 || has_bits_below(dividend, unit);
+        return top / by;
+    }
     exact step;
     exact remainders[2];
     exact *remainder = &remainders[0];

@@ -16,15 +16,16 @@ typedef struct exact {
     uint32_t digits[EXACT_DIGITS];
 } exact;
 
-/* Moves the waiting carries. Afterwards no cell exceeds 2^31 in size, and the infinities' are 0 or
- * 1. Equal sums then have equal cells, and a small one of either sign has few that are not zero. */
-void wide_carry(int64_t *cells, size_t count);
+/* Moves the waiting carries of a wide sum's digits, the last of which must have room for its own.
+ * None then exceeds 2^31 in size, equal sums have equal digits, and a small one of either sign has
+ * few. */
+void digits_carry(const int64_t *digits, size_t count, int64_t *carried);
 
 /* 0 if a wide sum is finite, and otherwise its infinity or NaN. */
 double wide_special(const int64_t *cells);
 
-/* Takes the finite part of a wide sum. */
-void exact_from_wide(exact *x, const int64_t *cells, size_t count, int32_t origin);
+/* Takes digits of a wide sum, the first of which is worth 2^exponent. */
+void exact_from_digits(exact *x, const int64_t *digits, size_t count, int32_t exponent);
 void exact_from_count(exact *x, uint64_t count);
 
 /* The result may be neither operand. */

@@ -23,6 +23,8 @@ typedef struct tile {
     const int64_t *indices; /* for those that want them; if null, they count up from first_index */
     int64_t first_index;
     isa isa;
+    const void *keys; /* for tables */
+    const int64_t *times;
 } tile;
 
 enum { LONGEST_TILE = 16384, STATE_ALIGNMENT = 16 };
@@ -70,7 +72,8 @@ struct combiner {
     bool fallible;  /* add and merge may fail, and a failed merge changes nothing */
     bool custom;    /* it runs the caller's code, so its description does not parse */
     bool host_only; /* it has no kernel for a device, whatever its steps say */
-    bool heavy; /* slower than memory, so it goes first and its work hides the wait for a tile */
+    bool heavy;  /* slower than memory, so it goes first and its work hides the wait for a tile */
+    bool ranged; /* its job is one pass, whose work-groups can each be given a range */
     /* A shortcut for one aligned value, which needs no reserve and no floating-point mode; or null.
      */
     void (*add_one)(const combiner *self, void *state, const void *value);
@@ -90,7 +93,7 @@ struct sheaf_fn {
     char *description;
     size_t state_size;
     bool wants_second, wants_indices, fallible, has_fields, custom;
-    bool lacks_add_one;
+    bool lacks_add_one, lacks_coder;
     isa isa; /* for adds that have no context */
     size_t part_count;
     part parts[];

@@ -61,7 +61,7 @@ static sheaf_status take_indices(input *in, const sheaf_add_options *options)
 static void move_axis(input *in, size_t to, const input *from, size_t axis)
 {
     in->shape[to] = from->shape[axis];
-    for (size_t s = 0; s < STREAMS; s++)
+    for (size_t s = 0; s < ALL_STREAMS; s++)
         in->streams[s].strides[to] = from->streams[s].strides[axis];
 }
 
@@ -71,15 +71,17 @@ static uint64_t outerness(const input *in, size_t axis)
     return (uint64_t)llabs(in->streams[STREAM_VALUES].strides[axis]) - 1;
 }
 
-static void sort_axes(input *in)
+static void sort_axes(input *in, grouping g)
 {
     const input given = *in;
-    in->rank = 0;
+    in->rank = g.keeps_axis;
+    if (g.keeps_axis)
+        move_axis(in, 0, &given, g.axis);
     for (size_t axis = 0; axis < given.rank; axis++) {
-        if (given.shape[axis] == 1)
+        if (given.shape[axis] == 1 || (g.keeps_axis && axis == g.axis))
             continue;
         size_t place = in->rank++;
-        for (; place > 0 && outerness(in, place - 1) < outerness(&given, axis); place--)
+        for (; place > g.keeps_axis && outerness(in, place - 1) < outerness(&given, axis); place--)
             move_axis(in, place, in, place - 1);
         move_axis(in, place, &given, axis);
     }
@@ -89,7 +91,7 @@ static void turn_forwards(input *in, size_t axis)
 {
     if (in->streams[STREAM_VALUES].strides[axis] >= 0)
         return;
-    for (stream *s = in->streams; s < in->streams + STREAMS; s++) {
+    for (stream *s = in->streams; s < in->streams + ALL_STREAMS; s++) {
         s->origin += s->strides[axis] * (int64_t)(in->shape[axis] - 1);
         s->strides[axis] = -s->strides[axis];
     }
@@ -97,7 +99,7 @@ static void turn_forwards(input *in, size_t axis)
 
 static bool continues(const input *in, size_t outer, size_t inner)
 {
-    for (const stream *s = in->streams; s < in->streams + STREAMS; s++) {
+    for (const stream *s = in->streams; s < in->streams + ALL_STREAMS; s++) {
         int64_t row = 0;
         if (__builtin_mul_overflow(s->strides[inner], in->shape[inner], &row) ||
             row != s->strides[outer])
@@ -106,12 +108,13 @@ static bool continues(const input *in, size_t outer, size_t inner)
     return true;
 }
 
-static void simplify(input *in)
+static void simplify(input *in, grouping g)
 {
-    sort_axes(in);
+    sort_axes(in, g);
     size_t joined = 0;
     for (size_t axis = 0; axis < in->rank; axis++) {
-        turn_forwards(in, axis);
+        if (in->shape[axis] > 1 && (axis > 0 || !g.keeps_axis))
+            turn_forwards(in, axis);
         const uint64_t outer =
             joined > 0 && continues(in, joined - 1, axis) ? in->shape[--joined] : 1;
         move_axis(in, joined, in, axis);
@@ -120,7 +123,7 @@ static void simplify(input *in)
     in->rank = greater(joined, 1);
     if (joined == 0) {
         in->shape[0] = 1;
-        for (size_t s = 0; s < STREAMS; s++)
+        for (size_t s = 0; s < ALL_STREAMS; s++)
             in->streams[s].strides[0] =
                 s == STREAM_INDEX ? 1 : (int64_t)width_of(in->streams[s].type);
     }
@@ -144,7 +147,7 @@ static sheaf_status take_second(input *in, const sheaf_fn *fn, const sheaf_add_o
 }
 
 sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *values,
-                           const sheaf_add_options *options)
+                           const sheaf_add_options *options, grouping g)
 {
     sheaf_add_options own;
     TRY(sized_read(&own, sizeof own, options, "sheaf_add_options"));
@@ -153,7 +156,7 @@ sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *valu
                     fn->description, label_of(fn->input).text, label_of(values->type).text);
     if (own.skip_nan && is_record(values->type))
         return FAIL(SHEAF_ERR_ARGUMENT, "skip_nan cannot look into records: use a mask");
-    *in = (input){.skip_nan = own.skip_nan && is_float(values->type)};
+    *in = (input){.skip_nan = own.skip_nan && is_float(values->type), .fanout = own.fanout};
     TRY(take_view(in, STREAM_VALUES, values, "values"));
     TRY(take_second(in, fn, &own));
     if (own.mask && own.mask->type != SHEAF_U8 && own.mask->type != SHEAF_I32)
@@ -161,18 +164,27 @@ sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *valu
                     label_of(own.mask->type).text);
     if (own.mask)
         TRY(take_view(in, STREAM_MASK, own.mask, "mask"));
+    if (g.keys)
+        TRY(take_view(in, STREAM_KEY, g.keys, "array of keys"));
+    if (g.timestamps)
+        TRY(take_view(in, STREAM_TIME, g.timestamps, "array of timestamps"));
+    if (g.keeps_axis && g.axis >= in->rank)
+        return FAIL(SHEAF_ERR_ARGUMENT, "there is no axis %zu: the values have rank %zu", g.axis,
+                    in->rank);
     if (in->count == 0)
         return SHEAF_OK;
     if (fn->wants_indices)
         TRY(take_indices(in, &own));
-    simplify(in);
+    simplify(in, g);
     return SHEAF_OK;
 }
 
 bool input_is_resident(const input *in)
 {
-    return in->streams[STREAM_VALUES].buffer || in->streams[STREAM_SECOND].buffer ||
-           in->streams[STREAM_MASK].buffer;
+    bool found = false;
+    for (size_t which = 0; which < ALL_STREAMS; which++)
+        found |= in->streams[which].buffer != NULL;
+    return found;
 }
 
 bool stream_is_aligned(const input *in, size_t which)
@@ -197,6 +209,8 @@ bool stream_has_plain_rows(const input *in, size_t which)
 
 bool input_is_plain(const input *in)
 {
-    return in->rank == 1 && !input_is_filtered(in) && stream_has_plain_rows(in, STREAM_VALUES) &&
-           stream_has_plain_rows(in, STREAM_SECOND) && stream_has_plain_rows(in, STREAM_INDEX);
+    bool plain = in->rank == 1 && !input_is_filtered(in);
+    for (size_t which = 0; which < ALL_STREAMS && plain; which++)
+        plain = stream_has_plain_rows(in, which);
+    return plain;
 }

@@ -25,12 +25,20 @@ typedef struct input {
     uint64_t count;
     size_t rank; /* at least 1 */
     uint64_t shape[SHEAF_MAX_RANK];
-    stream streams[STREAMS];
+    stream streams[ALL_STREAMS];
     bool skip_nan;
+    uint64_t fanout;
 } input;
 
+/* What else an add may have. An axis that is kept becomes the outermost, and is not turned. */
+typedef struct grouping {
+    const sheaf_view *keys, *timestamps;
+    bool keeps_axis;
+    size_t axis;
+} grouping;
+
 sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *values,
-                           const sheaf_add_options *options);
+                           const sheaf_add_options *options, grouping g);
 
 static inline bool input_is_filtered(const input *in)
 {

@@ -4,12 +4,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+/* Large blocks ask for large pages, since touching small ones costs more than filling them. */
+enum { HUGE_PAGE = 2 << 20 };
 
 static void *allocate_unzeroed(size_t bytes)
 {
     void *block = NULL;
-    if (posix_memalign(&block, BLOCK_ALIGNMENT, greater(bytes, 1)) == 0)
+    const bool huge = bytes >= 2 * (size_t)HUGE_PAGE;
+    if (posix_memalign(&block, huge ? HUGE_PAGE : BLOCK_ALIGNMENT, greater(bytes, 1)) == 0) {
+        if (huge)
+            madvise(block, bytes, MADV_HUGEPAGE);
         return block;
+    }
     set_last_error("out of memory: could not allocate %zu bytes", bytes);
     return NULL;
 }

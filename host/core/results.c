@@ -26,19 +26,29 @@ sheaf_status results_expect(results *r, const char *source, sheaf_type natural)
                 label_of(natural).text, label_of(r->type).text);
 }
 
-static sheaf_status append(results *r, const void *element)
+INLINE sheaf_status append_bytes(results *r, const void *elements, size_t count, size_t width)
 {
-    const size_t width = width_of(r->type);
     const size_t used = r->count * width;
-    if (used + width > sizeof r->few) {
+    const size_t needed = used + count * width;
+    if (needed > sizeof r->few && needed > r->many.capacity) {
         const bool moving = r->many.bytes == NULL;
-        TRY(buffer_reserve(&r->many, used + width, moving ? 0 : used));
+        TRY(buffer_reserve(&r->many, needed, moving ? 0 : used));
         if (moving)
             memcpy(r->many.bytes, r->few, used);
     }
-    memcpy((r->many.bytes ? r->many.bytes : r->few) + used, element, width);
-    r->count++;
+    memcpy((char *)results_data(r) + used, elements, count * width);
+    r->count += count;
     return SHEAF_OK;
+}
+
+sheaf_status put_verbatim(results *r, const void *elements, size_t count)
+{
+    return append_bytes(r, elements, count, width_of(r->type));
+}
+
+static sheaf_status append(results *r, const void *element)
+{
+    return width_of(r->type) == 8 ? append_bytes(r, element, 1, 8) : put_verbatim(r, element, 1);
 }
 
 sheaf_status put_integer(results *r, int64_t value)
@@ -88,7 +98,7 @@ sheaf_status results_end(results *r, sheaf_status status, sheaf_output *out)
             status = FAIL(SHEAF_ERR_CAPACITY, "the output has room for %zu results, and needs %zu",
                           out->capacity, r->count);
         else if (r->count > 0)
-            memcpy(out->data, r->many.bytes ? r->many.bytes : r->few, r->count * width_of(r->type));
+            memcpy(out->data, results_data(r), r->count * width_of(r->type));
     }
     buffer_release(&r->many);
     return status;

@@ -23,6 +23,14 @@ sheaf_status put_integer(results *r, int64_t value);
 sheaf_status put_real(results *r, double value);
 sheaf_status put_element(results *r, sheaf_type type, const void *element);
 
+/* Elements that already have the results' type. */
+sheaf_status put_verbatim(results *r, const void *elements, size_t count);
+
+static inline const char *results_data(const results *r)
+{
+    return r->many.bytes ? r->many.bytes : r->few;
+}
+
 /* Gives the results to the caller if `status` is SHEAF_OK, and frees them either way. */
 sheaf_status results_end(results *r, sheaf_status status, sheaf_output *out);
 

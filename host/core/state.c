@@ -103,3 +103,32 @@ sheaf_status state_merge(state *s, const state *other)
     s->count += other->count;
     return SHEAF_OK;
 }
+
+sheaf_status state_encode(const state *s, byte_writer *out)
+{
+    put_varint(out, s->count);
+    EACH_STATEFUL (p, s->fn)
+        if (s->count > 0)
+            TRY(p->combiner->steps->encode(p->combiner, state_of(s, p), out));
+    return SHEAF_OK;
+}
+
+sheaf_status state_decode(state *s, byte_reader *in)
+{
+    TRY(get_varint(in, INT64_MAX, &s->count));
+    EACH_STATEFUL (p, s->fn)
+        if (s->count > 0)
+            TRY(p->combiner->steps->decode(p->combiner, state_of(s, p), s->count, in));
+    return SHEAF_OK;
+}
+
+sheaf_status state_extract(const state *s, const part *parts, size_t count, results *out)
+{
+    TRY(state_check(s));
+    for (const part *p = parts; p < parts + count; p++) {
+        TRY(results_expect(out, p->combiner->name, p->combiner->output));
+        if (s->count > 0 || !p->without_defaults)
+            TRY(p->combiner->steps->extract(p->combiner, state_of(s, p), s->count, out));
+    }
+    return SHEAF_OK;
+}

@@ -33,4 +33,11 @@ sheaf_status state_add(state *s, const tile *t, void *field);
 /* Reserves, then merges. */
 sheaf_status state_merge(state *s, const state *other);
 
+/* The count, and then each part. Decoding is into an empty state. */
+sheaf_status state_encode(const state *s, byte_writer *out);
+sheaf_status state_decode(state *s, byte_reader *in);
+
+/* Puts the results of some of its parts, in the default floating-point mode. */
+sheaf_status state_extract(const state *s, const part *parts, size_t count, results *out);
+
 #endif

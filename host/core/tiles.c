@@ -12,7 +12,7 @@ tile_reader tile_reader_at(const input *in, uint64_t position, isa set)
         position /= in->shape[axis];
     }
     r.coordinates[0] = position;
-    for (size_t which = 0; which < STREAMS; which++)
+    for (size_t which = 0; which < ALL_STREAMS; which++)
         r.plain_rows[which] = stream_has_plain_rows(in, which);
     return r;
 }
@@ -100,7 +100,7 @@ static size_t filter(const tile_reader *r, const void **streams, size_t count)
         }
 
         size_t packed = 0;
-        for (size_t which = 0; which < STREAMS; which++) {
+        for (size_t which = 0; which < ALL_STREAMS; which++) {
             const sheaf_type type = in->streams[which].type;
             const size_t width = width_of(type);
             if (which == STREAM_MASK || type == 0)
@@ -120,21 +120,24 @@ tile read_tile(tile_reader *r, size_t count)
     const input *in = r->in;
     const bool filtered = input_is_filtered(in);
     const bool counts_up = !filtered && r->plain_rows[STREAM_INDEX] && count <= left_in_row(r);
-    const void *streams[STREAMS] = {NULL};
+    const void *streams[ALL_STREAMS] = {NULL};
     tile t = {.count = count, .second_type = in->streams[STREAM_SECOND].type, .isa = r->isa};
-    for (size_t which = 0; which < (counts_up ? STREAM_INDEX : STREAMS); which++)
-        streams[which] = peek_stream(r, which, count);
+    for (size_t which = 0; which < ALL_STREAMS; which++)
+        if (in->streams[which].type != 0 && (which != STREAM_INDEX || !counts_up))
+            streams[which] = peek_stream(r, which, count);
     if (counts_up && in->streams[STREAM_INDEX].type != 0)
         t.first_index = offset_at(in, STREAM_INDEX, r->coordinates);
     advance(in, r->coordinates, count);
 
     if (filtered) {
         t.count = filter(r, streams, count);
-        for (size_t which = 0; which < STREAMS; which++)
+        for (size_t which = 0; which < ALL_STREAMS; which++)
             streams[which] = streams[which] ? r->room[which] : NULL;
     }
     t.values = streams[STREAM_VALUES];
     t.second = streams[STREAM_SECOND];
     t.indices = streams[STREAM_INDEX];
+    t.keys = streams[STREAM_KEY];
+    t.times = streams[STREAM_TIME];
     return t;
 }

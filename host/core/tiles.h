@@ -8,8 +8,9 @@ typedef struct tile_reader {
     const input *in;
     isa isa;
     uint64_t coordinates[SHEAF_MAX_RANK];
-    bool plain_rows[STREAMS];
-    char *room[STREAMS]; /* the caller's, for a tile of each stream; unused if the input is plain */
+    bool plain_rows[ALL_STREAMS];
+    char *room[ALL_STREAMS]; /* the caller's, for a tile of each stream; unused if the input is
+                                plain */
 } tile_reader;
 
 tile_reader tile_reader_at(const input *in, uint64_t position, isa set);

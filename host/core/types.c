@@ -14,6 +14,7 @@ const char *sheaf_type_name(sheaf_type type)
     case SHEAF_F32: return "f32";
     case SHEAF_F64: return "f64";
     case SHEAF_U8: return "u8";
+    case SHEAF_STRING: return "string";
     default: return is_record(type) ? "record" : "unknown";
     }
 }
@@ -23,7 +24,7 @@ type_label label_of(sheaf_type type)
     type_label label;
     if (is_record(type))
         (void)snprintf(label.text, sizeof label.text, "record%zu", width_of(type));
-    else if (width_of(type) == 0)
+    else if (width_of(type) == 0 && type != SHEAF_STRING)
         (void)snprintf(label.text, sizeof label.text, "unknown type %d", (int)type);
     else
         (void)snprintf(label.text, sizeof label.text, "%s", sheaf_type_name(type));

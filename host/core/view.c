@@ -1,5 +1,7 @@
 #include "core/view.h"
 
+#include <string.h>
+
 /* Ranks by which a constructor tells the check what was wrong. */
 enum { RANK_WITHOUT_SHAPE = 0x7FFFFFFF, RANK_TOO_GREAT = RANK_WITHOUT_SHAPE - 1 };
 
@@ -34,6 +36,32 @@ sheaf_view sheaf_strided(sheaf_type type, const void *first, size_t rank, const 
         }
     }
     return view;
+}
+
+sheaf_view sheaf_strings(const void *bytes, size_t size, sheaf_view offsets)
+{
+    sheaf_view view =
+        sheaf_array(SHEAF_STRING, offsets.data, offsets.shape[0] - (offsets.shape[0] > 0));
+    view.strides[0] = is_offsets(&offsets) ? offsets.strides[0] : 0;
+    memcpy(&view.spare[0], &bytes, sizeof bytes);
+    view.spare[1] = size;
+    return view;
+}
+
+sheaf_status view_of_strings(const sheaf_view *view, strings *found)
+{
+    *found = (strings){.size = view->spare[1], .offset_width = (size_t)view->strides[0]};
+    memcpy(&found->bytes, &view->spare[0], sizeof found->bytes);
+    if (view->rank != 1 || (found->offset_width != 4 && found->offset_width != 8))
+        return FAIL(SHEAF_ERR_ARGUMENT,
+                    "strings come from sheaf_strings, with a plain array of i32 or i64 offsets");
+    if (!found->bytes && found->size > 0)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the bytes of the strings are null, with a size of %zu",
+                    found->size);
+    found->bytes = found->bytes ? found->bytes : "";
+    found->bounds = sheaf_strided(SHEAF_RECORD(2 * found->offset_width), view->data, 1, view->shape,
+                                  view->strides);
+    return SHEAF_OK;
 }
 
 static bool measure(const sheaf_view *view, int64_t *count, extent *covered)

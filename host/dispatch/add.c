@@ -34,7 +34,7 @@ static sheaf_status dispatch(sheaf_ctx *ctx, sheaf_acc *acc, const sheaf_view *v
 {
     input in;
     TRY(state_check(acc->state));
-    TRY(input_prepare(&in, acc->fn, values, options));
+    TRY(input_prepare(&in, acc->fn, values, options, (grouping){0}));
     if (in.count == 0)
         return SHEAF_OK;
     if (input_is_resident(&in) && ctx->device_count == 0)

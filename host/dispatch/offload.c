@@ -114,13 +114,14 @@ static sheaf_status run_rounds(offload *o)
 {
     const size_t workers = o->threads + o->driver_count;
     TRY(acc_prepare_workspaces(o->acc, workers));
-    while (o->pool.left > 0) {
+    sheaf_status status = SHEAF_OK;
+    while (o->pool.left > 0 && status == SHEAF_OK) {
         for (driver *d = o->drivers; d < o->drivers + o->driver_count; d++)
             if (d->report.failures == 0)
                 d->next = claim_for(o, d);
-        TRY(team_run(workers, run_worker, o));
+        status = team_run(workers, run_worker, o);
     }
-    return merge_partials(o->acc, workers);
+    return merge_partials(o->acc, workers, status);
 }
 
 /* Gives the last refusal, if no member can do the work. */

@@ -79,6 +79,7 @@ static sheaf_status make(binary_op op, sheaf_type input, sheaf_fn **fn)
                        .output = input,
                        .most_results = 1,
                        .state_size = width_of(input),
+                       .ranged = true,
                        .add_one = op == OP_PRODUCT ? NULL : add_one},
                       op,
                       kernels_for(ISA_SCALAR, input)};

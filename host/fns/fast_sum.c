@@ -35,7 +35,7 @@ static device_job plan(const combiner *self, const device_batch *batch)
 static double rounded(const int64_t *cells)
 {
     exact finite;
-    exact_from_wide(&finite, cells, REAL_CELLS(1), F64_ORIGIN);
+    exact_from_digits(&finite, cells + CELL_DIGITS, REAL_CELLS(1) - CELL_DIGITS, -F64_ORIGIN);
     return exact_round(&finite, SHEAF_F64) + wide_special(cells);
 }
 
@@ -67,6 +67,7 @@ sheaf_status sheaf_fn_fast_sum(sheaf_type input, sheaf_fn **fn)
                           .input = input,
                           .output = SHEAF_F64,
                           .most_results = 1,
-                          .state_size = sizeof(double)};
+                          .state_size = sizeof(double),
+                          .ranged = true};
     return fn_create(&sum, sizeof sum, fn);
 }

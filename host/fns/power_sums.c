@@ -12,8 +12,12 @@ _Static_assert((int)KIND_I32 == SHEAF_I32 && (int)KIND_I64 == SHEAF_I64 &&
 /* A value adds less than 2^34 to any cell, so this many leave room for a merge or a batch. */
 enum { MOST_UNCARRIED = 1 << 24 };
 
+enum { FEWEST_FOR_VECTORS = 32 };
+
 typedef struct sums_state {
     uint64_t uncarried;
+    /* Digits outside these cells are zero. A table's many small sums touch only a few. */
+    size_t used_begin, used_end;
     split_window guesses[MOST_SUMS][PRODUCT_PIECES];
     int64_t cells[];
 } sums_state;
@@ -25,10 +29,40 @@ static size_t cell_count(const power_sums *p, size_t term)
 
 static bool is_plain_sum(powers term) { return term.x == 1 && term.y == 0; }
 
+static void note_used(sums_state *s, size_t begin, size_t end)
+{
+    s->used_begin = lesser(s->used_begin, begin);
+    s->used_end = greater(s->used_end, end);
+}
+
+static void use_all(const power_sums *p, sums_state *s)
+{
+    note_used(s, 0, p->first_cell[p->term_count]);
+}
+
+/* The digits of one sum that may not be zero, with one to spare for a carry. */
+typedef struct digits {
+    const int64_t *cells;
+    size_t first, count;
+} digits;
+
+static digits digits_of(const power_sums *p, const sums_state *s, size_t term)
+{
+    const size_t least = p->first_cell[term] + CELL_DIGITS;
+    const size_t end = greater(lesser(s->used_end + 1, p->first_cell[term + 1]), least);
+    const size_t begin = lesser(greater(s->used_begin, least), end);
+    return (digits){s->cells + begin, begin - least, end - begin};
+}
+
 static void carry(const power_sums *p, sums_state *s)
 {
-    for (size_t i = 0; i < p->term_count; i++)
-        wide_carry(s->cells + p->first_cell[i], cell_count(p, i));
+    for (size_t i = 0; i < p->term_count; i++) {
+        int64_t *cells = s->cells + p->first_cell[i];
+        for (size_t infinity = 0; infinity < CELL_DIGITS; infinity++)
+            cells[infinity] = cells[infinity] != 0;
+        digits_carry(cells + CELL_DIGITS, cell_count(p, i) - CELL_DIGITS, cells + CELL_DIGITS);
+    }
+    use_all(p, s);
     s->uncarried = 1;
 }
 
@@ -45,7 +79,42 @@ static void reset(const combiner *self, void *state)
     const power_sums *p = (const power_sums *)self;
     sums_state *s = state;
     s->uncarried = 0;
-    memset(s->cells, 0, p->first_cell[p->term_count] * sizeof *s->cells);
+    if (s->used_begin < s->used_end)
+        memset(s->cells + s->used_begin, 0, (s->used_end - s->used_begin) * sizeof *s->cells);
+    s->used_begin = p->first_cell[p->term_count];
+    s->used_end = 0;
+}
+
+INLINE void add_term(sums_state *s, int32_t origin, term t)
+{
+    const size_t cell = t.finite ? wide_share_of(0, origin + t.exponent).cell : 0;
+    wide_add_term(s->cells, origin, t);
+    if (t.magnitude != 0 || !t.finite)
+        note_used(s, cell, cell + 3);
+}
+
+/* For the plain sum alone. */
+INLINE void add_singly(const combiner *self, sums_state *s, const void *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (self->input == SHEAF_F64)
+            add_term(s, F64_ORIGIN, term_of_float((uint64_t)((const any_i64 *)values)[i], 64));
+        else if (self->input == SHEAF_F32)
+            add_term(s, F64_ORIGIN, term_of_float(((const any_u32 *)values)[i], 32));
+        else
+            wide_add(s->cells,
+                     self->input == SHEAF_I32 ? ((const int32_t *)values)[i]
+                                              : ((const any_i64 *)values)[i],
+                     0);
+    }
+    if (is_integer(self->input))
+        use_all((const power_sums *)self, s);
+    note_adds((const power_sums *)self, s, count);
+}
+
+static void add_one(const combiner *self, void *state, const void *value)
+{
+    add_singly(self, state, value, 1);
 }
 
 /* The sums of lowest degree come last in the list. They go first, since they stream best. */
@@ -53,6 +122,11 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
     const power_sums *p = (const power_sums *)self;
     sums_state *s = state;
+    if (t->count < FEWEST_FOR_VECTORS && self->add_one) {
+        add_singly(self, s, t->values, t->count);
+        return SHEAF_OK;
+    }
+    use_all(p, s);
     for (size_t i = p->term_count; i-- > 0;) {
         const powers term = p->terms[i];
         int64_t *cells = s->cells + p->first_cell[i];
@@ -70,22 +144,6 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     return SHEAF_OK;
 }
 
-/* For the plain sum alone. */
-static void add_one(const combiner *self, void *state, const void *value)
-{
-    sums_state *s = state;
-    switch (self->input) {
-    case SHEAF_I32: wide_add(s->cells, *(const int32_t *)value, 0); break;
-    case SHEAF_I64: wide_add(s->cells, *(const any_i64 *)value, 0); break;
-    case SHEAF_F32:
-        wide_add_term(s->cells, F64_ORIGIN, term_of_float(*(const any_u32 *)value, 32));
-        break;
-    default:
-        wide_add_term(s->cells, F64_ORIGIN, term_of_float((uint64_t) * (const any_i64 *)value, 64));
-    }
-    note_adds((const power_sums *)self, s, 1);
-}
-
 static void add_cells(int64_t *restrict cells, const int64_t *restrict more, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -97,7 +155,10 @@ static sheaf_status merge(const combiner *self, void *state, const void *other)
     const power_sums *p = (const power_sums *)self;
     const sums_state *theirs = other;
     sums_state *s = state;
-    add_cells(s->cells, theirs->cells, p->first_cell[p->term_count]);
+    if (theirs->used_begin < theirs->used_end)
+        add_cells(s->cells + theirs->used_begin, theirs->cells + theirs->used_begin,
+                  theirs->used_end - theirs->used_begin);
+    note_used(s, theirs->used_begin, theirs->used_end);
     note_adds(p, s, theirs->uncarried);
     return SHEAF_OK;
 }
@@ -107,51 +168,58 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
     const power_sums *p = (const power_sums *)self;
     total sums[MOST_SUMS];
     for (size_t i = 0; i < p->term_count; i++) {
-        const int64_t *cells = ((const sums_state *)state)->cells + p->first_cell[i];
-        exact_from_wide(&sums[i].value, cells, cell_count(p, i), p->origins[i]);
-        sums[i].special = wide_special(cells);
+        const digits d = digits_of(p, state, i);
+        exact_from_digits(&sums[i].value, d.cells, d.count,
+                          (int32_t)d.first * DIGIT_BITS - p->origins[i]);
+        sums[i].special = wide_special(((const sums_state *)state)->cells + p->first_cell[i]);
     }
     return p->finish(p, sums, count, out);
 }
 
 /* Carried digits are unique, and the finite part of an infinite sum does not depend on the split.
  */
-static void encode_sum(const int64_t *uncarried, size_t count, byte_writer *out)
+static void encode_sum(const int64_t *infinities, digits d, byte_writer *out)
 {
-    int64_t cells[REAL_CELLS(MOST_FACTORS)];
-    memcpy(cells, uncarried, count * sizeof *cells);
-    wide_carry(cells, count);
-    size_t first = CELL_DIGITS;
-    while (count > first && cells[count - 1] == 0)
-        count--;
-    while (first < count && cells[first] == 0)
+    int64_t carried[REAL_CELLS(MOST_FACTORS)];
+    size_t first = 0;
+    size_t end = d.count;
+    digits_carry(d.cells, d.count, carried);
+    while (end > 0 && carried[end - 1] == 0)
+        end--;
+    while (first < end && carried[first] == 0)
         first++;
 
-    put_varint(out, (uint64_t)(cells[CELL_PLUS_INFINITY] | cells[CELL_MINUS_INFINITY] << 1));
-    put_varint(out, first - CELL_DIGITS);
-    put_varint(out, count - first);
-    for (size_t i = first; i < count; i++)
-        put_bytes(out, &(int32_t){(int32_t)cells[i]}, sizeof(int32_t));
+    put_varint(out,
+               (infinities[CELL_PLUS_INFINITY] != 0) + 2U * (infinities[CELL_MINUS_INFINITY] != 0));
+    put_varint(out, end > 0 ? d.first + first : 0);
+    put_varint(out, end - first);
+    for (size_t i = first; i < end; i++)
+        put_bytes(out, &(int32_t){(int32_t)carried[i]}, sizeof(int32_t));
 }
 
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
 {
     const power_sums *p = (const power_sums *)self;
     for (size_t i = 0; i < p->term_count; i++)
-        encode_sum(((const sums_state *)state)->cells + p->first_cell[i], cell_count(p, i), out);
+        encode_sum(((const sums_state *)state)->cells + p->first_cell[i], digits_of(p, state, i),
+                   out);
     return SHEAF_OK;
 }
 
 /* No true sum reaches the top digit, which is what lets any number of them be merged. */
-static sheaf_status decode_sum(int64_t *cells, size_t count, bool may_be_infinite, byte_reader *in)
+static sheaf_status decode_sum(const power_sums *p, sums_state *s, size_t term, byte_reader *in)
 {
-    const size_t usable = count - CELL_DIGITS - 1;
+    const bool may_be_infinite = is_float(p->base.input) || p->terms[term].y > 0;
+    const size_t usable = cell_count(p, term) - CELL_DIGITS - 1;
+    int64_t *cells = s->cells + p->first_cell[term];
     uint64_t infinities = 0;
     uint64_t first = 0;
     uint64_t length = 0;
     TRY(get_varint(in, may_be_infinite ? 3 : 0, &infinities));
     TRY(get_varint(in, usable, &first));
     TRY(get_varint(in, usable - first, &length));
+    note_used(s, p->first_cell[term] + (infinities != 0 ? 0 : CELL_DIGITS + first),
+              p->first_cell[term] + CELL_DIGITS + first + length);
     cells[CELL_PLUS_INFINITY] = (int64_t)(infinities & 1);
     cells[CELL_MINUS_INFINITY] = (int64_t)(infinities >> 1);
     for (size_t i = 0; i < length; i++) {
@@ -167,8 +235,7 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
     const power_sums *p = (const power_sums *)self;
     sums_state *s = state;
     for (size_t i = 0; i < p->term_count; i++)
-        TRY(decode_sum(s->cells + p->first_cell[i], cell_count(p, i),
-                       is_float(self->input) || p->terms[i].y > 0, in));
+        TRY(decode_sum(p, s, i, in));
     s->uncarried = 1;
     return SHEAF_OK;
 }
@@ -237,6 +304,7 @@ sheaf_status power_sums_create(power_sums prototype, sheaf_fn **fn)
     }
     p->base.steps = &steps;
     p->base.heavy = true;
+    p->base.ranged = is_plain_sum(p->terms[0]);
     p->base.add_one = is_plain_sum(p->terms[0]) ? add_one : NULL;
     p->base.most_results = 1;
     p->base.state_size = sizeof(sums_state) + p->first_cell[p->term_count] * sizeof(int64_t);

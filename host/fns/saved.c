@@ -1,4 +1,5 @@
-/* Saved state; docs/saved-state.md has the format. */
+#include "fns/saved.h"
+
 #include <string.h>
 
 #ifndef __clang_analyzer__ /* which finds false faults inside it */
@@ -6,7 +7,6 @@
 #endif
 #include <xxhash.h>
 
-#include "core/acc.h"
 #include "simd/float_mode.h"
 
 enum { FORMAT_VERSION = 1 };
@@ -22,40 +22,37 @@ static sheaf_status require_coder(const sheaf_fn *fn)
     return SHEAF_OK;
 }
 
-static sheaf_status write_state(const state *s, byte_writer *out)
+static sheaf_status write_all(saved_kind kind, const sheaf_fn *fn, body_writer *write_body,
+                              const void *thing, byte_writer *out)
 {
-    const size_t length = strlen(s->fn->description);
+    const size_t length = strlen(fn->description);
     put_bytes(out, magic, sizeof magic);
     put_varint(out, FORMAT_VERSION);
-    put_varint(out, s->fn->custom);
-    put_varint(out, s->fn->input);
+    put_varint(out, (uint64_t)kind + fn->custom);
+    put_varint(out, fn->input);
     put_varint(out, length);
-    put_bytes(out, s->fn->description, length);
-    put_varint(out, s->count);
-    EACH_STATEFUL (p, s->fn)
-        if (s->count > 0)
-            TRY(p->combiner->steps->encode(p->combiner, state_of(s, p), out));
+    put_bytes(out, fn->description, length);
+    TRY(write_body(thing, out));
     const uint64_t checksum =
         out->bytes && out->size <= out->capacity ? XXH64(out->bytes, out->size, 0) : 0;
     put_bytes(out, &checksum, sizeof checksum);
     return SHEAF_OK;
 }
 
-sheaf_status sheaf_acc_encode(const sheaf_acc *acc, void *bytes, size_t capacity, size_t *size)
+sheaf_status saved_write(saved_kind kind, const sheaf_fn *fn, body_writer *write_body,
+                         const void *thing, void *bytes, size_t capacity, size_t *size)
 {
-    REQUIRE(acc);
     REQUIRE(size);
     if (capacity > 0)
         REQUIRE(bytes);
-    TRY(state_check(acc->state));
-    TRY(require_coder(acc->fn));
+    TRY(require_coder(fn));
 
     byte_writer out = {0};
     const float_mode callers = float_mode_enter();
-    sheaf_status status = write_state(acc->state, &out);
+    sheaf_status status = write_all(kind, fn, write_body, thing, &out);
     if (status == SHEAF_OK && out.size <= capacity) {
         out = (byte_writer){bytes, capacity, 0};
-        status = write_state(acc->state, &out);
+        status = write_all(kind, fn, write_body, thing, &out);
     }
     float_mode_leave(callers);
     TRY(status);
@@ -72,7 +69,6 @@ typedef struct header {
     sheaf_type input;
     const char *description; /* not terminated */
     size_t length;
-    uint64_t count;
 } header;
 
 /* Every version has the same magic and checksum, so a newer one can be told from a damaged one. */
@@ -96,18 +92,22 @@ static sheaf_status open_envelope(const unsigned char *bytes, size_t size, byte_
     return SHEAF_OK;
 }
 
-static sheaf_status read_header(byte_reader *in, header *h)
+static sheaf_status read_header(byte_reader *in, saved_kind wanted, header *h)
 {
-    uint64_t custom = 0;
+    uint64_t kind = 0;
     uint64_t input = 0;
     uint64_t length = 0;
     const void *description = NULL;
-    TRY(get_varint(in, 1, &custom));
+    TRY(get_varint(in, SAVED_TABLE + 1, &kind));
     TRY(get_varint(in, SHEAF_RECORD(SHEAF_MAX_RECORD_SIZE), &input));
     TRY(get_varint(in, INT32_MAX, &length));
     TRY(get_span(in, length, &description));
-    *h = (header){custom != 0, (sheaf_type)input, description, length, 0};
-    return get_varint(in, INT64_MAX, &h->count);
+    *h = (header){kind % 2 != 0, (sheaf_type)input, description, length};
+    if (kind - h->custom != wanted)
+        return FAIL(SHEAF_ERR_MISMATCH, "the saved state is %s",
+                    wanted == SAVED_ACC ? "a table, not an accumulator"
+                                        : "an accumulator, not a table");
+    return SHEAF_OK;
 }
 
 static sheaf_status parse_saved_fn(const header *h, sheaf_fn **fn)
@@ -125,52 +125,35 @@ static sheaf_status parse_saved_fn(const header *h, sheaf_fn **fn)
     return status;
 }
 
-static sheaf_status read_parts(state *s, uint64_t count, byte_reader *in)
+static bool names(const header *h, const sheaf_fn *fn)
 {
-    EACH_STATEFUL (p, s->fn)
-        if (count > 0)
-            TRY(p->combiner->steps->decode(p->combiner, state_of(s, p), count, in));
-    s->count = count;
-    return in->left == 0 ? SHEAF_OK : CORRUPT("there are bytes after its end");
+    return fn->custom == h->custom && fn->input == h->input &&
+           strlen(fn->description) == h->length &&
+           memcmp(fn->description, h->description, h->length) == 0;
 }
 
-static sheaf_status read_acc(const sheaf_fn *fn, const header *h, byte_reader *in, sheaf_acc **acc)
+sheaf_status saved_read(saved_kind kind, const sheaf_fn *fn, body_reader *read_body, void *result,
+                        const void *bytes, size_t size)
 {
-    if (fn->custom != h->custom || fn->input != h->input || strlen(fn->description) != h->length ||
-        memcmp(fn->description, h->description, h->length) != 0)
-        return FAIL(SHEAF_ERR_MISMATCH,
-                    "the state was saved by %.*s of %s, a different function from %s of %s",
-                    (int)h->length, h->description, label_of(h->input).text, fn->description,
-                    label_of(fn->input).text);
-    TRY(require_coder(fn));
-    sheaf_acc *made = NULL;
-    TRY(sheaf_acc_create(fn, &made));
-    const float_mode callers = float_mode_enter();
-    const sheaf_status status = read_parts(made->state, h->count, in);
-    float_mode_leave(callers);
-    if (status == SHEAF_OK)
-        *acc = made;
-    else
-        sheaf_acc_free(made);
-    return status;
-}
-
-sheaf_status sheaf_acc_decode(const sheaf_fn *fn, const void *bytes, size_t size, sheaf_acc **acc)
-{
-    REQUIRE(acc);
     if (size > 0)
         REQUIRE(bytes);
     byte_reader in;
     header h;
+    sheaf_fn *parsed = NULL;
     TRY(open_envelope(bytes, size, &in));
-    TRY(read_header(&in, &h));
-    if (fn)
-        return read_acc(fn, &h, &in, acc);
+    TRY(read_header(&in, kind, &h));
+    if (fn && !names(&h, fn))
+        return FAIL(SHEAF_ERR_MISMATCH,
+                    "the state was saved by %.*s of %s, a different function from %s of %s",
+                    (int)h.length, h.description, label_of(h.input).text, fn->description,
+                    label_of(fn->input).text);
+    TRY(fn ? require_coder(fn) : parse_saved_fn(&h, &parsed));
 
-    sheaf_fn *named = NULL;
-    TRY(parse_saved_fn(&h, &named));
-    const sheaf_status status = read_acc(named, &h, &in, acc);
-    sheaf_fn_free(named);
-    return status == SHEAF_ERR_MISMATCH ? CORRUPT("its function is not written as Sheaf writes it")
-                                        : status;
+    const float_mode callers = float_mode_enter();
+    const sheaf_status status = fn || names(&h, parsed)
+                                    ? read_body(fn ? fn : parsed, &in, result)
+                                    : CORRUPT("its function is not written as Sheaf writes it");
+    float_mode_leave(callers);
+    sheaf_fn_free(parsed);
+    return status;
 }

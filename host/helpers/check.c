@@ -233,6 +233,16 @@ static void shuffle(checker *c)
     }
 }
 
+/* Every trial extracts from the whole again, which must therefore be harmless. */
+static sheaf_status check_extract(const checker *c)
+{
+    const char *broken = NULL;
+    TRY(compare(c, c->whole, &broken));
+    return broken ? FAIL(SHEAF_ERR_LAW,
+                         "extract: the result of %s changes when it is extracted again", broken)
+                  : SHEAF_OK;
+}
+
 static sheaf_status run_trials(checker *c)
 {
     const sharding shardings[] = {{1, false},
@@ -243,6 +253,7 @@ static sheaf_status run_trials(checker *c)
     TRY(sheaf_ctx_create("cpu:threads=1", &c->ctx));
     TRY(sheaf_acc_create(c->fn, &c->whole));
     TRY(add_samples(c, c->whole, 0, c->count));
+    TRY(check_extract(c));
     shuffle(c);
     /* A false identity upsets every sharding, so it is looked for first. */
     TRY(run_trial(c, &identity_trial, shardings[0]));

@@ -18,6 +18,10 @@ sheaf_status sheaf_device_count(size_t *count)
 sheaf_status sheaf_device_describe(size_t index, sheaf_device_info *info) { return absent(); }
 sheaf_status device_preferred(size_t *index) { return absent(); }
 sheaf_status device_open(size_t index, arguments *tuning, device **opened) { return absent(); }
+sheaf_status device_group_by_key(device *d, const input *in, buffer *found, size_t *count)
+{
+    return absent();
+}
 // NOLINTEND(readability-non-const-parameter)
 
 /* No device ever opens, so nothing reaches these. */
@@ -35,6 +39,22 @@ sheaf_status device_collect(device *d, size_t lane_number, state *into) { return
 
 sheaf_status device_launch(device *d, size_t lane_number, const sheaf_fn *fn, const input *in,
                            uint64_t begin, size_t count)
+{
+    return absent();
+}
+
+sheaf_status device_place(device *d, const input *in, uint64_t begin, size_t count)
+{
+    return absent();
+}
+
+sheaf_status device_combine_ranges(device *d, const sheaf_fn *fn, const device_range *ranges,
+                                   size_t count)
+{
+    return absent();
+}
+
+sheaf_status device_absorb_range(device *d, size_t number, device_range r, state *into)
 {
     return absent();
 }

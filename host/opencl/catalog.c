@@ -59,16 +59,19 @@ static sheaf_status ask_platforms(catalog *c)
     if (error == CL_PLATFORM_NOT_FOUND_KHR)
         return SHEAF_OK;
     TRY(cl_status(error, "clGetPlatformIDs"));
+    cl_int failure = CL_SUCCESS;
     for (size_t i = 0; i < lesser(platform_count, MOST_PLATFORMS) && c->count < MOST_LISTED; i++) {
         cl_uint found = 0;
         const cl_int listed =
             clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, (cl_uint)(MOST_LISTED - c->count),
                            c->ids + c->count, &found);
-        if (listed != CL_DEVICE_NOT_FOUND)
-            TRY(cl_status(listed, "clGetDeviceIDs"));
-        c->count = lesser(c->count + found, MOST_LISTED);
+        if (listed == CL_SUCCESS)
+            c->count = lesser(c->count + found, MOST_LISTED);
+        else if (listed != CL_DEVICE_NOT_FOUND)
+            failure = listed;
     }
-    return SHEAF_OK;
+    /* A stale driver must not hide a working one. */
+    return c->count > 0 ? SHEAF_OK : cl_status(failure, "clGetDeviceIDs");
 }
 
 /* The first call starts the drivers, whose threads inherit this one's floating-point mode. */

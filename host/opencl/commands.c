@@ -43,14 +43,16 @@ static sheaf_status share(device *d, lane *l, size_t which, const void *bytes, s
 sheaf_status enqueue_upload(device *d, lane *l, size_t which, const void *bytes, size_t size,
                             cl_mem *arrived)
 {
+    /* OpenCL forbids two windows on the same host memory. */
+    const bool in_place = !d->tuning.copies && (which == STREAM_VALUES || !l->operands_overlap);
+    cl_event *event = NULL;
+    if (!in_place && bytes != l->staged[which].bytes) {
+        TRY(host_memory_reserve(d, &l->staged[which], size));
+        bytes = memcpy(l->staged[which].bytes, bytes, size);
+    }
     if (!d->tuning.copies)
         return share(d, l, which, bytes, size, arrived);
 
-    cl_event *event = NULL;
-    if (bytes != l->staged[which].bytes) {
-        TRY(host_memory_reserve(d, &l->staged[which], size));
-        memcpy(l->staged[which].bytes, bytes, size);
-    }
     TRY(device_memory_reserve(d, &l->sent[which], size));
     TRY(next_event(l, COMMAND_TRANSFER, &event));
     TRY_CL(clEnqueueWriteBuffer, d->transfers, l->sent[which].buffer, CL_FALSE, 0, size,

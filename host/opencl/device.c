@@ -76,6 +76,8 @@ static void release_objects(device *d)
         device_memory_release(&d->gathered[which]);
     device_memory_release(&d->scratch);
     device_memory_release(&d->field);
+    device_memory_release(&d->by_key);
+    device_memory_release(&d->key_work);
     device_memory_release(&d->kept_counts);
     programs_release(d);
     if (d->transfers)

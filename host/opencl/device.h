@@ -41,4 +41,38 @@ sheaf_status device_launch(device *d, size_t lane_number, const sheaf_fn *fn, co
                            uint64_t begin, size_t count);
 sheaf_status device_collect(device *d, size_t lane_number, state *into);
 
+/* For groups and keys, a batch is placed on the device, and then ranges of it are combined apart.
+ */
+
+typedef struct device_range {
+    int64_t begin, count;
+} device_range;
+
+typedef struct key_range {
+    int64_t key;
+    device_range range;
+} key_range;
+
+enum { MOST_RANGES = 8192 };
+
+/* Whether every part can be combined in ranges. */
+static inline bool fn_is_ranged(const sheaf_fn *fn)
+{
+    bool ranged = !fn->has_fields;
+    EACH_STATEFUL (p, fn)
+        ranged &= p->combiner->ranged;
+    return ranged;
+}
+
+sheaf_status device_place(device *d, const input *in, uint64_t begin, size_t count);
+
+/* Brings together the placed values that have the same integer as their second operand. `found`
+ * gets a key_range for each, in no order. */
+sheaf_status device_group_by_key(device *d, const input *in, buffer *found, size_t *count);
+
+/* Combines up to MOST_RANGES ranges, none empty, whose partials can then be absorbed one by one. */
+sheaf_status device_combine_ranges(device *d, const sheaf_fn *fn, const device_range *ranges,
+                                   size_t count);
+sheaf_status device_absorb_range(device *d, size_t number, device_range r, state *into);
+
 #endif

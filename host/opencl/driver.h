@@ -31,12 +31,19 @@ typedef struct lane {
     host_memory staged[STREAMS];
     device_memory sent[STREAMS];
     cl_mem shared[STREAMS]; /* this batch's windows on host memory */
+    bool operands_overlap;
     device_memory partials;
     host_memory returned;
     buffer commands;
     size_t command_count;
     device_batch batch;
 } lane;
+
+/* Where the kernels find a batch. */
+typedef struct placed {
+    cl_mem buffers[STREAMS];
+    pass_header header;
+} placed;
 
 typedef struct program program;
 
@@ -49,17 +56,13 @@ struct device {
     cl_command_queue compute;   /* in order, so batches can share what follows */
     cl_command_queue transfers; /* so that one batch arrives while another is worked on */
     device_memory scratch, gathered[STREAMS], field, kept_counts;
+    device_memory by_key, key_work;
+    placed placed; /* the batch whose ranges are being combined */
     lane lanes[LANES_A_DEVICE];
     program *programs;
     pthread_mutex_t in_use;
     sheaf_member_report traffic;
 };
-
-/* Where the kernels find a batch. */
-typedef struct placed {
-    cl_mem buffers[STREAMS];
-    pass_header header;
-} placed;
 
 /* memory.c. Growing loses the contents. */
 sheaf_status device_memory_reserve(device *d, device_memory *m, size_t bytes);
@@ -84,6 +87,10 @@ sheaf_status enqueue_upload(device *d, lane *l, size_t which, const void *bytes,
 sheaf_status enqueue_read(device *d, lane *l, cl_mem from, size_t size);
 sheaf_status lane_wait(device *d, lane *l);
 void lane_clear(lane *l);
+
+/* jobs.c */
+enum { PARTIAL_ALIGNMENT = 64 };
+sheaf_status launch_parts(device *d, lane *l, const sheaf_fn *fn, placed whole);
 
 /* placement.c */
 device_batch batch_of(const device *d, const input *in, size_t count);

@@ -1,7 +1,7 @@
 /* Runs the jobs that a function's parts plan for a batch. */
 #include "opencl/driver.h"
 
-enum { PARTIAL_ALIGNMENT = 64, TUNED_WIDTH = 8, SHORTEST_BATCH = 64 };
+enum { TUNED_WIDTH = 8, SHORTEST_BATCH = 64 };
 
 static sheaf_status check_buffer(const device *d, const stream *s, const char *role)
 {
@@ -104,14 +104,9 @@ static sheaf_status launch_job(device *d, lane *l, const device_job *job, placed
     return SHEAF_OK;
 }
 
-sheaf_status device_launch(device *d, size_t lane_number, const sheaf_fn *fn, const input *in,
-                           uint64_t begin, size_t count)
+/* Runs the jobs for the lane's batch, and starts reading their partials. */
+sheaf_status launch_parts(device *d, lane *l, const sheaf_fn *fn, placed whole)
 {
-    lane *l = &d->lanes[lane_number];
-    placed whole = {.header.count = count};
-    if (fn->state_size > 0 || input_is_filtered(in))
-        TRY(place_batch(d, l, in, begin, count, &whole));
-    l->batch = batch_of(d, in, whole.header.count);
     if (l->batch.count == 0 || fn->state_size == 0)
         return SHEAF_OK;
 
@@ -128,6 +123,17 @@ sheaf_status device_launch(device *d, size_t lane_number, const sheaf_fn *fn, co
         partials_at += round_up(job.partial_bytes, PARTIAL_ALIGNMENT);
     }
     return enqueue_read(d, l, l->partials.buffer, n.partials);
+}
+
+sheaf_status device_launch(device *d, size_t lane_number, const sheaf_fn *fn, const input *in,
+                           uint64_t begin, size_t count)
+{
+    lane *l = &d->lanes[lane_number];
+    placed whole = {.header.count = count};
+    if (fn->state_size > 0 || input_is_filtered(in))
+        TRY(place_batch(d, l, in, begin, count, &whole));
+    l->batch = batch_of(d, in, whole.header.count);
+    return launch_parts(d, l, fn, whole);
 }
 
 sheaf_status device_collect(device *d, size_t lane_number, state *into)

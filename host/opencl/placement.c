@@ -133,9 +133,20 @@ static sheaf_status place_resident(device *d, lane *l, const input *in, uint64_t
     return p->header.count > 0 ? run_gather(d, l, "gather", from, p->buffers, &layout) : SHEAF_OK;
 }
 
+static bool overlap(const stream *a, const stream *b)
+{
+    return a->data && b->data &&
+           (intptr_t)a->data + a->covered.begin < (intptr_t)b->data + b->covered.end &&
+           (intptr_t)b->data + b->covered.begin < (intptr_t)a->data + a->covered.end;
+}
+
 sheaf_status place_batch(device *d, lane *l, const input *in, uint64_t begin, size_t count,
                          placed *p)
 {
+    const stream *s = in->streams;
+    l->operands_overlap = overlap(&s[STREAM_VALUES], &s[STREAM_SECOND]) ||
+                          overlap(&s[STREAM_VALUES], &s[STREAM_MASK]) ||
+                          overlap(&s[STREAM_SECOND], &s[STREAM_MASK]);
     *p = (placed){0};
     return (input_is_resident(in) ? place_resident : place_host)(d, l, in, begin, count, p);
 }

@@ -41,6 +41,9 @@ typedef struct sheaf_add_options {
      * view. */
     int64_t index_origin;
     const int64_t *index_strides;
+    /* For tables: the shards, up to 256, in which a frequent key is combined before they are
+     * merged. By default there is one for each thread. */
+    uint64_t fanout;
 } sheaf_add_options;
 
 SHEAF_API sheaf_status sheaf_acc_add_with(sheaf_ctx *ctx, sheaf_acc *acc, sheaf_view values,

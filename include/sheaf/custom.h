@@ -1,9 +1,10 @@
 /* Your own combine functions. They run on the CPU, and compose with the built-in ones.
  *
  * Each must be associative and commutative, which sheaf_fn_check tests. Callbacks are called from
- * several threads at once, never two on one state, in the default floating-point mode. Names are
- * copied, and `user` must outlive the function and its accumulators. Records and states are aligned
- * to 16 bytes at most. Two functions are equal if they were made from equal arguments. */
+ * several threads at once, never two on one state, and all but destroy in the default
+ * floating-point mode. Names are copied, and `user` must outlive the function and its accumulators.
+ * Records and states are aligned to 16 bytes at most. Two functions are equal if they were made
+ * from equal arguments. */
 #ifndef SHEAF_CUSTOM_H
 #define SHEAF_CUSTOM_H
 

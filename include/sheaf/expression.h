@@ -15,6 +15,8 @@
 #ifndef SHEAF_EXPRESSION_H
 #define SHEAF_EXPRESSION_H
 
+#include <assert.h>
+
 #include "sheaf/fn.h"
 
 #define SHEAF_BINARY_EXPRESSION(name, type, identity, ...) \
@@ -82,6 +84,7 @@ SHEAF_API sheaf_status sheaf_fn_expression(const sheaf_expression *definition, s
                 name##_avx512, name##_apply, type, identity) static inline sheaf_status            \
             name(sheaf_fn **fn)                                                                    \
     {                                                                                              \
+        static_assert((type)-1 < 1, "the type is int32_t, int64_t, float or double");              \
         const type start = (identity);                                                             \
         const sheaf_expression definition = {                                                      \
             sizeof definition, #name,           text,        &start,       sizeof(type),           \

@@ -19,8 +19,11 @@
 #include "sheaf/custom.h"
 #include "sheaf/expression.h"
 #include "sheaf/fn.h"
+#include "sheaf/grouped.h"
 #include "sheaf/quantiles.h"
 #include "sheaf/status.h"
+#include "sheaf/table.h"
 #include "sheaf/view.h"
+#include "sheaf/windows.h"
 
 #endif

@@ -5,11 +5,13 @@
 #include "sheaf/status.h"
 
 typedef enum sheaf_type {
+    SHEAF_NO_KEY = 0, /* for windows over all values */
     SHEAF_I32 = 1,
     SHEAF_I64 = 2,
     SHEAF_F32 = 3,
     SHEAF_F64 = 4,
-    SHEAF_U8 = 5,             /* for masks only */
+    SHEAF_U8 = 5,             /* for masks, and the bytes of strings */
+    SHEAF_STRING = 6,         /* for keys */
     SHEAF_RECORDS = 0x1000000 /* not a type: see SHEAF_RECORD */
 } sheaf_type;
 
@@ -18,10 +20,10 @@ enum { SHEAF_MAX_RANK = 7, SHEAF_MAX_RECORD_SIZE = 65536 };
 /* Records of `size` bytes, which Sheaf copies and only the caller's functions look into. */
 #define SHEAF_RECORD(size) ((sheaf_type)(SHEAF_RECORDS + (size)))
 
-/* Bytes in one element, or 0 if there is no such type. */
+/* Bytes in one element, or 0 if it has no fixed size. */
 SHEAF_API size_t sheaf_type_size(sheaf_type type);
 
-/* "i32", "i64", "f32", "f64", "u8", "record" or "unknown". */
+/* "i32", "i64", "f32", "f64", "u8", "string", "record" or "unknown". */
 SHEAF_API const char *sheaf_type_name(sheaf_type type);
 
 /* Input that Sheaf reads where it lies. Only the constructors make one, and its members are
@@ -45,6 +47,11 @@ SHEAF_API sheaf_view sheaf_array(sheaf_type type, const void *data, size_t count
  * alignment. Null strides mean a dense array. The view keeps copies of the shape and strides. */
 SHEAF_API sheaf_view sheaf_strided(sheaf_type type, const void *first, size_t rank,
                                    const size_t *shape, const ptrdiff_t *byte_strides);
+
+/* Strings as in Arrow: string i is bytes[offsets[i]] up to bytes[offsets[i + 1]], of `size` bytes
+ * in all. The offsets are a plain array of i32 or i64. A string has at most SHEAF_MAX_RECORD_SIZE
+ * bytes. */
+SHEAF_API sheaf_view sheaf_strings(const void *bytes, size_t size, sheaf_view offsets);
 
 /* Room for `capacity` results of the type that the caller wants. A call sets `count`: to the number
  * written or, with SHEAF_ERR_CAPACITY, to the number needed.

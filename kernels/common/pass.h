@@ -14,6 +14,7 @@ typedef struct pass_header {
     uint64_t count;
     uint64_t values_at, second_at, partials_at;
     uint64_t has_indices;
+    uint64_t has_ranges; /* in place of indices, a begin and a count for each work-group */
     int64_t first_index;
     uint64_t words[PASS_WORDS]; /* the function's own */
 } pass_header;

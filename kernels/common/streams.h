@@ -5,6 +5,8 @@
 #include "common/portable.h"
 
 enum { STREAM_VALUES, STREAM_SECOND, STREAM_MASK, STREAM_INDEX, STREAMS };
+/* Tables have two more, which only the host gathers. */
+enum { STREAM_KEY = STREAMS, STREAM_TIME, ALL_STREAMS };
 enum { MOST_AXES = 7 };
 
 typedef struct gather_stream {

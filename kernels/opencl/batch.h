@@ -33,17 +33,27 @@ INLINE range range_of_group(size_t count, size_t multiple)
 
 enum { RANGE_MULTIPLE = 64 };
 
-/* The aligned vectors of an array, and the few elements at its two edges. */
+INLINE range given_range(__global const long *ranges)
+{
+    const range r = {ranges[2 * get_group_id(0)], ranges[2 * get_group_id(0) + 1]};
+    return r;
+}
+
+#define OWN_RANGE \
+    (header.has_ranges ? given_range(index_words) : range_of_group(header.count, RANGE_MULTIPLE))
+
+/* The aligned vectors of an array and the few elements at its two edges, and this item's turns. */
 typedef struct vectors {
     __global const vec_bits *aligned;
     size_t count;
     __global const elem_bits *head, *tail;
     size_t head_count, tail_count;
+    size_t first, step;
 } vectors;
 
 enum { EDGES = 2 };
 
-INLINE vectors vectors_of(__global const elem_bits *values, size_t count)
+INLINE vectors vectors_of(__global const elem_bits *values, size_t count, size_t first, size_t step)
 {
     const size_t head = lesser((0 - (size_t)values) % sizeof(vec_bits) / sizeof(elem_bits), count);
     const size_t whole = (count - head) / LANES;
@@ -52,9 +62,20 @@ INLINE vectors vectors_of(__global const elem_bits *values, size_t count)
                        values,
                        values + head + whole * LANES,
                        head,
-                       (count - head) % LANES};
+                       (count - head) % LANES,
+                       first,
+                       step};
     return v;
 }
+
+/* The whole grid shares the batch, unless each group has a range. */
+#define OWN_VECTORS                                                                            \
+    (header.has_ranges                                                                         \
+         ? vectors_of(VALUES + given_range(index_words).begin, given_range(index_words).count, \
+                      get_local_id(0), get_local_size(0))                                      \
+         : vectors_of(VALUES, header.count, get_global_id(0), get_global_size(0)))
+
+#define IN_TURN(i, v, count) for (size_t i = (v).first; i < (count); i += (v).step)
 
 INLINE vec_bits edge_of(vectors v, size_t edge, elem_bits padding)
 {

@@ -14,7 +14,7 @@
 
 __kernel void sum_exact(PASS)
 {
-    const range own = range_of_group(header.count, RANGE_MULTIPLE);
+    const range own = OWN_RANGE;
     __global long *cells = PARTIALS(long) + get_group_id(0) * CELLS;
     for (size_t i = 0; i < CELLS; i++)
         cells[i] = 0;
@@ -46,7 +46,7 @@ INLINE void sum_item(vectors v, __local uint *words)
     window w = EMPTY_WINDOW;
     /* The next load is under way while this vector is added. */
     vec_bits waiting = 0;
-    ACROSS_GRID (i, v.count + EDGES) {
+    IN_TURN (i, v, v.count + EDGES) {
         const vec_bits next = i < v.count ? v.aligned[i] : edge_of(v, i - v.count, 0);
         add_lanes(&w, words, waiting);
         waiting = next;
@@ -72,11 +72,11 @@ INLINE void sum_item(vectors v, __local uint *words)
     integer_lanes lanes = {wide_splat(0), wide_splat(0)};
     size_t added = 0;
 #pragma unroll 4
-    ACROSS_GRID (i, v.count) {
+    IN_TURN (i, v, v.count) {
         integer_lanes_add(&lanes, widened(v.aligned[i]));
         added += WIDE_LANES;
     }
-    ACROSS_GRID (edge, EDGES) {
+    IN_TURN (edge, v, EDGES) {
         integer_lanes_add(&lanes, widened(edge_of(v, edge, 0)));
         added += WIDE_LANES;
     }
@@ -91,7 +91,7 @@ __kernel void sum_exact(PASS)
 {
     __local uint words[2 * CELLS];
     group_sum_clear(words, CELLS);
-    sum_item(vectors_of(VALUES, header.count), words);
+    sum_item(OWN_VECTORS, words);
     group_sum_leave(words, CELLS, PARTIALS(long));
 }
 

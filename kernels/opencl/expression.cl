@@ -23,8 +23,14 @@
 #define fminf fmin
 #define fmaxf fmax
 #define sqrtf sqrt
-#define labs(x) ((long)abs((long)(x)))
-#define llabs labs
+
+/* Its own abs gives an unsigned result. */
+INLINE int int_abs(int x) { return abs(x); }
+INLINE long long_abs(long x) { return abs(x); }
+#undef abs
+#define abs int_abs
+#define labs long_abs
+#define llabs long_abs
 
 INLINE number apply(number a, number b) { BODY }
 
@@ -35,7 +41,7 @@ enum { SLOTS = 8 * LANES };
 /* Separate slots need no reordering, so the compiler is free to make vectors of them. */
 __kernel void fold_expression(PASS)
 {
-    const range own = range_of_group(header.count, RANGE_MULTIPLE);
+    const range own = OWN_RANGE;
     __global const number *values = (__global const number *)VALUES + own.begin;
     number slots[SLOTS];
     number result = AS(number, (elem_bits)header.words[0]);
@@ -67,12 +73,12 @@ __kernel void fold_expression(PASS)
 {
     __local number results[LARGEST_GROUP];
     const elem_bits identity = header.words[0];
-    const vectors v = vectors_of(VALUES, header.count);
+    const vectors v = OWN_VECTORS;
     number own = AS(number, identity);
 #pragma unroll 4
-    ACROSS_GRID (i, v.count)
+    IN_TURN (i, v, v.count)
         own = apply_lanes(own, v.aligned[i]);
-    ACROSS_GRID (edge, EDGES)
+    IN_TURN (edge, v, EDGES)
         own = apply_lanes(own, edge_of(v, edge, identity));
 
     for (uint live = get_local_size(0); live > 1;) {

@@ -8,7 +8,7 @@
 
 __kernel void sum_fast(PASS)
 {
-    const range own = range_of_group(header.count, RANGE_MULTIPLE);
+    const range own = OWN_RANGE;
     PARTIALS(double)[get_group_id(0)] = fast_sum(VALUES + own.begin, own.count);
 }
 
@@ -27,12 +27,12 @@ INLINE double2 widened(vec_bits v)
 __kernel void sum_fast(PASS)
 {
     __local double results[LARGEST_GROUP];
-    const vectors v = vectors_of(VALUES, header.count);
+    const vectors v = OWN_VECTORS;
     double2 lanes = 0;
 #pragma unroll 4
-    ACROSS_GRID (i, v.count)
+    IN_TURN (i, v, v.count)
         lanes += widened(v.aligned[i]);
-    ACROSS_GRID (edge, EDGES)
+    IN_TURN (edge, v, EDGES)
         lanes += widened(edge_of(v, edge, 0));
 
     double own = lanes.x + lanes.y;

@@ -5,25 +5,18 @@
 
 #if CPU_SHAPE
 
-INLINE elem_bits fold_group(binary_op op, __global const elem_bits *values, size_t count,
-                            __local vec_bits *results)
-{
-    const range own = range_of_group(count, RANGE_MULTIPLE);
-    return fold(op, values + own.begin, own.count);
-}
+#define FOLD_GROUP(op) fold(op, VALUES + OWN_RANGE.begin, OWN_RANGE.count)
 
 #else
 
 /* The first item gets the result. */
-INLINE elem_bits fold_group(binary_op op, __global const elem_bits *values, size_t count,
-                            __local vec_bits *results)
+INLINE elem_bits fold_group(binary_op op, vectors v, __local vec_bits *results)
 {
-    const vectors v = vectors_of(values, count);
     vec_bits own = op_enter(op, vec_splat(op_identity(op)));
 #pragma unroll 4
-    ACROSS_GRID (i, v.count)
+    IN_TURN (i, v, v.count)
         own = op_apply(op, own, op_enter(op, v.aligned[i]));
-    ACROSS_GRID (edge, EDGES)
+    IN_TURN (edge, v, EDGES)
         own = op_apply(op, own, op_enter(op, edge_of(v, edge, op_identity(op))));
 
     for (uint live = get_local_size(0); live > 1;) {
@@ -36,15 +29,17 @@ INLINE elem_bits fold_group(binary_op op, __global const elem_bits *values, size
     return op_finish(op, own);
 }
 
+#define FOLD_GROUP(op) fold_group(op, OWN_VECTORS, results)
+
 #endif
 
-#define FOLD_KERNEL(name, op)                                                   \
-    __kernel void name(PASS)                                                    \
-    {                                                                           \
-        __local vec_bits results[CPU_SHAPE ? 1 : LARGEST_GROUP];                \
-        const elem_bits result = fold_group(op, VALUES, header.count, results); \
-        if (get_local_id(0) == 0)                                               \
-            PARTIALS(elem_bits)[get_group_id(0)] = result;                      \
+#define FOLD_KERNEL(name, op)                                    \
+    __kernel void name(PASS)                                     \
+    {                                                            \
+        __local vec_bits results[CPU_SHAPE ? 1 : LARGEST_GROUP]; \
+        const elem_bits result = FOLD_GROUP(op);                 \
+        if (get_local_id(0) == 0)                                \
+            PARTIALS(elem_bits)[get_group_id(0)] = result;       \
     }
 
 FOLD_KERNEL(fold_min, OP_MIN)

@@ -45,6 +45,8 @@ static sheaf_status extract(void *user, const void *state, void *results, size_t
     *(double *)results = a->count > 0 ? a->sum / (double)a->count : 0;
     if (has(user, EXTRACT_CHANGES))
         *a = (average){*(double *)results, 1};
+    if (has(user, EXTRACT_EMPTIES))
+        *a = (average){0, 0};
     *count = 1;
     return has(user, EXTRACT_FAILS) ? SHEAF_ERR_CALLBACK : SHEAF_OK;
 }

@@ -17,7 +17,8 @@ typedef enum fault {
     AVERAGES_AVERAGES,
     COMPACT_FORGETS,
     ENCODE_FORGETS,
-    EXTRACT_CHANGES
+    EXTRACT_CHANGES,
+    EXTRACT_EMPTIES
 } fault;
 
 typedef struct average_settings {

@@ -63,7 +63,9 @@ sheaf_status sheaf_quantiles_rank_of(const sheaf_acc *acc, size_t part, const vo
     asked a;
     TRY(ask(acc, part, &a));
     const bool descending = a.fn->options.descending != 0;
+    const float_mode callers = float_mode_enter();
     const uint64_t ascending = sketch_rank_of(&a.fn->kind, a.sketch, value, !descending);
+    float_mode_leave(callers);
     *rank = descending ? sketch_count(a.sketch) - ascending : ascending;
     return SHEAF_OK;
 }

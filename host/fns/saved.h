@@ -1,0 +1,25 @@
+/* The envelope that saved accumulators and saved tables share; see docs/saved-state.md. */
+#ifndef SHEAF_FNS_SAVED_H
+#define SHEAF_FNS_SAVED_H
+
+#include "core/fn.h"
+
+typedef enum saved_kind { SAVED_ACC = 0, SAVED_TABLE = 2 } saved_kind;
+
+/* Both run in the default floating-point mode. A writer runs twice, first to measure. */
+typedef sheaf_status body_writer(const void *thing, byte_writer *out);
+typedef sheaf_status body_reader(const sheaf_fn *fn, byte_reader *in, void *result);
+
+sheaf_status saved_write(saved_kind kind, const sheaf_fn *fn, body_writer *write_body,
+                         const void *thing, void *bytes, size_t capacity, size_t *size);
+
+/* With a null function, the bytes say which it was. The body must be read to its end. */
+sheaf_status saved_read(saved_kind kind, const sheaf_fn *fn, body_reader *read_body, void *result,
+                        const void *bytes, size_t size);
+
+static inline sheaf_status require_end(const byte_reader *in)
+{
+    return in->left == 0 ? SHEAF_OK : CORRUPT("there are bytes after its end");
+}
+
+#endif

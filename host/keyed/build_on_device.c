@@ -1,0 +1,102 @@
+/* Per key on a device, which brings each key's values together and then combines them. The host
+ * only sorts the keys that it found. */
+#include <stdlib.h>
+
+#include "keyed/build.h"
+#include "keyed/on_device.h"
+
+/* Grouping takes about this many times the memory of a plain batch. */
+enum { WORK_FACTOR = 4 };
+
+typedef struct device_build {
+    const schema *schema;
+    input in; /* with the keys as its second operand, which every way of placing a batch carries */
+    ledger *built;
+    writer writer;
+    int64_t key; /* that the writer's state belongs to */
+    buffer found;
+    range_queue queue;
+} device_build;
+
+static sheaf_status write_key(device_build *b)
+{
+    unsigned char room[sizeof(uint64_t)];
+    return write_state(&b->writer, stored_word(b->schema, word_of_integer(b->key), room),
+                       (time_span){0, 0});
+}
+
+static sheaf_status state_for_key(void *shared, int64_t key, state **into)
+{
+    device_build *b = shared;
+    if (key != b->key)
+        TRY(write_key(b));
+    b->key = key;
+    *into = b->writer.state;
+    return SHEAF_OK;
+}
+
+static int by_key(const void *a, const void *b)
+{
+    const int64_t x = ((const key_range *)a)->key;
+    const int64_t y = ((const key_range *)b)->key;
+    return (x > y) - (x < y);
+}
+
+static sheaf_status write_batch(device_build *b, device *d, span batch)
+{
+    size_t count = 0;
+    TRY(writer_begin(&b->writer, b->schema));
+    TRY(device_place(d, &b->in, batch.begin, batch.count));
+    TRY(device_group_by_key(d, &b->in, &b->found, &count));
+    key_range *found = (key_range *)b->found.bytes;
+    if (count > 0)
+        qsort(found, count, sizeof *found, by_key);
+    for (size_t i = 0; i < count; i++)
+        TRY(queue_range(&b->queue, found[i].key, found[i].range));
+    TRY(flush_ranges(&b->queue));
+    return write_key(b);
+}
+
+static sheaf_status build_batches(void *shared, device *d)
+{
+    device_build *b = shared;
+    const size_t longest =
+        lesser(device_longest_batch(d, b->schema->fn, &b->in) / WORK_FACTOR + 1, 1 << 24);
+    ledger_release(b->schema, b->built);
+    b->queue.device = d;
+    b->queue.count = 0;
+    for (uint64_t begin = 0; begin < b->in.count; begin += longest) {
+        ledger more;
+        const sheaf_status status =
+            write_batch(b, d, (span){begin, lesser(longest, b->in.count - begin)});
+        TRY(writer_end(&b->writer, status, &more));
+        TRY(ledger_absorb(b->schema, b->built, &more));
+    }
+    return SHEAF_OK;
+}
+
+sheaf_status build_on_device(sheaf_ctx *ctx, const schema *s, const input *in, ledger *built)
+{
+    if (!is_integer(s->key) || is_timed(s) || !fn_is_ranged(s->fn) ||
+        in->streams[STREAM_SECOND].type != 0)
+        return FAIL(SHEAF_ERR_UNSUPPORTED,
+                    "%s by %s has no OpenCL kernel: a device takes integer keys, with no windows "
+                    "or second operand, "
+                    "for count, sum, mean and binary operations",
+                    s->fn->description, is_timed(s) ? "window" : label_of(s->key).text);
+    device_build *b = allocate(sizeof *b);
+    if (!b)
+        return SHEAF_ERR_MEMORY;
+    b->schema = s;
+    b->in = *in;
+    b->in.streams[STREAM_SECOND] = in->streams[STREAM_KEY];
+    b->in.streams[STREAM_KEY] = (stream){0};
+    b->built = built;
+    b->queue.fn = s->fn;
+    b->queue.state_for = state_for_key;
+    b->queue.shared = b;
+    const sheaf_status status = run_on_a_device(ctx, s->fn, &b->in, build_batches, b);
+    buffer_release(&b->found);
+    release(b);
+    return status;
+}

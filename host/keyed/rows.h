@@ -1,0 +1,41 @@
+/* Input as rows that can be moved about: a key's word, and a payload. The payload is the value
+ * itself if a row has nothing else, and otherwise the row's place in a stash of all its streams. */
+#ifndef SHEAF_KEYED_ROWS_H
+#define SHEAF_KEYED_ROWS_H
+
+#include "dispatch/cpu.h"
+#include "keyed/ledger.h"
+
+enum { ROWS_A_TILE = 1024 };
+
+/* One add to a table. */
+typedef struct row_source {
+    const schema *schema;
+    const input *in;
+    isa isa;
+    strings strings; /* if the keys are */
+    int64_t drained_until;
+    bool stashes;
+    buffer stash[ALL_STREAMS];
+} row_source;
+
+/* Decides whether to stash, and gives the bytes of working memory for each row. */
+size_t rows_plan(row_source *source);
+sheaf_status rows_reserve(row_source *source, size_t count);
+void rows_release(row_source *source);
+
+/* The first word of each row's key, or of its pane if there are no keys. This checks the rows. */
+sheaf_status first_words(const row_source *source, const tile *t, uint64_t *words);
+
+/* Stashed rows take the places from `first` on. The payloads lie in the tile, or else in `room`. */
+const any_i64 *payloads_of(row_source *source, const tile *t, size_t first, int64_t *room);
+
+/* Of a stashed row. */
+bytes key_at(const row_source *source, int64_t place);
+int64_t time_at(const row_source *source, int64_t place);
+
+/* Adds rows to a state, given their payloads. */
+sheaf_status feed(const row_source *source, state *into, const any_i64 *payloads, size_t count,
+                  buffer *room);
+
+#endif

@@ -1,0 +1,159 @@
+#include "keyed/sheet.h"
+
+static const char *const column_names[COLUMNS] = {"keys",           "key offsets", "results",
+                                                  "result offsets", "starts",      "ends"};
+
+static bool holds_ends(size_t column)
+{
+    return column == COLUMN_KEY_ENDS || column == COLUMN_RESULT_ENDS;
+}
+
+static sheaf_status check_output(const sheaf_output *out, size_t column)
+{
+    if (column != COLUMN_KEYS && column != COLUMN_RESULTS && !is_integer(out->type))
+        return FAIL(SHEAF_ERR_ARGUMENT, "the %s are i32 or i64, not %s", column_names[column],
+                    label_of(out->type).text);
+    if (width_of(out->type) == 0)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the %s cannot be asked for as %s", column_names[column],
+                    label_of(out->type).text);
+    if (!out->data && out->capacity > 0)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the data of the %s is null, with a capacity of %zu",
+                    column_names[column], out->capacity);
+    return SHEAF_OK;
+}
+
+void sheet_clear(sheet *own)
+{
+    for (size_t column = 0; column < COLUMNS; column++)
+        own->columns[column].count = 0;
+    own->rows = own->longest = 0;
+    own->shortest = SIZE_MAX;
+}
+
+sheaf_status sheets_begin(sheets *s, const sheaf_fn *fn, const sheaf_rows *wanted, size_t count)
+{
+    *s = (sheets){{wanted->keys, wanted->key_offsets, wanted->results, wanted->result_offsets,
+                   wanted->starts, wanted->ends},
+                  fn->parts,
+                  fn->part_count};
+    if (wanted->part && *wanted->part >= fn->part_count)
+        return FAIL(SHEAF_ERR_ARGUMENT, "there is no part %zu: the parts of %s are 0 to %zu",
+                    *wanted->part, fn->description, fn->part_count - 1);
+    if (wanted->part) {
+        s->parts += *wanted->part;
+        s->part_count = 1;
+    }
+    if (wanted->result_offsets && !wanted->results)
+        return FAIL(SHEAF_ERR_ARGUMENT, "result offsets are wanted, and the results are null");
+    for (size_t column = 0; column < COLUMNS; column++)
+        if (s->outputs[column])
+            TRY(check_output(s->outputs[column], column));
+
+    s->each = allocate(count * sizeof *s->each);
+    if (!s->each)
+        return SHEAF_ERR_MEMORY;
+    s->count = count;
+    for (sheet *own = s->each; own < s->each + count; own++) {
+        sheet_clear(own);
+        for (size_t column = 0; column < COLUMNS; column++) {
+            own->columns[column].type =
+                s->outputs[column] && !holds_ends(column) ? s->outputs[column]->type : SHEAF_I64;
+            own->columns[column].source = "a row";
+        }
+    }
+    return SHEAF_OK;
+}
+
+sheaf_status sheet_put_results(const sheets *s, sheet *own, const state *of)
+{
+    results *r = &own->columns[COLUMN_RESULTS];
+    const size_t before = r->count;
+    if (s->outputs[COLUMN_RESULTS])
+        TRY(state_extract(of, s->parts, s->part_count, r));
+    own->rows++;
+    own->shortest = lesser(own->shortest, r->count - before);
+    own->longest = greater(own->longest, r->count - before);
+    return s->outputs[COLUMN_RESULT_ENDS]
+               ? put_integer(&own->columns[COLUMN_RESULT_ENDS], (int64_t)r->count)
+               : SHEAF_OK;
+}
+
+static size_t total_of(const sheets *s, size_t column)
+{
+    size_t total = holds_ends(column);
+    for (size_t i = 0; i < s->count; i++)
+        total += s->each[i].columns[column].count;
+    return total;
+}
+
+static sheaf_status check_fit(const sheets *s)
+{
+    size_t shortest = SIZE_MAX;
+    size_t longest = 0;
+    sheaf_status status = SHEAF_OK;
+    for (size_t i = 0; i < s->count; i++) {
+        shortest = lesser(shortest, s->each[i].shortest);
+        longest = greater(longest, s->each[i].longest);
+    }
+    if (shortest < longest && !s->outputs[COLUMN_RESULT_ENDS])
+        return FAIL(SHEAF_ERR_ARGUMENT,
+                    "rows have from %zu to %zu results, so they need result offsets", shortest,
+                    longest);
+    for (size_t column = 0; column < COLUMNS; column++)
+        if (s->outputs[column] && holds_ends(column) && s->outputs[column]->type == SHEAF_I32 &&
+            total_of(s, column - 1) > INT32_MAX)
+            return FAIL(SHEAF_ERR_OVERFLOW, "the %s reach %zu, which does not fit in i32",
+                        column_names[column], total_of(s, column - 1));
+
+    for (size_t column = 0; column < COLUMNS; column++) {
+        sheaf_output *out = s->outputs[column];
+        if (out && (out->count = total_of(s, column)) > out->capacity)
+            status = FAIL(SHEAF_ERR_CAPACITY, "there is room for %zu %s, and %zu are needed",
+                          out->capacity, column_names[column], out->count);
+    }
+    return status;
+}
+
+static void put_offset(const sheaf_output *out, size_t i, int64_t offset)
+{
+    if (out->type == SHEAF_I32)
+        ((int32_t *)out->data)[i] = (int32_t)offset;
+    else
+        ((int64_t *)out->data)[i] = offset;
+}
+
+/* Each column of ends follows the one that it counts. */
+static void hand_over(const sheets *s, size_t column)
+{
+    const sheaf_output *out = s->outputs[column];
+    size_t done = holds_ends(column);
+    size_t counted = 0;
+    if (holds_ends(column))
+        put_offset(out, 0, 0);
+    for (const sheet *own = s->each; own < s->each + s->count; own++) {
+        const results *r = &own->columns[column];
+        if (holds_ends(column)) {
+            for (size_t i = 0; i < r->count; i++)
+                put_offset(out, done + i, (int64_t)counted + ((const any_i64 *)results_data(r))[i]);
+            counted += own->columns[column - 1].count;
+        } else if (r->count > 0) {
+            memcpy((char *)out->data + done * width_of(out->type), results_data(r),
+                   r->count * width_of(out->type));
+        }
+        done += r->count;
+    }
+}
+
+sheaf_status sheets_end(sheets *s, sheaf_status status)
+{
+    if (status == SHEAF_OK)
+        status = check_fit(s);
+    for (size_t column = 0; column < COLUMNS && status == SHEAF_OK; column++)
+        if (s->outputs[column])
+            hand_over(s, column);
+    for (size_t i = 0; i < s->count; i++)
+        for (size_t column = 0; column < COLUMNS; column++)
+            buffer_release(&s->each[i].columns[column].many);
+    release(s->each);
+    return status;
+}

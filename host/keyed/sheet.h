@@ -1,0 +1,42 @@
+/* Rows on their way to the caller. Each thread fills a sheet, and they are handed over together,
+ * once all are known to be good. */
+#ifndef SHEAF_KEYED_SHEET_H
+#define SHEAF_KEYED_SHEET_H
+
+#include "core/state.h"
+#include "sheaf/table.h"
+
+enum {
+    COLUMN_KEYS,
+    COLUMN_KEY_ENDS,
+    COLUMN_RESULTS,
+    COLUMN_RESULT_ENDS,
+    COLUMN_STARTS,
+    COLUMN_ENDS,
+    COLUMNS
+};
+
+typedef struct sheet {
+    _Alignas(BLOCK_ALIGNMENT) results columns[COLUMNS]; /* ends count within the sheet, as i64 */
+    size_t rows;
+    size_t shortest, longest; /* of its rows' results */
+} sheet;
+
+typedef struct sheets {
+    sheaf_output *outputs[COLUMNS]; /* null if unwanted */
+    const part *parts;
+    size_t part_count;
+    size_t count;
+    sheet *each;
+} sheets;
+
+/* End is due even if begin fails. If the status is SHEAF_OK it hands the rows over, or says why
+ * not. */
+sheaf_status sheets_begin(sheets *s, const sheaf_fn *fn, const sheaf_rows *wanted, size_t count);
+sheaf_status sheets_end(sheets *s, sheaf_status status);
+
+/* Ends a row with the results of a state. */
+sheaf_status sheet_put_results(const sheets *s, sheet *own, const state *of);
+void sheet_clear(sheet *own);
+
+#endif
