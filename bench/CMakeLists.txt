@@ -3,8 +3,8 @@ set(CMAKE_CXX_STANDARD 17)
 find_package(benchmark REQUIRED)
 
 add_executable(sheaf_bench bench.c contract.c core.c data.c keyed.c main.c plain.c python.c
-               shim.cpp)
-target_link_libraries(sheaf_bench PRIVATE sheaf benchmark::benchmark m)
+               sets.c shim.cpp sort_peer.cpp)
+target_link_libraries(sheaf_bench PRIVATE sheaf benchmark::benchmark hwy_contrib hwy m)
 sheaf_warnings(sheaf_bench)
 
 if(SHEAF_OPENCL)

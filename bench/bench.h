@@ -43,6 +43,7 @@ void compare(const char *title, double items, const comparison *list, size_t cou
 void suite_core(void);
 void suite_contract(void);
 void suite_keyed(void);
+void suite_sets(void);
 void suite_device(void);
 void suite_offload(void);
 void suite_sweep(void);

@@ -69,3 +69,15 @@ sheaf_view random_integers(size_t count, uint64_t limit)
         values[i] = (int64_t)(random_bits() % limit);
     return sheaf_array(SHEAF_I64, values, count);
 }
+
+/* A mixing that is one to one spreads the numbers over all of i64. */
+sheaf_view scattered_keys(size_t count, uint64_t distinct, uint64_t percent_hot)
+{
+    uint64_t *keys = shared_array(count * sizeof *keys);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t once =
+            (random_bits() % 100 < percent_hot ? 1 : random_bits() % distinct) * 0xD6E8FEB86659FD93;
+        keys[i] = (once ^ once >> 32) * 0xD6E8FEB86659FD93;
+    }
+    return sheaf_array(SHEAF_I64, keys, count);
+}

@@ -12,5 +12,6 @@ int descriptor_of(const void *array);
 uint64_t random_bits(void);
 sheaf_view normal_values(size_t count);
 sheaf_view random_integers(size_t count, uint64_t limit);
+sheaf_view scattered_keys(size_t count, uint64_t distinct, uint64_t percent_hot);
 
 #endif

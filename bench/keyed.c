@@ -33,23 +33,11 @@ static double sum_per_group(void *data)
     return (double)k->results.count;
 }
 
-/* A mixing that is one to one spreads the numbers over all of i64. */
-static sheaf_view scattered_keys(uint64_t distinct, uint64_t percent_hot)
-{
-    uint64_t *keys = shared_array(ROWS * sizeof *keys);
-    for (size_t i = 0; i < ROWS; i++) {
-        const uint64_t once =
-            (random_bits() % 100 < percent_hot ? 1 : random_bits() % distinct) * 0xD6E8FEB86659FD93;
-        keys[i] = (once ^ once >> 32) * 0xD6E8FEB86659FD93;
-    }
-    return sheaf_array(SHEAF_I64, keys, ROWS);
-}
-
 static void against_peers(keyed k, uint64_t distinct, double bar)
 {
     const void *before = suite_mark();
     char work[64];
-    k.keys = scattered_keys(distinct, 0);
+    k.keys = scattered_keys(ROWS, distinct, 0);
     const sheaf_view arrays[] = {k.keys, k.values};
     timed *ours = new_case("", sum_per_key, &k, sizeof k);
     (void)snprintf(work, sizeof work, "exact sum, %llu keys", (unsigned long long)distinct);
@@ -75,8 +63,8 @@ void suite_keyed(void)
     int64_t *offsets = shared_array((ROWS / GROUP + 1) * sizeof *offsets);
     for (int64_t i = 0; i <= ROWS / GROUP; i++)
         offsets[i] = i * GROUP;
-    k.keys = scattered_keys(100000, 0);
-    hot.keys = scattered_keys(100000, 90);
+    k.keys = scattered_keys(ROWS, 100000, 0);
+    hot.keys = scattered_keys(ROWS, 100000, 90);
     groups.keys = sheaf_array(SHEAF_I64, offsets, ROWS / GROUP + 1);
     COMPARE("All threads, 2e7 rows, exact sum; ns a row", ROWS,
             {"one key of 100,000 has 90% of the rows", new_case("", sum_per_key, &hot, sizeof k),

@@ -13,6 +13,7 @@ static const struct suite {
     {"core", suite_core, true},
     {"contract", suite_contract, true},
     {"keyed", suite_keyed, true},
+    {"sets", suite_sets, true},
 #ifdef HAS_OPENCL
     {"device", suite_device, true},
     {"offload", suite_offload, false},

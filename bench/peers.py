@@ -45,6 +45,12 @@ def arrow_sums(keys: Array, values: Array) -> int:
     return len(pa.table({"k": keys, "v": values}).group_by("k").aggregate([("v", "sum")]))
 
 
+def duckdb_intersection(left: Array, right: Array) -> int:
+    duckdb.register("a", pa.table({"k": left}))
+    duckdb.register("b", pa.table({"k": right}))
+    return len(duckdb.sql("select k from a intersect select k from b").fetchnumpy()["k"])
+
+
 PEERS: dict[str, Callable[..., Any]] = {
     "forget": forget,
     "min": np.min,
@@ -54,6 +60,9 @@ PEERS: dict[str, Callable[..., Any]] = {
     "duckdb": duckdb_sums,
     "polars": polars_sums,
     "arrow": arrow_sums,
+    "intersect": duckdb_intersection,
+    "median": np.median,
+    "polars_median": lambda values: pl.Series(values).median(),
     "kll269": functools.partial(kll_median, 269),
     "kll2900": functools.partial(kll_median, 2900),
 }

@@ -13,7 +13,7 @@ fi
 
 failed=""
 if [ "${1-test}" = test ]; then
-    for name in each_kernel cases kernels moments quantiles views custom keys groups guest resident; do
+    for name in each_kernel cases kernels moments quantiles views custom keys groups selection guest resident; do
         "$here/bin/test_$name" opencl || failed="$failed $name"
     done
     for name in offload saved; do

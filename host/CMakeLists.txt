@@ -1,6 +1,6 @@
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c fns/*.c dispatch/*.c keyed/*.c helpers/*.c
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c fns/*.c dispatch/*.c keyed/*.c sets/*.c selection/*.c helpers/*.c
      opencl/*.c)
 if(SHEAF_OPENCL)
   list(FILTER sources EXCLUDE REGEX "/opencl/absent.c$")

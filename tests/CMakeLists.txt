@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(tools REQUIRED IMPORTED_TARGET cmocka mpfr libxxhash)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-add_library(test_support STATIC support/average.c support/harness.c support/layouts.c
+add_library(test_support STATIC support/average.c support/counting.c support/harness.c support/layouts.c
             support/oracle.c support/samples.c support/tables.c)
 target_link_libraries(test_support PUBLIC sheaf PkgConfig::tools OpenMP::OpenMP_C m)
 
@@ -33,14 +33,18 @@ if(SHEAF_OPENCL)
 endif()
 
 test_program(kernels ${tiers} ${shapes})
-foreach(name IN ITEMS cases moments quantiles views custom keys groups)
+foreach(name IN ITEMS cases moments quantiles views custom keys groups selection)
   test_program(${name} ${tiers} cpu:threads=3 ${shapes} ${hybrid})
 endforeach()
+test_program(sets ${tiers} cpu:threads=5)
 test_program(windows cpu:threads=1 cpu:threads=3)
 test_program(guest cpu:threads=3 ${shapes} ${hybrid})
 foreach(name IN ITEMS interface laws saved tables memory)
   test_program(${name} cpu:threads=1)
 endforeach()
+test_program(no_memory cpu:threads=2)
+test_program(sort cpu)
+target_include_directories(test_sort PRIVATE ../kernels)
 sheaf_test(one-thread-granted COMMAND test_cases cpu:threads=4 ENVIRONMENT OMP_THREAD_LIMIT=1)
 
 if(SHEAF_OPENCL)

@@ -234,6 +234,38 @@ class Options(CommandTest):
         self.assertEqual((self.folder / "link").read_text(), "old")
         self.assertEqual(self.output("merge", state), "sum\t4\n")
 
+    def test_sets(self):
+        left = self.file("5\n5\n5\n7\n9\n9\n")
+        right = self.file(npy("<i4", [5, 9, 9, 9, 4]))
+        for op, members in {
+            "intersect": "5 9",
+            "intersect-all": "5 9 9",
+            "except": "7",
+            "except-all": "5 5 7",
+            "union": "4 5 7 9",
+            "union-all": "5 5 5 7 9 9 5 9 9 9 4",
+        }.items():
+            self.assertEqual(self.output("sets", op, left, right).split(), members.split())
+            count = self.output("sets", op, left, right, "--count")
+            self.assertEqual(int(count), len(members.split()))
+        found = self.output(
+            "sets", "except", "-", self.file(""), left, "--json", stdin=b"nan\n5\n.5\n"
+        )
+        self.assertEqual(json.loads(found)["values"], [0.5, "nan"])
+        self.refuses(2, "two files", "sets", "union", left)
+        self.refuses(2, "intersection", "sets", "intersection", left, right)
+
+    def test_exact_quantiles(self):
+        values = [i * 7919 % 50021 for i in range(50021)]
+        text = "".join(f"{value}\n" for value in values).encode()
+        expected = ["50021", "0 12505 25010 37515 50020"]
+        spec = "count,quantiles(5)"
+        self.assertEqual(self.results(spec, self.file(npy("<i8", values)), "--exact"), expected)
+        self.assertEqual(self.results(spec, "--exact", stdin=text), expected)
+        found = json.loads(self.output("combine", spec, "--exact", "--json", stdin=text))
+        self.assertEqual(found["rank_error"], 0)
+        self.refuses(2, "--by", "combine", spec, "--exact", "--by", "keys")
+
     def test_usage(self):
         self.assertIn("Exit codes", self.output("--help"))
         self.assertRegex(self.output("--version"), r"^sheaf \d+\.\d+\.\d+\n$")

@@ -80,6 +80,21 @@ static void keys_and_groups_are_combined(void **state)
     assert_memory_equal(sums, ((double[]){1, 0, 14}), sizeof sums);
 }
 
-RUN_TESTS(TEST(keys_and_groups_are_combined), TEST(one_to_131_sums_to_8646),
-          TEST(a_sketch_climbs_the_ladder), TEST(reductions_match_the_cpu),
-          TEST(a_masked_view_is_gathered))
+static void a_selection_narrows(void **state)
+{
+    const sheaf_view x = sheaf_array(SHEAF_F32, samples(SHEAF_F32, ORDINARY, 500), 500);
+    sheaf_selection *s = NULL;
+    sheaf_acc *pass = NULL;
+    float found = 0;
+    OK(sheaf_selection_of_ranks(SHEAF_F32, &(uint64_t){200}, 1, &s));
+    OK(sheaf_selection_limit(s, 100));
+    while (sheaf_selection_next(s, &pass) == SHEAF_OK && pass)
+        OK(sheaf_acc_add(ctx, pass, x));
+    OK(sheaf_selection_extract(s, &(sheaf_output){SHEAF_F32, &found, 1, 0}));
+    sheaf_selection_free(s);
+    SAME(found, sorted_numbers(x)[200]);
+}
+
+RUN_TESTS(TEST(a_selection_narrows), TEST(keys_and_groups_are_combined),
+          TEST(one_to_131_sums_to_8646), TEST(a_sketch_climbs_the_ladder),
+          TEST(reductions_match_the_cpu), TEST(a_masked_view_is_gathered))

@@ -1,29 +1,7 @@
-/* How much Sheaf allocates, and what it does when it cannot. All its memory comes from
- * posix_memalign. */
-#include <errno.h>
-#include <malloc.h>
-#include <stdatomic.h>
-
+/* How much Sheaf allocates. */
+#include "support/counting.h"
 #include "support/samples.h"
 #include "support/tables.h"
-
-static atomic_long allocations;
-static long failing_allocation;
-
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-int posix_memalign(void **block, size_t alignment, size_t size)
-{
-    if (++allocations == failing_allocation)
-        return ENOMEM;
-    *block = memalign(alignment, size);
-    return *block ? 0 : ENOMEM;
-}
-
-static void fail_allocation(long number)
-{
-    allocations = 0;
-    failing_allocation = number;
-}
 
 static sheaf_view keys_below(size_t limit, size_t count)
 {
@@ -43,15 +21,15 @@ static void a_warm_accumulator_allocates_nothing(void **state)
     sheaf_ctx *on = context("cpu:threads=2");
     for (size_t count = 1000; count <= 1000000; count *= 1000) {
         const sheaf_view x = ordinary(count);
-        sheaf_acc *acc = empty_acc(parsed("sum,variance,min", SHEAF_F64));
-        double results[3];
+        sheaf_acc *acc = empty_acc(parsed("sum,variance,min,quantiles(101)", SHEAF_F64));
+        double results[1000];
         for (size_t turn = 0; turn < 2; turn++) {
-            fail_allocation(0);
+            count_allocations(0);
             sheaf_acc_reset(acc);
             OK(sheaf_acc_add(on, acc, x));
-            OK(sheaf_acc_extract(acc, &(sheaf_output){SHEAF_F64, results, 3, 0}));
+            OK(sheaf_acc_extract(acc, &(sheaf_output){SHEAF_F64, results, COUNT(results), 0}));
         }
-        assert_int_equal(allocations, 0);
+        assert_int_equal(counted.allocations, 0);
     }
 }
 
@@ -78,68 +56,60 @@ static void a_key_costs_little(void **state)
     }
 }
 
-#define UNTIL_IT_WORKS(call, unchanged)                   \
-    for (long number = 1;; number++) {                    \
-        fail_allocation(number);                          \
-        const sheaf_status status = (call);               \
-        fail_allocation(0);                               \
-        if (status == SHEAF_OK) {                         \
-            assert_true(number > 1);                      \
-            break;                                        \
-        }                                                 \
-        FAILS(SHEAF_ERR_MEMORY, "out of memory", status); \
-        unchanged;                                        \
-    }
-
-static void an_accumulator_survives_each_failed_allocation(void **state)
+static long extra_bytes(sheaf_status status)
 {
-    static const char spec[] = "sum,quantiles(50)";
-    const sheaf_view x = ordinary(140000);
-    sheaf_ctx *on = context("cpu:threads=2");
-    sheaf_acc *acc = acc_of(spec, F64S(1, 2));
-    const sheaf_acc *before = acc_of(spec, F64S(1, 2));
-    sheaf_fn *fn = NULL;
-    UNTIL_IT_WORKS(sheaf_fn_parse(spec, SHEAF_F64, &fn), assert_null(fn))
-    kept_fn(fn);
-    UNTIL_IT_WORKS(sheaf_acc_add(on, acc, x), assert_same_state(acc, before))
-    SAME(sheaf_acc_count(acc), 140002);
-    const saved s = encoded(acc);
-    sheaf_acc *copy = NULL;
-    UNTIL_IT_WORKS(sheaf_acc_decode(NULL, s.bytes, s.size, &copy), assert_null(copy))
-    assert_same_state(kept_acc(copy), acc);
+    OK(status);
+    return counted.most_bytes - counted.bytes;
 }
 
-static void a_table_survives_each_failed_allocation(void **state)
+static void sets_take_at_most_twice_their_inputs(void **state)
 {
-    const sheaf_view keys = keys_below(20, 2000);
-    const sheaf_view times = keys_below(7, 2000);
-    const sheaf_view x = ordinary(2000);
-    const sheaf_fn *fn = parsed("sum,quantiles(3)", SHEAF_F64);
-    sheaf_table *tables[4] = {empty_table(fn, SHEAF_I64), empty_table(fn, SHEAF_I64)};
-    sheaf_output results = {SHEAF_F64, scratch(32000), 4000, 0};
-    const sheaf_rows wanted = {sizeof wanted, .results = &results,
-                               .result_offsets =
-                                   &(sheaf_output){SHEAF_I32, scratch(4000), 1000, 0}};
-    for (size_t i = 0; i < 2; i++) {
-        OK(sheaf_table_add(ctx, tables[i], keys, x));
-        OK(sheaf_windows_sessions(fn, SHEAF_I64, 5, &tables[2 + i]));
-        OK(sheaf_windows_add(ctx, kept_table(tables[2 + i]), &keys, times, x, NULL));
+    enum { LENGTH = 300000 };
+    const sheaf_view sets[] = {keys_below(LENGTH, LENGTH), keys_below(LENGTH / 3, LENGTH),
+                               keys_below(LENGTH / 2, LENGTH)};
+    sheaf_output out = {SHEAF_I64, scratch(sizeof(int64_t[3][LENGTH])), 3 * (size_t)LENGTH, 0};
+    for (sheaf_set_op op = SHEAF_INTERSECT_DISTINCT; op <= SHEAF_UNION_ALL; op++) {
+        count_allocations(0);
+        assert_in_range(extra_bytes(sheaf_sets(ctx, op, sets, 3, &out)), 1,
+                        2 * sizeof(int64_t[3][LENGTH]));
     }
-    UNTIL_IT_WORKS(
-        sheaf_table_add_with(ctx, tables[0], keys, x,
-                             &(sheaf_add_options){sizeof(sheaf_add_options), .fanout = 2}),
-        assert_same_table(tables[0], tables[1]))
-    const saved before = encoded_table(tables[1]);
-    UNTIL_IT_WORKS(sheaf_table_merge(tables[1], tables[0]),
-                   assert_memory_equal(encoded_table(tables[1]).bytes, before.bytes, before.size))
-    UNTIL_IT_WORKS(sheaf_table_extract_rows(ctx, tables[1], &wanted),
-                   SAME(*(double *)results.data, 0))
-    UNTIL_IT_WORKS(sheaf_windows_drain(ctx, tables[2], 0, &wanted),
-                   assert_same_table(tables[2], tables[3]))
-    UNTIL_IT_WORKS(sheaf_combine_grouped(ctx, fn, x, I32S(0, 5, 2000), NULL, &results, NULL),
-                   assert_true(results.count != 8))
+}
+
+static void exact_quantiles_take_under_a_twentieth(void **state)
+{
+    enum { LENGTH = 4000000 };
+    const double probabilities[] = {0.01, 0.25, 0.5, 0.75, 0.99};
+    sheaf_ctx *on = context("cpu:threads=2");
+    sheaf_output out = {SHEAF_F64, scratch(sizeof probabilities), COUNT(probabilities), 0};
+    for (distribution d = ORDINARY; d <= FEW_VALUES; d++) {
+        const sheaf_view x = sheaf_array(SHEAF_F64, samples(SHEAF_F64, d, LENGTH), LENGTH);
+        count_allocations(0);
+        assert_in_range(
+            extra_bytes(sheaf_exact_quantiles(on, x, NULL, probabilities, out.capacity, &out)), 1,
+            sizeof(double[LENGTH]) / 20);
+    }
+}
+
+static void a_block_returns_to_the_allocator_that_gave_it(void **state)
+{
+    const sheaf_fn *fn = parsed("quantiles(9)", SHEAF_F64);
+    sheaf_acc *acc = NULL;
+    sheaf_ctx *on = context("cpu:threads=2");
+    const long before = counted.bytes;
+    count_allocations(0);
+    OK(sheaf_acc_create(fn, &acc));
+    OK(sheaf_acc_add(on, acc, ordinary(200000)));
+    OK(sheaf_use_allocator(NULL));
+    const long allocations = counted.allocations;
+    OK(sheaf_acc_add(on, acc, ordinary(900000)));
+    assert_int_equal(counted.allocations, allocations);
+    assert_true(counted.bytes > before);
+    sheaf_acc_free(acc);
+    assert_int_equal(counted.bytes, before);
+    FAILS(SHEAF_ERR_ARGUMENT, "both",
+          sheaf_use_allocator(&(sheaf_allocator){sizeof(sheaf_allocator)}));
 }
 
 RUN_TESTS(TEST(a_warm_accumulator_allocates_nothing), TEST(a_key_costs_little),
-          TEST(an_accumulator_survives_each_failed_allocation),
-          TEST(a_table_survives_each_failed_allocation))
+          TEST(sets_take_at_most_twice_their_inputs), TEST(exact_quantiles_take_under_a_twentieth),
+          TEST(a_block_returns_to_the_allocator_that_gave_it))

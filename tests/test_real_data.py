@@ -37,6 +37,14 @@ class RealData(CommandTest):
                 self.assertLessEqual(bisect.bisect_left(ordered, value), aim + found["rank_error"])
                 self.assertGreater(bisect.bisect_right(ordered, value), aim - found["rank_error"])
 
+    def test_exact_percentiles_of_the_relief(self):
+        ordered = sorted(load("etopo40_elevation.npy", "f"))
+        expected = [ordered[max(-(-i * len(ordered) // 100) - 1, 0)] for i in range(101)]
+        for context in CONTEXTS:
+            arguments = [DATA / "etopo40_elevation.npy", "--exact", "--on", context]
+            [found] = self.results("quantiles(101)", *arguments)
+            self.assertEqual(list(array.array("f", map(float, found.split()))), expected)
+
     def test_mean_depth_of_the_ocean(self):
         names = [f"etopo40_{name}.npy" for name in ["elevation", "cell_area", "ocean_mask"]]
         cells = zip(*map(load, names, "fdB"), strict=True)

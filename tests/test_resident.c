@@ -188,7 +188,25 @@ static void keys_and_levels_are_combined_where_they_lie(void **state)
     assert_column(levels, F64S(9, 18, NAN));
 }
 
-RUN_TESTS(TEST(keys_and_levels_are_combined_where_they_lie),
+static void an_exact_median_brings_back_little(void **state)
+{
+    enum { LENGTH = 2000001 };
+    int32_t *values = scratch(LENGTH * sizeof *values);
+    int32_t median = 0;
+    for (int64_t i = 0; i < LENGTH; i++)
+        values[i] = (int32_t)(i * 7919 % LENGTH);
+    const sheaf_view x =
+        sheaf_cl_array(SHEAF_I32, device_copy(values, LENGTH * sizeof *values), 0, LENGTH);
+    const uint64_t before = report_of(the_caller()->ctx, 0).bytes_from_device;
+    OK(sheaf_exact_quantiles(the_caller()->ctx, x, NULL, &(double){0.5}, 1,
+                             &(sheaf_output){SHEAF_I32, &median, 1, 0}));
+    assert_int_equal(median, LENGTH / 2);
+    assert_in_range(report_of(the_caller()->ctx, 0).bytes_from_device - before, 1,
+                    LENGTH * sizeof *values / 20);
+}
+
+RUN_TESTS(TEST(an_exact_median_brings_back_little),
+          TEST(keys_and_levels_are_combined_where_they_lie),
           TEST(any_layout_works_on_the_device_or_partly_on_it),
           TEST(only_partials_cross_to_the_host), TEST(an_add_waits_for_work_already_queued),
           TEST(the_callers_reference_counts_are_left_as_they_were),

@@ -26,7 +26,7 @@ void chunks_open(chunks *c, const options *o, char *const *paths, size_t path_co
     const char *const companions[COLUMNS] = {
         [COLUMN_MASK] = o->mask, [COLUMN_SECOND] = o->with, [COLUMN_KEYS] = o->by};
     *c = (chunks){path_count ? paths : standard_input, path_count ? path_count : 1,
-                  .said = {o->type, o->raw}, o->skip_nan};
+                  .said = {o->type, o->raw, o->quiet}, o->skip_nan};
     size_t from_standard_input = 0;
     for (size_t i = 0; i < c->path_count + COLUMNS; i++) {
         const char *path = i < COLUMNS ? companions[i] : c->paths[i - COLUMNS];
@@ -39,7 +39,7 @@ void chunks_open(chunks *c, const options *o, char *const *paths, size_t path_co
     for (size_t i = 0; i < COLUMNS; i++) {
         column *col = &c->columns[i];
         if (companions[i]) {
-            col->source = source_open(companions[i], (declared){0});
+            col->source = source_open(companions[i], (declared){.quiet = o->quiet});
             col->source->may_round = i == COLUMN_SECOND && o->type == SHEAF_F64;
             col->type = i == COLUMN_MASK ? SHEAF_U8 : col->source->type;
         }
@@ -175,6 +175,7 @@ bool chunks_next(chunks *c)
                 col->source->stream.name, col->source->delivered);
         col->view = sheaf_strided(col->type, col->elements, b.rank, b.shape, NULL);
     }
+    c->length = b.count;
     c->options.mask = c->columns[COLUMN_MASK].source ? &c->columns[COLUMN_MASK].view : NULL;
     c->options.second = c->columns[COLUMN_SECOND].source ? &c->columns[COLUMN_SECOND].view : NULL;
     progress(values->source->stream.name, values->source->delivered, values->source->layout.count);

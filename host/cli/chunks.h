@@ -23,6 +23,7 @@ typedef struct chunks {
     declared said;
     bool skip_nan;
     column columns[COLUMNS];
+    size_t length;           /* of the chunk in hand */
     uint64_t earlier_values; /* in the files that are finished */
     int64_t index_strides[SHEAF_MAX_RANK];
     sheaf_add_options options;

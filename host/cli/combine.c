@@ -1,6 +1,7 @@
 /* sheaf combine */
 #include "chunks.h"
 #include "commands.h"
+#include "exact.h"
 #include "print.h"
 #include "save.h"
 
@@ -16,6 +17,9 @@ static void check_usage(const options *o)
     if (o->with && !sheaf_fn_wants_second(fn))
         note("no function uses --with; perhaps you want weighted_mean or weighted_sum");
     sheaf_fn_free(fn);
+    if (o->exact && (o->by || o->save))
+        die(EXIT_USAGE, "--exact does not go with %s",
+            o->by ? "--by" : "--save: only sketches merge");
     if (!o->save)
         return;
     check_save_path(o->save, o->mask);
@@ -28,12 +32,19 @@ static void check_usage(const options *o)
 static void combine_globally(sheaf_ctx *ctx, const sheaf_fn *fn, chunks *c, const options *o)
 {
     sheaf_acc *acc = NULL;
+    exact_parts exact = {0};
     must_work(sheaf_acc_create(fn, &acc), NULL);
-    while (chunks_next(c))
+    if (o->exact)
+        exact_begin(&exact, fn);
+    while (chunks_next(c)) {
         must_work(sheaf_acc_add_with(ctx, acc, c->columns[COLUMN_VALUES].view, &c->options), NULL);
+        exact_add(&exact, ctx, c);
+    }
+    exact_finish(&exact, ctx, o);
     if (o->save)
         save_acc(acc, o->save);
-    print_results(acc, ctx, o);
+    print_results(acc, exact.selections, ctx, o);
+    exact_free(&exact);
     sheaf_acc_free(acc);
 }
 
@@ -58,6 +69,8 @@ void run_combine(const options *o)
     chunks c;
     check_usage(o);
     sheaf_ctx *ctx = context_for(o);
+    if (o->exact)
+        stream_keep_pipes();
     chunks_open(&c, o, o->operands + 1, o->operand_count - 1);
     must_parse(sheaf_fn_parse(o->operands[0], c.columns[COLUMN_VALUES].type, &fn));
     (o->by ? combine_per_key : combine_globally)(ctx, fn, &c, o);

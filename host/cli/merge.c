@@ -78,7 +78,7 @@ void run_merge(const options *o)
     else if (o->save)
         save_table(merged.table, o->save);
     if (merged.acc)
-        print_results(merged.acc, NULL, o);
+        print_results(merged.acc, NULL, NULL, o);
     else
         print_table(merged.table, NULL, o);
     unload(merged);

@@ -7,12 +7,14 @@
 static const char usage[] =
     "Usage: sheaf combine SPEC [FILE...] [OPTION...]   summarise arrays\n"
     "       sheaf merge SAVED... [--save F] [--json]   merge saved states\n"
+    "       sheaf sets OP FILE... [--count] [--json]   treat each file as a set\n"
     "       sheaf devices [--json]                     list where work can run\n"
     "\n"
     "SPEC is functions with commas between, such as 'count,mean,quantiles(5)':\n"
     "  count sum sum(mode=fast) min max argmin argmax product and or xor\n"
     "  mean variance(ddof=1) stddev(ddof=1) quantiles(Q,epsilon=E)\n"
     "  and, given --with: weighted_sum weighted_mean weighted_variance covariance(ddof=1)\n"
+    "OP is intersect, except or union; or the same with -all, which counts copies.\n"
     "FILE is .npy, text with one number a line, or raw binary. With none, or -, standard input.\n"
     "\n"
     "  --on CONTEXT  cpu, cpu:threads=4, opencl, cpu+opencl, ... (default: SHEAF_CONTEXT, or cpu)\n"
@@ -22,6 +24,8 @@ static const char usage[] =
     "  --with F      the second operand: weights, or y\n"
     "  --by F        combine per key, with a key in F for each value\n"
     "  --skip-nan    drop elements that are NaN in either operand\n"
+    "  --exact       give exact quantiles, reading the input a few times\n"
+    "  --count       of a set, print only how many members it has\n"
     "  --save F      also save the state, for sheaf merge\n"
     "  --json        print JSON\n"
     "  --report      say what each member of the context did\n"
@@ -42,6 +46,8 @@ static const struct option known[] = {
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'v'},
     {"by", required_argument, NULL, 'k'},
+    {"exact", no_argument, NULL, 'e'},
+    {"count", no_argument, NULL, 'c'},
     {NULL, 0, NULL, 0},
 };
 
@@ -71,6 +77,8 @@ static void take(options *o, int code, const char *name)
     case 't': o->type = type_named(optarg); break;
     case 'b': o->raw = true; break;
     case 'n': o->skip_nan = true; break;
+    case 'e': o->exact = true; break;
+    case 'c': o->count = true; break;
     case 'j': o->json = true; break;
     default: o->report = true;
     }

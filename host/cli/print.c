@@ -64,16 +64,18 @@ void print_report(sheaf_ctx *ctx, bool wanted, bool json)
     }
 }
 
-static sheaf_output extracted(const sheaf_acc *acc, size_t part)
+static sheaf_output extracted(const sheaf_acc *acc, size_t part, const sheaf_selection *instead)
 {
     const sheaf_type type = sheaf_fn_part_type(sheaf_acc_fn(acc), part);
     const size_t most = sheaf_fn_part_length(sheaf_acc_fn(acc), part);
     sheaf_output out = {type, zeroed(most, sheaf_type_size(type)), most, 0};
-    must_work(sheaf_acc_extract_part(acc, part, &out), NULL);
+    must_work(instead ? sheaf_selection_extract(instead, &out)
+                      : sheaf_acc_extract_part(acc, part, &out),
+              NULL);
     return out;
 }
 
-static void print_json(const sheaf_acc *acc, const sheaf_output *outs)
+static void print_json(const sheaf_acc *acc, const sheaf_output *outs, bool exact)
 {
     const sheaf_fn *fn = sheaf_acc_fn(acc);
     uint64_t rank_error = 0;
@@ -89,10 +91,10 @@ static void print_json(const sheaf_acc *acc, const sheaf_output *outs)
     }
     printf("\n  ]");
     if (sheaf_quantiles_rank_error(acc, &rank_error) == SHEAF_OK)
-        printf(",\n  \"rank_error\": %" PRIu64, rank_error);
+        printf(",\n  \"rank_error\": %" PRIu64, exact ? 0 : rank_error);
 }
 
-static void print_text(const sheaf_acc *acc, const sheaf_output *outs)
+static void print_text(const sheaf_acc *acc, const sheaf_output *outs, bool exact)
 {
     const sheaf_fn *fn = sheaf_acc_fn(acc);
     uint64_t rank_error = 0;
@@ -102,18 +104,19 @@ static void print_text(const sheaf_acc *acc, const sheaf_output *outs)
         putchar('\n');
     }
     (void)fflush(stdout);
-    if (sheaf_quantiles_rank_error(acc, &rank_error) == SHEAF_OK && rank_error > 0)
+    if (sheaf_quantiles_rank_error(acc, &rank_error) == SHEAF_OK && rank_error > 0 && !exact)
         note("quantiles are within %" PRIu64 " ranks, of %" PRIu64 " values", rank_error,
              sheaf_acc_count(acc));
 }
 
-void print_results(const sheaf_acc *acc, sheaf_ctx *ctx, const options *o)
+void print_results(const sheaf_acc *acc, sheaf_selection *const *selections, sheaf_ctx *ctx,
+                   const options *o)
 {
     const size_t parts = sheaf_fn_part_count(sheaf_acc_fn(acc));
     sheaf_output *outs = zeroed(parts, sizeof *outs);
     for (size_t part = 0; part < parts; part++)
-        outs[part] = extracted(acc, part);
-    (o->json ? print_json : print_text)(acc, outs);
+        outs[part] = extracted(acc, part, selections ? selections[part] : NULL);
+    (o->json ? print_json : print_text)(acc, outs, o->exact);
     if (ctx)
         print_report(ctx, o->report, o->json);
     printf("%s", o->json ? "\n}\n" : "");

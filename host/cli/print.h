@@ -13,8 +13,10 @@ void print_values(sheaf_type type, const void *values, size_t count, bool json);
  */
 void print_report(sheaf_ctx *ctx, bool wanted, bool json);
 
-/* Nothing is printed unless every part has a result. The context may be null. */
-void print_results(const sheaf_acc *acc, sheaf_ctx *ctx, const options *o);
+/* Nothing is printed unless every part has a result. The context may be null, and so may
+ * the selections, which take the place of the parts that have one. */
+void print_results(const sheaf_acc *acc, sheaf_selection *const *selections, sheaf_ctx *ctx,
+                   const options *o);
 void print_table(const sheaf_table *table, sheaf_ctx *ctx, const options *o);
 
 #endif

@@ -56,7 +56,7 @@ static _Noreturn void refuse_length(const source *s, uint64_t bytes)
         h->count * h->dtype.size);
 }
 
-static void open_text(source *s)
+static void open_text(source *s, bool quiet)
 {
     s->text = zeroed(1, sizeof *s->text);
     if (!s->type) {
@@ -65,7 +65,7 @@ static void open_text(source *s)
         s->type = text_survey(s->text);
     }
     stream_rewind(&s->stream, true);
-    *s->text = (text_reader){&s->stream};
+    *s->text = (text_reader){&s->stream, quiet};
 }
 
 static void open_binary(source *s)
@@ -91,7 +91,10 @@ source *source_open(const char *path, declared said)
     s->format = format_of(s, path, said);
     s->type = said.type;
     s->may_round = said.type != 0;
-    (s->format == FORMAT_TEXT ? open_text : open_binary)(s);
+    if (s->format == FORMAT_TEXT)
+        open_text(s, said.quiet);
+    else
+        open_binary(s);
     return s;
 }
 

@@ -10,7 +10,7 @@ typedef enum format { FORMAT_NPY, FORMAT_RAW, FORMAT_TEXT } format;
 /* What the user has said of the files. A type of 0 leaves it to them. */
 typedef struct declared {
     sheaf_type type;
-    bool raw;
+    bool raw, quiet;
 } declared;
 
 typedef struct source {

@@ -30,12 +30,54 @@ static FILE *open_replay(stream *s)
     return opened(s, fopencookie(s, "r", (cookie_io_functions_t){.read = replay}));
 }
 
+typedef struct kept_pipe {
+    struct kept_pipe *next;
+    const char *path;
+    FILE *copy;
+} kept_pipe;
+
+static bool keeps_pipes;
+static kept_pipe *kept_pipes;
+
+void stream_keep_pipes(void) { keeps_pipes = true; }
+
+static void keep_pipe(const stream *s, const char *path, FILE *pipe)
+{
+    kept_pipe *kept = zeroed(1, sizeof *kept);
+    char bytes[BUFSIZ];
+    *kept = (kept_pipe){kept_pipes, path, opened(s, tmpfile())};
+    kept_pipes = kept;
+    for (size_t got = 0; !ferror(kept->copy) && (got = fread(bytes, 1, sizeof bytes, pipe)) > 0;)
+        (void)fwrite(bytes, 1, got, kept->copy);
+    if (ferror(pipe) || fflush(kept->copy) != 0 || ferror(kept->copy))
+        die(EXIT_BAD_INPUT, "%s: cannot keep a temporary copy: %s", s->name, strerror(errno));
+    (void)fclose(pipe);
+}
+
+/* Null unless it is a pipe that was kept. */
+static FILE *open_kept(const stream *s, const char *path)
+{
+    for (const kept_pipe *kept = kept_pipes; kept; kept = kept->next) {
+        if (kept->path == path) {
+            (void)lseek(fileno(kept->copy), 0, SEEK_SET);
+            return opened(s, fdopen(dup(fileno(kept->copy)), "rb"));
+        }
+    }
+    return NULL;
+}
+
 void stream_open(stream *s, const char *path)
 {
     const bool standard = strcmp(path, "-") == 0;
     struct stat status;
     *s = (stream){.name = standard ? "standard input" : path, .size = -1};
-    FILE *file = opened(s, standard ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rb"));
+    FILE *kept = open_kept(s, path);
+    FILE *file =
+        kept ? kept : opened(s, standard ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rb"));
+    if (keeps_pipes && !kept && (standard || lseek(fileno(file), 0, SEEK_CUR) < 0)) {
+        keep_pipe(s, path, file);
+        file = open_kept(s, path);
+    }
     if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
         ftello(file) == 0) {
         s->file = file;

@@ -15,6 +15,9 @@ typedef struct stream {
     bool recording;
 } stream;
 
+/* From now on each pipe is copied whole to a temporary file, so that it can be opened again. */
+void stream_keep_pipes(void);
+
 /* The path "-" is standard input. The stream must not move until it is closed. */
 void stream_open(stream *s, const char *path);
 void stream_close(stream *s);

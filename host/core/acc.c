@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "sheaf/transport.h"
 #include "simd/float_mode.h"
 
 sheaf_status sheaf_acc_create(const sheaf_fn *fn, sheaf_acc **acc)
@@ -27,6 +28,8 @@ static void free_workspaces(sheaf_acc *acc)
         buffer_release(&acc->workspaces[i].tiles);
     }
     buffer_release(&acc->tiles);
+    buffer_release(&acc->spare_results);
+    buffer_release(&acc->spare_work);
     release(acc->workspaces);
     acc->workspaces = NULL;
     acc->workspace_count = 0;
@@ -81,16 +84,35 @@ sheaf_status acc_part(const sheaf_acc *acc, size_t number, const part **found)
     return state_check(acc->state);
 }
 
+static sheaf_status check_alike(const sheaf_acc *acc, const sheaf_acc *other)
+{
+    if (!fn_equal(acc->fn, other->fn))
+        return FAIL(SHEAF_ERR_MISMATCH, "cannot merge %s of %s into a different function, %s of %s",
+                    other->fn->description, label_of(other->fn->input).text, acc->fn->description,
+                    label_of(acc->fn->input).text);
+    return SHEAF_OK;
+}
+
+sheaf_status sheaf_acc_swap(sheaf_acc *a, sheaf_acc *b)
+{
+    REQUIRE(a);
+    REQUIRE(b);
+    TRY(check_alike(a, b));
+    state *const held = a->state;
+    a->state = b->state;
+    b->state = held;
+    a->state->fn = a->fn;
+    b->state->fn = b->fn;
+    return SHEAF_OK;
+}
+
 sheaf_status sheaf_acc_merge(sheaf_acc *acc, const sheaf_acc *other)
 {
     REQUIRE(acc);
     REQUIRE(other);
     if (acc == other)
         return FAIL(SHEAF_ERR_ARGUMENT, "cannot merge an accumulator into itself");
-    if (!fn_equal(acc->fn, other->fn))
-        return FAIL(SHEAF_ERR_MISMATCH, "cannot merge %s of %s into a different function, %s of %s",
-                    other->fn->description, label_of(other->fn->input).text, acc->fn->description,
-                    label_of(acc->fn->input).text);
+    TRY(check_alike(acc, other));
     const float_mode callers = float_mode_enter();
     const sheaf_status status = state_merge(acc->state, other->state);
     float_mode_leave(callers);
@@ -112,22 +134,35 @@ sheaf_status sheaf_acc_compact(sheaf_acc *acc)
     return status;
 }
 
-static sheaf_status extract_parts(const state *s, const part *parts, size_t count,
+static sheaf_status extract_parts(const sheaf_acc *acc, const part *parts, size_t count,
                                   sheaf_output *out)
 {
+    sheaf_acc *lender = (sheaf_acc *)acc;
     results r;
     TRY(results_begin(&r, out));
+    const bool borrowed =
+        !atomic_flag_test_and_set_explicit(&lender->is_lent, memory_order_acquire);
+    if (borrowed) {
+        r.many = acc->spare_results;
+        r.work = acc->spare_work;
+    }
     const float_mode callers = float_mode_enter();
-    const sheaf_status status = state_extract(s, parts, count, &r);
+    sheaf_status status = state_extract(acc->state, parts, count, &r);
     float_mode_leave(callers);
-    return results_end(&r, status, out);
+    if (!borrowed)
+        return results_end(&r, status, out);
+    status = results_give(&r, status, out);
+    lender->spare_results = r.many;
+    lender->spare_work = r.work;
+    atomic_flag_clear_explicit(&lender->is_lent, memory_order_release);
+    return status;
 }
 
 sheaf_status sheaf_acc_extract(const sheaf_acc *acc, sheaf_output *out)
 {
     REQUIRE(acc);
     REQUIRE(out);
-    return extract_parts(acc->state, acc->fn->parts, acc->fn->part_count, out);
+    return extract_parts(acc, acc->fn->parts, acc->fn->part_count, out);
 }
 
 sheaf_status sheaf_acc_extract_part(const sheaf_acc *acc, size_t part, sheaf_output *out)
@@ -136,5 +171,5 @@ sheaf_status sheaf_acc_extract_part(const sheaf_acc *acc, size_t part, sheaf_out
     REQUIRE(out);
     const struct part *found = NULL;
     TRY(acc_part(acc, part, &found));
-    return extract_parts(acc->state, found, 1, out);
+    return extract_parts(acc, found, 1, out);
 }

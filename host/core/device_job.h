@@ -30,6 +30,9 @@ typedef struct device_job {
     const char *prelude; /* text to put before each source, or null */
     device_pass passes[MOST_PASSES];
     size_t pass_count;
+    const void
+        *table; /* the function's own, which is copied to the start of the scratch; or null */
+    size_t table_bytes;
     size_t scratch_bytes;
     size_t partial_bytes;
 } device_job;

@@ -91,6 +91,7 @@ static void append_part(sheaf_fn *fn, part p)
     fn->lacks_add_one |=
         takes_field(fn, &p) || (p.combiner->state_size > 0 && !p.combiner->add_one);
     fn->lacks_coder |= p.combiner->state_size > 0 && !p.combiner->steps->encode;
+    fn->lacks_image |= p.combiner->custom || p.combiner->steps->destroy;
     fn->custom |= p.combiner->custom;
     fn->parts[fn->part_count++] = p;
 }

@@ -51,6 +51,7 @@ typedef struct combiner_steps {
     /* Makes room for `total` values in all, changing nothing that can be seen. */
     sheaf_status (*reserve)(const combiner *self, void *state, uint64_t total);
     sheaf_status (*compact)(const combiner *self, void *state);
+    /* A state that needs no destroying holds no pointer, and may be copied as bytes. */
     void (*destroy)(const combiner *self, void *state);
     /* For combiners that differ in more than their description shows. */
     bool (*equal)(const combiner *self, const combiner *other);
@@ -93,7 +94,7 @@ struct sheaf_fn {
     char *description;
     size_t state_size;
     bool wants_second, wants_indices, fallible, has_fields, custom;
-    bool lacks_add_one, lacks_coder;
+    bool lacks_add_one, lacks_coder, lacks_image;
     isa isa; /* for adds that have no context */
     size_t part_count;
     part parts[];

@@ -81,7 +81,9 @@ static void sort_axes(input *in, grouping g)
         if (given.shape[axis] == 1 || (g.keeps_axis && axis == g.axis))
             continue;
         size_t place = in->rank++;
-        for (; place > g.keeps_axis && outerness(in, place - 1) < outerness(&given, axis); place--)
+        for (; !g.keeps_order && place > g.keeps_axis &&
+               outerness(in, place - 1) < outerness(&given, axis);
+             place--)
             move_axis(in, place, in, place - 1);
         move_axis(in, place, &given, axis);
     }
@@ -113,7 +115,7 @@ static void simplify(input *in, grouping g)
     sort_axes(in, g);
     size_t joined = 0;
     for (size_t axis = 0; axis < in->rank; axis++) {
-        if (in->shape[axis] > 1 && (axis > 0 || !g.keeps_axis))
+        if (in->shape[axis] > 1 && !g.keeps_order && (axis > 0 || !g.keeps_axis))
             turn_forwards(in, axis);
         const uint64_t outer =
             joined > 0 && continues(in, joined - 1, axis) ? in->shape[--joined] : 1;
@@ -146,6 +148,19 @@ static sheaf_status take_second(input *in, const sheaf_fn *fn, const sheaf_add_o
     return SHEAF_OK;
 }
 
+static sheaf_status take_values(input *in, const sheaf_view *values)
+{
+    strings s;
+    if (values->type != SHEAF_STRING)
+        return take_view(in, STREAM_VALUES, values, "values");
+    TRY(view_of_strings(values, &s));
+    TRY(take_view(in, STREAM_VALUES, &s.bounds, "values"));
+    in->streams[STREAM_VALUES].type = SHEAF_RECORD(sizeof(string_ref));
+    in->text = s.bytes;
+    in->offset_width = s.offset_width;
+    return strings_check(&s);
+}
+
 sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *values,
                            const sheaf_add_options *options, grouping g)
 {
@@ -157,7 +172,7 @@ sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *valu
     if (own.skip_nan && is_record(values->type))
         return FAIL(SHEAF_ERR_ARGUMENT, "skip_nan cannot look into records: use a mask");
     *in = (input){.skip_nan = own.skip_nan && is_float(values->type), .fanout = own.fanout};
-    TRY(take_view(in, STREAM_VALUES, values, "values"));
+    TRY(take_values(in, values));
     TRY(take_second(in, fn, &own));
     if (own.mask && own.mask->type != SHEAF_U8 && own.mask->type != SHEAF_I32)
         return FAIL(SHEAF_ERR_ARGUMENT, "a mask is u8 or i32, not %s",
@@ -202,6 +217,8 @@ bool stream_has_plain_rows(const input *in, size_t which)
     const int64_t step = s->strides[in->rank - 1];
     if (s->type == 0)
         return true;
+    if (which == STREAM_VALUES && in->text)
+        return false;
     return which == STREAM_INDEX
                ? step == 1
                : step == (int64_t)width_of(s->type) && stream_is_aligned(in, which);

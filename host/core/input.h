@@ -26,6 +26,9 @@ typedef struct input {
     size_t rank; /* at least 1 */
     uint64_t shape[SHEAF_MAX_RANK];
     stream streams[ALL_STREAMS];
+    /* If the values are strings, their stream goes through the offsets and gives string_refs. */
+    const char *text;
+    size_t offset_width;
     bool skip_nan;
     uint64_t fanout;
 } input;
@@ -35,6 +38,7 @@ typedef struct grouping {
     const sheaf_view *keys, *timestamps;
     bool keeps_axis;
     size_t axis;
+    bool keeps_order; /* of all the elements */
 } grouping;
 
 sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *values,

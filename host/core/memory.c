@@ -6,20 +6,53 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "core/sized.h"
+
 /* Large blocks ask for large pages, since touching small ones costs more than filling them. */
-enum { HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20, LEAST_HUGE_BLOCK = 2 * HUGE_PAGE };
+
+/* It lies just before each block. */
+typedef struct origin {
+    _Alignas(BLOCK_ALIGNMENT) sheaf_allocator allocator;
+    size_t bytes;
+} origin;
+
+static _Thread_local sheaf_allocator in_force;
+
+sheaf_allocator allocator_in_force(void) { return in_force; }
+void allocator_put_in_force(sheaf_allocator a) { in_force = a; }
+
+sheaf_status sheaf_use_allocator(const sheaf_allocator *allocator)
+{
+    sheaf_allocator own;
+    TRY(sized_read(&own, sizeof own, allocator, "sheaf_allocator"));
+    if (allocator && (!own.allocate || !own.release))
+        return FAIL(SHEAF_ERR_ARGUMENT, "an allocator needs both allocate and release");
+    in_force = own;
+    return SHEAF_OK;
+}
+
+static void *from_c_library(size_t bytes)
+{
+    void *block = NULL;
+    if (posix_memalign(&block, bytes >= LEAST_HUGE_BLOCK ? HUGE_PAGE : BLOCK_ALIGNMENT, bytes) != 0)
+        return NULL;
+    if (bytes >= LEAST_HUGE_BLOCK)
+        madvise(block, bytes, MADV_HUGEPAGE);
+    return block;
+}
 
 static void *allocate_unzeroed(size_t bytes)
 {
-    void *block = NULL;
-    const bool huge = bytes >= 2 * (size_t)HUGE_PAGE;
-    if (posix_memalign(&block, huge ? HUGE_PAGE : BLOCK_ALIGNMENT, greater(bytes, 1)) == 0) {
-        if (huge)
-            madvise(block, bytes, MADV_HUGEPAGE);
-        return block;
+    const origin made = {in_force, sizeof made + lesser(bytes, PTRDIFF_MAX - sizeof made)};
+    origin *o = in_force.allocate ? in_force.allocate(in_force.user, made.bytes, BLOCK_ALIGNMENT)
+                                  : from_c_library(made.bytes);
+    if (!o) {
+        set_last_error("out of memory: could not allocate %zu bytes", bytes);
+        return NULL;
     }
-    set_last_error("out of memory: could not allocate %zu bytes", bytes);
-    return NULL;
+    *o = made;
+    return o + 1;
 }
 
 void *allocate(size_t bytes)
@@ -28,7 +61,16 @@ void *allocate(size_t bytes)
     return block ? memset(block, 0, bytes) : NULL;
 }
 
-void release(void *block) { free(block); }
+void release(void *block)
+{
+    if (!block)
+        return;
+    origin *o = (origin *)block - 1;
+    if (o->allocator.release)
+        o->allocator.release(o->allocator.user, o, o->bytes);
+    else
+        free(o);
+}
 
 char *allocate_text(const char *format, ...)
 {

@@ -4,6 +4,7 @@
 
 #include "common/portable.h"
 #include "core/status.h"
+#include "sheaf/allocator.h"
 
 enum { BLOCK_ALIGNMENT = 64 };
 
@@ -15,6 +16,10 @@ static inline size_t round_up(size_t size, size_t multiple)
 /* Zeroed. Null, with the last error set, if there is no memory. */
 void *allocate(size_t bytes);
 void release(void *block);
+
+/* This thread's, for handing to those that work for it. */
+sheaf_allocator allocator_in_force(void);
+void allocator_put_in_force(sheaf_allocator a);
 
 /* A formatted string, to be released; null as above. */
 __attribute__((format(printf, 1, 2))) char *allocate_text(const char *format, ...);

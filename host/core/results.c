@@ -12,7 +12,7 @@ sheaf_status results_begin(results *r, const sheaf_output *out)
                     out->capacity);
     r->type = out->type;
     r->count = 0;
-    r->many = (buffer){0};
+    r->many = r->work = (buffer){0};
     return SHEAF_OK;
 }
 
@@ -30,7 +30,7 @@ INLINE sheaf_status append_bytes(results *r, const void *elements, size_t count,
 {
     const size_t used = r->count * width;
     const size_t needed = used + count * width;
-    if (needed > sizeof r->few && needed > r->many.capacity) {
+    if (needed > (r->many.bytes ? r->many.capacity : sizeof r->few)) {
         const bool moving = r->many.bytes == NULL;
         TRY(buffer_reserve(&r->many, needed, moving ? 0 : used));
         if (moving)
@@ -90,16 +90,33 @@ sheaf_status put_element(results *r, sheaf_type type, const void *element)
     }
 }
 
+sheaf_status output_expect(sheaf_output *out, size_t count, const char *what)
+{
+    out->count = count;
+    if (count > out->capacity)
+        return FAIL(SHEAF_ERR_CAPACITY, "the output has room for %zu %s, and needs %zu",
+                    out->capacity, what, count);
+    return SHEAF_OK;
+}
+
+sheaf_status results_give(const results *r, sheaf_status status, sheaf_output *out)
+{
+    if (status == SHEAF_OK)
+        status = output_expect(out, r->count, "results");
+    if (status == SHEAF_OK && r->count > 0)
+        memcpy(out->data, results_data(r), r->count * width_of(r->type));
+    return status;
+}
+
+void results_release(results *r)
+{
+    buffer_release(&r->many);
+    buffer_release(&r->work);
+}
+
 sheaf_status results_end(results *r, sheaf_status status, sheaf_output *out)
 {
-    if (status == SHEAF_OK) {
-        out->count = r->count;
-        if (r->count > out->capacity)
-            status = FAIL(SHEAF_ERR_CAPACITY, "the output has room for %zu results, and needs %zu",
-                          out->capacity, r->count);
-        else if (r->count > 0)
-            memcpy(out->data, results_data(r), r->count * width_of(r->type));
-    }
-    buffer_release(&r->many);
+    status = results_give(r, status, out);
+    results_release(r);
     return status;
 }

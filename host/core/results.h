@@ -11,6 +11,7 @@ typedef struct results {
     size_t count;
     char few[256]; /* short results need no allocation */
     buffer many;
+    buffer work; /* for the function that is putting them */
 } results;
 
 sheaf_status results_begin(results *r, const sheaf_output *out);
@@ -31,7 +32,12 @@ static inline const char *results_data(const results *r)
     return r->many.bytes ? r->many.bytes : r->few;
 }
 
-/* Gives the results to the caller if `status` is SHEAF_OK, and frees them either way. */
+/* Sets the output's count, and fails if it has no room for that many. */
+sheaf_status output_expect(sheaf_output *out, size_t count, const char *what);
+
+/* Gives the results to the caller if `status` is SHEAF_OK. To end is that, and then to release. */
+sheaf_status results_give(const results *r, sheaf_status status, sheaf_output *out);
+void results_release(results *r);
 sheaf_status results_end(results *r, sheaf_status status, sheaf_output *out);
 
 #endif

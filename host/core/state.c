@@ -40,12 +40,18 @@ sheaf_status state_check(const state *s)
     return SHEAF_OK;
 }
 
+sheaf_status check_total(uint64_t count, uint64_t more)
+{
+    if (more > INT64_MAX - count)
+        return FAIL(SHEAF_ERR_OVERFLOW, "%" PRIu64 " values and %" PRIu64 " more would reach 2^63",
+                    count, more);
+    return SHEAF_OK;
+}
+
 sheaf_status state_reserve(state *s, uint64_t more)
 {
     TRY(state_check(s));
-    if (more > INT64_MAX - s->count)
-        return FAIL(SHEAF_ERR_OVERFLOW, "%" PRIu64 " values and %" PRIu64 " more would reach 2^63",
-                    s->count, more);
+    TRY(check_total(s->count, more));
     EACH_STATEFUL (p, s->fn)
         if (p->combiner->steps->reserve)
             TRY(p->combiner->steps->reserve(p->combiner, state_of(s, p), s->count + more));

@@ -24,6 +24,9 @@ static inline void *state_of(const state *s, const part *p)
 /* Refuses a torn state. */
 sheaf_status state_check(const state *s);
 
+/* Refuses more values than one state can count. */
+sheaf_status check_total(uint64_t count, uint64_t more);
+
 /* Makes room for `more` values. Adds must then stay within it. */
 sheaf_status state_reserve(state *s, uint64_t more);
 

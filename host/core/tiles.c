@@ -36,6 +36,15 @@ static int64_t offset_at(const input *in, size_t which, const uint64_t *coordina
     return offset;
 }
 
+static void refer_to_strings(const input *in, const void *offsets, size_t count, string_ref *to)
+{
+    for (size_t i = 0; i < count; i++) {
+        const int64_t begin = integer_at(offsets, in->offset_width, i);
+        to[i] = (string_ref){in->text + begin,
+                             (size_t)(integer_at(offsets, in->offset_width, i + 1) - begin)};
+    }
+}
+
 static const void *gather(const tile_reader *r, size_t which, size_t count)
 {
     const input *in = r->in;
@@ -50,6 +59,8 @@ static const void *gather(const tile_reader *r, size_t which, size_t count)
         if (which == STREAM_INDEX)
             for (size_t i = 0; i < length; i++)
                 ((int64_t *)r->room[which])[done + i] = offset + (int64_t)i * s->strides[last];
+        else if (which == STREAM_VALUES && in->text)
+            refer_to_strings(in, s->data + offset, length, (string_ref *)r->room[which] + done);
         else
             copy_strided(r->room[which] + done * width, s->data + offset, s->strides[last], width,
                          length);

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "common/portable.h"
 #include "core/status.h"
 #include "sheaf/view.h"
 
@@ -27,11 +28,38 @@ static inline size_t width_of(sheaf_type type)
     }
 }
 
+/* A string as a tile holds it. */
+typedef struct string_ref {
+    const char *bytes;
+    size_t size;
+} string_ref;
+
+/* The bytes that one of a function's inputs takes in a tile. */
+static inline size_t tile_width(sheaf_type type)
+{
+    return type == SHEAF_STRING ? sizeof(string_ref) : width_of(type);
+}
+
 /* A record may need the alignment of any power of two that divides its size, up to 16. */
 static inline bool is_aligned(sheaf_type type, uint64_t address)
 {
     const size_t width = width_of(type);
     return (address & (width - 1) & ~width & 15) == 0;
+}
+
+/* Element i of an array of i32 or i64: offsets, or the keys of any numbers. */
+static inline int64_t integer_at(const void *array, size_t width, size_t i)
+{
+    return width == sizeof(int32_t) ? (int32_t)((const any_u32 *)array)[i]
+                                    : ((const any_i64 *)array)[i];
+}
+
+static inline void set_integer(void *array, size_t width, size_t i, int64_t value)
+{
+    if (width == sizeof(int32_t))
+        ((any_u32 *)array)[i] = (uint32_t)value;
+    else
+        ((any_i64 *)array)[i] = value;
 }
 
 /* For messages and descriptions: "f64", "record16", "unknown type 9". */
@@ -44,8 +72,13 @@ type_label label_of(sheaf_type type);
 /* The number or record type with that label, or 0. */
 sheaf_type type_labelled(const char *label);
 
-/* Both fail in the name of `user`. An element is a number or a record. */
+/* These fail in the name of `user`. An element is a number or a record. */
 sheaf_status require_number(sheaf_type type, const char *user);
 sheaf_status require_element(sheaf_type type, const char *user);
+
+static inline sheaf_status require_element_or_string(sheaf_type type, const char *user)
+{
+    return type == SHEAF_STRING ? SHEAF_OK : require_element(type, user);
+}
 
 #endif

@@ -64,6 +64,14 @@ sheaf_status view_of_strings(const sheaf_view *view, strings *found)
     return SHEAF_OK;
 }
 
+sheaf_status strings_check(const strings *s)
+{
+    for (size_t i = 0; i < s->bounds.shape[0]; i++)
+        TRY(string_check(s, integer_at(s->bounds.data, s->offset_width, i),
+                         integer_at(s->bounds.data, s->offset_width, i + 1)));
+    return SHEAF_OK;
+}
+
 static bool measure(const sheaf_view *view, int64_t *count, extent *covered)
 {
     for (size_t axis = 0; axis < view->rank; axis++) {

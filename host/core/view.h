@@ -1,6 +1,8 @@
 #ifndef SHEAF_CORE_VIEW_H
 #define SHEAF_CORE_VIEW_H
 
+#include <inttypes.h>
+
 #include "core/types.h"
 
 /* The bytes that a view covers, counted from its first element. */
@@ -19,11 +21,6 @@ static inline bool is_offsets(const sheaf_view *view)
            is_aligned(view->type, (uintptr_t)view->data);
 }
 
-static inline int64_t offset_in(const void *offsets, size_t width, size_t i)
-{
-    return width == sizeof(int32_t) ? ((const int32_t *)offsets)[i] : ((const int64_t *)offsets)[i];
-}
-
 typedef struct strings {
     const char *bytes;
     size_t size;
@@ -32,5 +29,21 @@ typedef struct strings {
 } strings;
 
 sheaf_status view_of_strings(const sheaf_view *view, strings *found);
+
+static inline sheaf_status string_check(const strings *s, int64_t begin, int64_t end)
+{
+    if (begin < 0 || end < begin || (uint64_t)end > s->size)
+        return FAIL(SHEAF_ERR_ARGUMENT,
+                    "a string's offsets, %" PRId64 " and %" PRId64
+                    ", fall or overrun the %zu bytes",
+                    begin, end, s->size);
+    if (end - begin > SHEAF_MAX_RECORD_SIZE)
+        return FAIL(SHEAF_ERR_ARGUMENT, "a string has %" PRId64 " bytes, and the limit is %d",
+                    end - begin, SHEAF_MAX_RECORD_SIZE);
+    return SHEAF_OK;
+}
+
+/* Checks each of them. */
+sheaf_status strings_check(const strings *s);
 
 #endif

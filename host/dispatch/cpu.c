@@ -12,7 +12,7 @@ static size_t tile_length(const sheaf_fn *fn, const input *in)
     const size_t key_width = width_of(in->streams[STREAM_KEY].type);
     if (fn->part_count == 1 && !fn->has_fields && key_width == 0 && input_is_plain(in))
         return LONGEST_TILE;
-    return greater(TILE_BYTES / greater(greater(width_of(fn->input), key_width), sizeof(double)),
+    return greater(TILE_BYTES / greater(greater(tile_width(fn->input), key_width), sizeof(double)),
                    1);
 }
 
@@ -25,7 +25,7 @@ static sheaf_status give_room(tile_reader *r, const sheaf_fn *fn, size_t length,
         starts[which + 1] = starts[which] + round_up(length * width_of(r->in->streams[which].type),
                                                      BLOCK_ALIGNMENT);
     TRY(buffer_reserve(
-        tiles, starts[ALL_STREAMS] + (fn->has_fields ? length * width_of(fn->input) : 0), 0));
+        tiles, starts[ALL_STREAMS] + (fn->has_fields ? length * tile_width(fn->input) : 0), 0));
     for (size_t which = 0; which < ALL_STREAMS; which++)
         r->room[which] = tiles->bytes + starts[which];
     *field = tiles->bytes + starts[ALL_STREAMS];
@@ -39,7 +39,7 @@ sheaf_status tile_walk_begin(tile_walk *w, isa set, const sheaf_fn *fn, const in
     w->left = s.count;
     w->length = tile_length(fn, in);
     w->by_rows = w->reader.plain_rows[STREAM_VALUES] &&
-                 in->shape[in->rank - 1] * width_of(fn->input) >= SHORTEST_ROW;
+                 in->shape[in->rank - 1] * tile_width(fn->input) >= SHORTEST_ROW;
     w->field = NULL;
     return input_is_plain(in) && !fn->has_fields
                ? SHEAF_OK

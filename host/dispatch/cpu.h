@@ -11,6 +11,13 @@ typedef struct span {
     uint64_t begin, count;
 } span;
 
+static inline span even_share(uint64_t count, size_t share, size_t shares)
+{
+    const uint64_t longer = count % shares;
+    return (span){count / shares * share + lesser(share, longer),
+                  count / shares + (share < longer)};
+}
+
 enum {
     CPU_GRAIN = 1 << 16, /* fewer values than this are not worth a thread */
     SPAN_MULTIPLE = 4096 /* cuts fall here, so that they split no vector and no block of a sketch */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "core/memory.h"
 #include "simd/float_mode.h"
 
 /* A forked child would wait for ever on its parent's OpenMP threads, so it works alone. */
@@ -22,10 +23,14 @@ static sheaf_status run_one(team_task *task, void *shared, size_t worker)
 static sheaf_status run_in_parallel(size_t workers, team_task *task, void *shared)
 {
     _Atomic sheaf_status first = SHEAF_OK;
+    const sheaf_allocator callers = allocator_in_force();
     char message[MESSAGE_BYTES];
 #pragma omp parallel for num_threads((int)workers) schedule(static, 1)
     for (size_t worker = 0; worker < workers; worker++) {
+        const sheaf_allocator own = allocator_in_force();
+        allocator_put_in_force(callers);
         const sheaf_status status = run_one(task, shared, worker);
+        allocator_put_in_force(own);
         sheaf_status none = SHEAF_OK;
         if (status != SHEAF_OK && atomic_compare_exchange_strong(&first, &none, status))
             (void)snprintf(message, sizeof message, "%s", sheaf_last_error());

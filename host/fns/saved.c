@@ -2,11 +2,7 @@
 
 #include <string.h>
 
-#ifndef __clang_analyzer__ /* which finds false faults inside it */
-#define XXH_INLINE_ALL
-#endif
-#include <xxhash.h>
-
+#include "core/checksum.h"
 #include "simd/float_mode.h"
 
 enum { FORMAT_VERSION = 1 };
@@ -34,7 +30,7 @@ static sheaf_status write_all(saved_kind kind, const sheaf_fn *fn, body_writer *
     put_bytes(out, fn->description, length);
     TRY(write_body(thing, out));
     const uint64_t checksum =
-        out->bytes && out->size <= out->capacity ? XXH64(out->bytes, out->size, 0) : 0;
+        out->bytes && out->size <= out->capacity ? checksum_of(out->bytes, out->size) : 0;
     put_bytes(out, &checksum, sizeof checksum);
     return SHEAF_OK;
 }
@@ -82,7 +78,7 @@ static sheaf_status open_envelope(const unsigned char *bytes, size_t size, byte_
         return CORRUPT("it ends too soon");
     size -= sizeof checksum;
     memcpy(&checksum, bytes + size, sizeof checksum);
-    if (checksum != XXH64(bytes, size, 0))
+    if (checksum != checksum_of(bytes, size))
         return CORRUPT("its checksum is wrong, so it was changed or cut short");
     *in = (byte_reader){bytes + sizeof magic, size - sizeof magic};
     TRY(get_varint(in, UINT32_MAX, &version));

@@ -2,6 +2,7 @@
 #ifndef SHEAF_FNS_SOURCES_H
 #define SHEAF_FNS_SOURCES_H
 
+extern const char census_cl[];
 extern const char exact_sum_cl[];
 extern const char expression_cl[];
 extern const char fast_sum_cl[];

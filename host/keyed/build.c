@@ -18,15 +18,15 @@ typedef struct pass {
 
 static span share_of(const pass *r, size_t share)
 {
-    const uint64_t begin = r->rows.count * share / r->shares;
-    return (span){r->rows.begin + begin, r->rows.count * (share + 1) / r->shares - begin};
+    const span own = even_share(r->rows.count, share, r->shares);
+    return (span){r->rows.begin + own.begin, own.count};
 }
 
 static sheaf_status add_stretch(const tile *t, size_t begin, size_t end, state *into, void *field)
 {
     tile stretch = *t;
     stretch.count = end - begin;
-    stretch.values = (const char *)t->values + begin * width_of(into->fn->input);
+    stretch.values = (const char *)t->values + begin * tile_width(into->fn->input);
     stretch.second = t->second ? (const char *)t->second + begin * width_of(t->second_type) : NULL;
     stretch.indices = t->indices ? t->indices + begin : NULL;
     stretch.first_index += (int64_t)begin;

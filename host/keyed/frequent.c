@@ -35,7 +35,7 @@ void frequent_index(frequent_keys *f)
     uint64_t multiplier = 1;
     size_t fewest = f->words[f->count] - f->words[1] < SLOTS ? 0 : SIZE_MAX;
     for (size_t tried = 0; tried < MULTIPLIERS_TRIED && fewest > 0; tried++) {
-        multiplier *= 0x9E3779B97F4A7C15;
+        multiplier *= GOLDEN;
         const size_t probes = fill_slots(f, multiplier);
         best = probes < fewest ? multiplier : best;
         fewest = lesser(probes, fewest);

@@ -38,7 +38,7 @@ typedef struct grouped {
 static uint64_t begin_of(const grouped *g, size_t group)
 {
     if (g->offsets)
-        return (uint64_t)offset_in(g->offsets->data, width_of(g->offsets->type), group);
+        return (uint64_t)integer_at(g->offsets->data, width_of(g->offsets->type), group);
     return g->groups > 0 ? g->in.count / g->groups * group : 0;
 }
 
@@ -216,7 +216,7 @@ static sheaf_status check_offsets(const sheaf_view *offsets, uint64_t values)
         return FAIL(SHEAF_ERR_ARGUMENT,
                     "the offsets must be a plain array of i32 or i64, one longer than the groups");
     for (size_t i = 0, before = 0; i < offsets->shape[0]; i++) {
-        const int64_t offset = offset_in(offsets->data, width_of(offsets->type), i);
+        const int64_t offset = integer_at(offsets->data, width_of(offsets->type), i);
         if (offset < (int64_t)before)
             return FAIL(SHEAF_ERR_ARGUMENT, "offset %zu falls to %" PRId64 ", from %zu", i, offset,
                         before);

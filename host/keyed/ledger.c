@@ -1,11 +1,12 @@
 #include "keyed/ledger.h"
 
-enum { PAGE_BYTES = 4096 - sizeof(page), LONGEST_SIZES = 20 };
+enum { PAGE_BYTES = 4096 - BLOCK_ALIGNMENT - sizeof(page), LONGEST_SIZES = 20 };
 
 /* A function with no coder has a pointer to one of these in place of a packed state. */
 typedef struct held_state {
     atomic_size_t references;
     state *state;
+    sheaf_fn *fn; /* the state may outlive the table that it was made for */
 } held_state;
 
 static size_t span_size(const schema *s) { return is_timed(s) ? sizeof(time_span) : 0; }
@@ -21,6 +22,7 @@ static void held_release(held_state *held)
 {
     if (atomic_fetch_sub(&held->references, 1) == 1) {
         state_free(held->state);
+        sheaf_fn_free(held->fn);
         release(held);
     }
 }
@@ -169,7 +171,7 @@ static sheaf_status write_held(writer *w, bytes key, time_span span)
         release(held);
         return SHEAF_ERR_MEMORY;
     }
-    *held = (held_state){1, w->state};
+    *held = (held_state){1, w->state, fn_retain(w->schema->fn)};
     w->state = fresh;
     memcpy(payload, &span, sizeof span);
     memcpy(payload + span_size(w->schema), &held, sizeof(held_state *));

@@ -10,11 +10,6 @@ enum {
 /* The depth of a pane's word, which follows all the words of the key. */
 #define PANE_DEPTH SIZE_MAX
 
-static unsigned bits_in(uint64_t value)
-{
-    return value == 0 ? 0 : 64 - (unsigned)__builtin_clzll(value);
-}
-
 partitioning partitioning_for(uint64_t rows, uint64_t least, uint64_t greatest)
 {
     const unsigned wanted = bits_in(lesser(rows / PARTITION_ROWS, MOST_PARTITIONS - 1));

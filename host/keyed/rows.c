@@ -39,25 +39,16 @@ static bytes key_in(const row_source *source, const void *keys, size_t i)
     const size_t width = width_of(source->schema->key);
     if (source->schema->key != SHEAF_STRING)
         return (bytes){width > 0 ? (const unsigned char *)keys + i * width : NULL, width};
-    const int64_t begin = offset_in(keys, s->offset_width, 2 * i);
+    const int64_t begin = integer_at(keys, s->offset_width, 2 * i);
     return (bytes){(const unsigned char *)s->bytes + begin,
-                   (size_t)(offset_in(keys, s->offset_width, 2 * i + 1) - begin)};
+                   (size_t)(integer_at(keys, s->offset_width, 2 * i + 1) - begin)};
 }
 
 static sheaf_status check_strings(const strings *s, const tile *t)
 {
-    for (size_t i = 0; i < t->count; i++) {
-        const int64_t begin = offset_in(t->keys, s->offset_width, 2 * i);
-        const int64_t end = offset_in(t->keys, s->offset_width, 2 * i + 1);
-        if (begin < 0 || end < begin || (uint64_t)end > s->size)
-            return FAIL(SHEAF_ERR_ARGUMENT,
-                        "a string's offsets, %" PRId64 " and %" PRId64
-                        ", fall or overrun the %zu bytes",
-                        begin, end, s->size);
-        if (end - begin > SHEAF_MAX_RECORD_SIZE)
-            return FAIL(SHEAF_ERR_ARGUMENT, "a string has %" PRId64 " bytes, and the limit is %d",
-                        end - begin, SHEAF_MAX_RECORD_SIZE);
-    }
+    for (size_t i = 0; i < t->count; i++)
+        TRY(string_check(s, integer_at(t->keys, s->offset_width, 2 * i),
+                         integer_at(t->keys, s->offset_width, 2 * i + 1)));
     return SHEAF_OK;
 }
 
@@ -104,7 +95,7 @@ const any_i64 *payloads_of(row_source *source, const tile *t, size_t first, int6
         stash_tile(source, t, first);
         for (size_t i = 0; i < t->count; i++)
             room[i] = (int64_t)(first + i);
-    } else if (width_of(source->schema->fn->input) == sizeof *room) {
+    } else if (tile_width(source->schema->fn->input) == sizeof *room) {
         return t->values;
     } else {
         for (size_t i = 0; i < t->count; i++)
@@ -145,7 +136,7 @@ static const void *pick(const row_source *source, size_t which, const any_i64 *p
 static sheaf_status feed_through_room(const row_source *source, state *into,
                                       const any_i64 *payloads, size_t count, buffer *room)
 {
-    const size_t width = greater(width_of(into->fn->input), sizeof(int64_t));
+    const size_t width = greater(tile_width(into->fn->input), sizeof(int64_t));
     const size_t length = greater(FEED_BYTES / width, 1);
     const size_t part = round_up(length * width, BLOCK_ALIGNMENT);
     TRY(buffer_reserve(room, 4 * part, 0));
@@ -172,7 +163,7 @@ sheaf_status feed(const row_source *source, state *into, const any_i64 *payloads
     if (count == 0)
         return SHEAF_OK;
     TRY(state_reserve(into, count));
-    if (source->stashes || width_of(into->fn->input) != sizeof *payloads)
+    if (source->stashes || tile_width(into->fn->input) != sizeof *payloads)
         return feed_through_room(source, into, payloads, count, room);
     return state_add(into, &(tile){payloads, count, .isa = source->isa}, NULL);
 }

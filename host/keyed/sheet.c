@@ -114,14 +114,6 @@ static sheaf_status check_fit(const sheets *s)
     return status;
 }
 
-static void put_offset(const sheaf_output *out, size_t i, int64_t offset)
-{
-    if (out->type == SHEAF_I32)
-        ((int32_t *)out->data)[i] = (int32_t)offset;
-    else
-        ((int64_t *)out->data)[i] = offset;
-}
-
 /* Each column of ends follows the one that it counts. */
 static void hand_over(const sheets *s, size_t column)
 {
@@ -129,12 +121,13 @@ static void hand_over(const sheets *s, size_t column)
     size_t done = holds_ends(column);
     size_t counted = 0;
     if (holds_ends(column))
-        put_offset(out, 0, 0);
+        set_integer(out->data, width_of(out->type), 0, 0);
     for (const sheet *own = s->each; own < s->each + s->count; own++) {
         const results *r = &own->columns[column];
         if (holds_ends(column)) {
             for (size_t i = 0; i < r->count; i++)
-                put_offset(out, done + i, (int64_t)counted + ((const any_i64 *)results_data(r))[i]);
+                set_integer(out->data, width_of(out->type), done + i,
+                            (int64_t)counted + ((const any_i64 *)results_data(r))[i]);
             counted += own->columns[column - 1].count;
         } else if (r->count > 0) {
             memcpy((char *)out->data + done * width_of(out->type), results_data(r),
@@ -153,7 +146,7 @@ sheaf_status sheets_end(sheets *s, sheaf_status status)
             hand_over(s, column);
     for (size_t i = 0; i < s->count; i++)
         for (size_t column = 0; column < COLUMNS; column++)
-            buffer_release(&s->each[i].columns[column].many);
+            results_release(&s->each[i].columns[column]);
     release(s->each);
     return status;
 }

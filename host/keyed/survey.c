@@ -17,7 +17,7 @@ static sheaf_status take_sample(const row_source *source, span rows, size_t stre
     for (size_t i = 0; i < stretches; i++) {
         /* The unevenness keeps the sample out of step with keys that repeat. */
         const uint64_t apart = rows.count / stretches;
-        const uint64_t skipped = i * apart + mul_hi(i * 0x9E3779B97F4A7C15, apart);
+        const uint64_t skipped = i * apart + mul_hi(i * GOLDEN, apart);
         tile_walk w;
         TRY(tile_walk_begin(&w, source->isa, source->schema->fn, source->in,
                             (span){rows.begin + skipped, rows.count - skipped}, tiles));

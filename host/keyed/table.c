@@ -5,6 +5,7 @@
 
 #include "keyed/build.h"
 #include "keyed/on_device.h"
+#include "sheaf/transport.h"
 #include "simd/float_mode.h"
 
 enum { LEDGER_RATIO = 4 };
@@ -166,14 +167,8 @@ static sheaf_status check_not_late(const sheaf_table *table, int64_t until)
     return SHEAF_OK;
 }
 
-sheaf_status sheaf_table_merge(sheaf_table *table, const sheaf_table *other)
+static sheaf_status check_alike(const schema *ours, const schema *theirs)
 {
-    REQUIRE(table);
-    REQUIRE(other);
-    const schema *ours = &table->schema;
-    const schema *theirs = &other->schema;
-    if (table == other)
-        return FAIL(SHEAF_ERR_ARGUMENT, "cannot merge a table into itself");
     if (!fn_equal(ours->fn, theirs->fn) || ours->key != theirs->key)
         return FAIL(SHEAF_ERR_MISMATCH,
                     "cannot merge %s of %s by %s into a different table, %s of %s by %s",
@@ -182,6 +177,30 @@ sheaf_status sheaf_table_merge(sheaf_table *table, const sheaf_table *other)
                     label_of(ours->fn->input).text, label_of(ours->key).text);
     if (memcmp(&ours->windows, &theirs->windows, sizeof ours->windows) != 0)
         return FAIL(SHEAF_ERR_MISMATCH, "cannot merge tables with different windows");
+    return SHEAF_OK;
+}
+
+sheaf_status sheaf_table_swap(sheaf_table *a, sheaf_table *b)
+{
+    REQUIRE(a);
+    REQUIRE(b);
+    TRY(check_alike(&a->schema, &b->schema));
+    sheaf_table held = *a;
+    *a = *b;
+    *b = held;
+    b->schema.fn = a->schema.fn;
+    a->schema.fn = held.schema.fn;
+    return SHEAF_OK;
+}
+
+sheaf_status sheaf_table_merge(sheaf_table *table, const sheaf_table *other)
+{
+    REQUIRE(table);
+    REQUIRE(other);
+    const schema *ours = &table->schema;
+    if (table == other)
+        return FAIL(SHEAF_ERR_ARGUMENT, "cannot merge a table into itself");
+    TRY(check_alike(ours, &other->schema));
     TRY(check_not_late(table, other->drained_until));
     TRY(check_not_late(other, table->drained_until));
 

@@ -65,6 +65,17 @@ sheaf_status enqueue_upload(device *d, lane *l, size_t which, const void *bytes,
     return SHEAF_OK;
 }
 
+sheaf_status enqueue_table(device *d, lane *l, const device_job *job)
+{
+    cl_event *event = NULL;
+    TRY(next_event(l, COMMAND_TRANSFER, &event));
+    TRY_CL(clEnqueueWriteBuffer, d->compute, d->scratch.buffer, CL_FALSE, 0, job->table_bytes,
+           job->table, 0, NULL, event);
+    l->command_count++;
+    d->traffic.bytes_to_device += job->table_bytes;
+    return SHEAF_OK;
+}
+
 sheaf_status enqueue_read(device *d, lane *l, cl_mem from, size_t size)
 {
     cl_event *event = NULL;

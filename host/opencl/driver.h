@@ -84,6 +84,7 @@ sheaf_status enqueue_kernel(device *d, lane *l, kernel k, size_t groups, const c
                             size_t buffer_count, const void *header, size_t header_size);
 sheaf_status enqueue_upload(device *d, lane *l, size_t which, const void *bytes, size_t size,
                             cl_mem *arrived);
+sheaf_status enqueue_table(device *d, lane *l, const device_job *job);
 sheaf_status enqueue_read(device *d, lane *l, cl_mem from, size_t size);
 sheaf_status lane_wait(device *d, lane *l);
 void lane_clear(lane *l);

@@ -31,6 +31,9 @@ sheaf_status device_accepts(const device *d, const sheaf_fn *fn, const input *in
     static const char *const roles[] = {
         [STREAM_VALUES] = "values", [STREAM_SECOND] = "second operand", [STREAM_MASK] = "mask"};
     TRY(opencl_check_process());
+    if (fn->input == SHEAF_STRING)
+        return FAIL(SHEAF_ERR_UNSUPPORTED,
+                    "strings have no OpenCL kernel: use a context with the CPU");
     EACH_STATEFUL (p, fn) {
         const combiner *c = p->combiner;
         if (!c->steps->plan || c->host_only)
@@ -92,6 +95,8 @@ static sheaf_status launch_job(device *d, lane *l, const device_job *job, placed
 {
     const cl_mem buffers[] = {p.buffers[STREAM_VALUES], p.buffers[STREAM_SECOND],
                               p.buffers[STREAM_INDEX], d->scratch.buffer, l->partials.buffer};
+    if (job->table)
+        TRY(enqueue_table(d, l, job));
     for (const device_pass *pass = job->passes; pass < job->passes + job->pass_count; pass++) {
         kernel k;
         TRY(kernel_for(d, job->prelude, pass, &k));

@@ -4,7 +4,7 @@
 
 #include "sheaf/fn.h"
 
-/* The number of values. It takes records too. */
+/* The number of values. It takes records and strings too. */
 SHEAF_API sheaf_status sheaf_fn_count(sheaf_type input, sheaf_fn **fn);
 
 /* The exact sum, the same on any context; 0 for no input. That of floats is rounded once, to

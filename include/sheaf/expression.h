@@ -15,8 +15,6 @@
 #ifndef SHEAF_EXPRESSION_H
 #define SHEAF_EXPRESSION_H
 
-#include <assert.h>
-
 #include "sheaf/fn.h"
 
 #define SHEAF_BINARY_EXPRESSION(name, type, identity, ...) \
@@ -84,7 +82,8 @@ SHEAF_API sheaf_status sheaf_fn_expression(const sheaf_expression *definition, s
                 name##_avx512, name##_apply, type, identity) static inline sheaf_status            \
             name(sheaf_fn **fn)                                                                    \
     {                                                                                              \
-        static_assert((type)-1 < 1, "the type is int32_t, int64_t, float or double");              \
+        typedef char the_type_must_be_signed[(int64_t)(type)-1 < 0 ? 1 : -1]                       \
+            __attribute__((unused));                                                               \
         const type start = (identity);                                                             \
         const sheaf_expression definition = {                                                      \
             sizeof definition, #name,           text,        &start,       sizeof(type),           \

@@ -12,6 +12,7 @@
 #define SHEAF_SHEAF_H
 
 #include "sheaf/acc.h"
+#include "sheaf/allocator.h"
 #include "sheaf/arrays.h"
 #include "sheaf/builtin.h"
 #include "sheaf/check.h"
@@ -21,8 +22,11 @@
 #include "sheaf/fn.h"
 #include "sheaf/grouped.h"
 #include "sheaf/quantiles.h"
+#include "sheaf/selection.h"
+#include "sheaf/sets.h"
 #include "sheaf/status.h"
 #include "sheaf/table.h"
+#include "sheaf/transport.h"
 #include "sheaf/view.h"
 #include "sheaf/windows.h"
 

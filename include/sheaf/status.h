@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define SHEAF_VERSION "0.1.0"
+#define SHEAF_VERSION "1.0.0"
 
 #ifdef __cplusplus
 #define SHEAF_API extern "C" __attribute__((visibility("default")))
@@ -24,7 +24,8 @@ typedef enum sheaf_status {
     SHEAF_ERR_UNSUPPORTED = 7, /* this context, processor or build cannot do that */
     SHEAF_ERR_DEVICE = 8,      /* an OpenCL device is missing, or failed */
     SHEAF_ERR_CALLBACK = 9,    /* for the caller's own callbacks to return */
-    SHEAF_ERR_LAW = 10         /* a function is not a lawful CombineFn */
+    SHEAF_ERR_LAW = 10,        /* a function is not a lawful CombineFn */
+    SHEAF_ERR_MPI = 11         /* MPI is not running, or one of its calls failed */
 } sheaf_status;
 
 /* This thread's last failure: what was wrong, with the values. Valid until its next failure. */

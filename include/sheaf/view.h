@@ -11,7 +11,7 @@ typedef enum sheaf_type {
     SHEAF_F32 = 3,
     SHEAF_F64 = 4,
     SHEAF_U8 = 5,             /* for masks, and the bytes of strings */
-    SHEAF_STRING = 6,         /* for keys */
+    SHEAF_STRING = 6,         /* for keys, sets, count and the hashed functions */
     SHEAF_RECORDS = 0x1000000 /* not a type: see SHEAF_RECORD */
 } sheaf_type;
 

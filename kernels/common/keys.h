@@ -18,6 +18,9 @@ INLINE vec_bits quiet_nans(vec_bits v)
     return ELEM_FLOAT ? vec_select(is_nan(v), vec_splat(QUIET_NAN_BITS), v) : v;
 }
 
+/* As members of a set, and when they are hashed, both zeros are +0. */
+INLINE vec_bits join_zeros(vec_bits v) { return ELEM_FLOAT ? v & ~AS(vec_bits, v == SIGN_BIT) : v; }
+
 /* Every NaN becomes TOP_KEY, which is itself the bits of a NaN, and the key of those bits. */
 INLINE vec_bits to_keys(vec_bits v)
 {

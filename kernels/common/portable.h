@@ -45,7 +45,15 @@ INLINE uint64_t mul_hi(uint64_t a, uint64_t b)
 }
 
 INLINE uint64_t popcount(uint64_t bits) { return (uint64_t)__builtin_popcountll(bits); }
+
+INLINE unsigned bits_in(uint64_t value)
+{
+    return value == 0 ? 0 : 64 - (unsigned)__builtin_clzll(value);
+}
 #endif
+
+/* 2^64 over the golden ratio. Its multiples spread evenly, in step with no period. */
+#define GOLDEN ((uint64_t)0x9E3779B97F4A7C15)
 
 INLINE size_t lesser(size_t a, size_t b) { return a < b ? a : b; }
 INLINE size_t greater(size_t a, size_t b) { return a > b ? a : b; }

@@ -11,6 +11,9 @@
 
 INLINE uint32_t low_bits(size_t count) { return (1U << count) - 1; }
 
+/* The one-lane build may have no instruction for counting bits. */
+INLINE size_t count_lanes(uint32_t bits) { return LANES == 1 ? bits : popcount(bits); }
+
 /* One bit for each byte of the word that is not zero. The multiplication gathers them at the top.
  */
 INLINE uint32_t nonzero_bytes(const uint8_t *bytes)
@@ -65,7 +68,7 @@ INLINE size_t pack(const elem_bits *values, size_t count, const uint16_t *keep, 
     for (; i + LANES <= count; i += LANES) {
         const uint32_t bits = (uint32_t)keep[i / KEEP_STEP] >> i % KEEP_STEP & low_bits(LANES);
         vec_store(to + kept, vec_compress(vec_load(values + i), bits));
-        kept += LANES == 1 ? bits : popcount(bits);
+        kept += count_lanes(bits);
     }
     for (; i < count; i++)
         if (keep[i / KEEP_STEP] >> i % KEEP_STEP & 1)

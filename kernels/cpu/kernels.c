@@ -1,6 +1,7 @@
 /* Fills one table. The build compiles this file for each instruction set and element type. */
 #include "cpu/kernels.h"
 
+#include "cpu/convert.h"
 #include "cpu/fast_sum.h"
 #include "cpu/filter.h"
 #include "cpu/fold.h"
@@ -9,7 +10,10 @@
 #if ELEM_FLOAT
 #include "cpu/float_sum.h"
 #else
+#include "cpu/classify.h"
 #include "cpu/integer_sum.h"
+#include "cpu/sets.h"
+#include "cpu/sort.h"
 #endif
 
 INLINE void put(void *to, elem_bits value) { memcpy(to, &value, sizeof value); }
@@ -91,12 +95,45 @@ static void merge(const void *a, const void *b, size_t length, keep kept, void *
     merge_runs(a, b, length, kept, out);
 }
 
-static void key_of(const void *value, void *key) { put(key, to_key(vec_load_one(value))); }
+static void keys_of(const void *v, size_t n, void *to) { convert(TO_KEYS, v, n, to); }
+static void member_keys_of(const void *v, size_t n, void *to) { convert(TO_MEMBER_KEYS, v, n, to); }
+static void values_of(const void *keys, size_t n, void *to) { convert(FROM_KEYS, keys, n, to); }
 
-static void value_of(const void *key, void *value)
+#if !ELEM_FLOAT
+static size_t divide(void *keys, size_t count, int64_t pivot)
 {
-    put(value, vec_first(from_keys(vec_splat(vec_load_one(key)))));
+    return partition(keys, count, (elem_key)pivot);
 }
+
+static size_t divide_by_cuts(void *keys, size_t count, const void *cuts, size_t cut_count,
+                             const uint8_t *wanted, uint64_t *counts)
+{
+    return (size_t)(classify(keys, count, cuts, cut_count, wanted, counts, keys) -
+                    (elem_bits *)keys);
+}
+
+static size_t count_below(const void *sorted, size_t count, int64_t key)
+{
+    return first_not_below(sorted, 0, count, (elem_key)key);
+}
+
+static bool ascends(const void *keys, size_t count) { return is_sorted(keys, count); }
+
+static void sort_range(void *keys, size_t count, size_t first, size_t end)
+{
+    select_range(keys, count, first, end);
+}
+
+static size_t match_keys(matching m, size_t begin, size_t end, uint16_t *keep)
+{
+    return match(m, begin, end, keep);
+}
+
+static void merge_keys(const void *a, size_t a_count, const void *b, size_t b_count, void *out)
+{
+    merge_sorted(a, a_count, b, b_count, out);
+}
+#endif
 
 const cpu_kernels KERNEL_TABLE = {
     .fold[OP_MIN] = fold_min,
@@ -120,6 +157,16 @@ const cpu_kernels KERNEL_TABLE = {
     .least_index = locate,
     .sort_run = sort,
     .merge_runs = merge,
-    .to_key = key_of,
-    .from_key = value_of,
+    .to_keys = keys_of,
+    .to_member_keys = member_keys_of,
+    .from_keys = values_of,
+#if !ELEM_FLOAT
+    .partition = divide,
+    .classify = divide_by_cuts,
+    .count_below = count_below,
+    .is_sorted = ascends,
+    .select_range = sort_range,
+    .match = match_keys,
+    .merge_sorted = merge_keys,
+#endif
 };

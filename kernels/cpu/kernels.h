@@ -4,6 +4,7 @@
 #define SHEAF_CPU_KERNELS_H
 
 #include "common/binary_op.h"
+#include "common/matching.h"
 #include "common/product.h"
 #include "common/runs.h"
 #include "common/split_window.h"
@@ -29,8 +30,22 @@ typedef struct cpu_kernels {
     /* See cpu/network.h. */
     void (*sort_run)(const void *values, size_t count, size_t length, void *run, void *work);
     void (*merge_runs)(const void *a, const void *b, size_t length, keep kept, void *out);
-    void (*to_key)(const void *value, void *key);
-    void (*from_key)(const void *key, void *value);
+
+    /* See cpu/convert.h. As members of a set, the two zeros have one key. */
+    void (*to_keys)(const void *values, size_t count, void *keys);
+    void (*to_member_keys)(const void *values, size_t count, void *keys);
+    void (*from_keys)(const void *keys, size_t count, void *values);
+
+    /* The rest take keys, and are in the tables for integers. See cpu/partition.h and what includes
+     * it. */
+    size_t (*partition)(void *keys, size_t count, int64_t pivot);
+    size_t (*classify)(void *keys, size_t count, const void *cuts, size_t cut_count,
+                       const uint8_t *wanted, uint64_t *counts);
+    size_t (*count_below)(const void *sorted, size_t count, int64_t key);
+    bool (*is_sorted)(const void *keys, size_t count);
+    void (*select_range)(void *keys, size_t count, size_t first, size_t end);
+    size_t (*match)(matching m, size_t begin, size_t end, uint16_t *keep);
+    void (*merge_sorted)(const void *a, size_t a_count, const void *b, size_t b_count, void *out);
 } cpu_kernels;
 
 /* Each list is i32, i64, f32, f64. */

@@ -86,6 +86,13 @@ INLINE vec_bits edge_of(vectors v, size_t edge, elem_bits padding)
     for (size_t i = get_global_id(0); i < (count); i += get_global_size(0))
 #define ACROSS_GROUP(i, count) for (uint i = get_local_id(0); i < (count); i += get_local_size(0))
 
+#if CPU_SHAPE
+#define ACROSS_BATCH(i, n) \
+    for (size_t i = range_of_group(n, 1).begin, end = i + range_of_group(n, 1).count; i < end; i++)
+#else
+#define ACROSS_BATCH ACROSS_GRID
+#endif
+
 /* One step of a tree over a group of any size: `live` results become half as many, rounded up.
  * Gives the item whose result this one is to take in, or 0 for none. */
 INLINE uint tree_step(uint *live)

@@ -20,13 +20,6 @@
 #define KEY_OF(row) \
     (KEY_WIDTH == 4 ? ((__global const int *)SECOND)[row] : ((__global const long *)SECOND)[row])
 
-#if CPU_SHAPE
-#define ACROSS_BATCH(i, n) \
-    for (size_t i = range_of_group(n, 1).begin, end = i + range_of_group(n, 1).count; i < end; i++)
-#else
-#define ACROSS_BATCH ACROSS_GRID
-#endif
-
 __kernel void clear_slots(PASS)
 {
     ACROSS_BATCH (i, 2 + 2 * SLOTS)
@@ -36,7 +29,7 @@ __kernel void clear_slots(PASS)
 /* Two rounds, so that no pattern of keys, in high bits or low, lands them in a row. */
 INLINE ulong mixed(ulong key)
 {
-    const ulong once = key * 0x9E3779B97F4A7C15;
+    const ulong once = key * GOLDEN;
     return (once ^ once >> 32) * 0xBF58476D1CE4E5B9;
 }
 

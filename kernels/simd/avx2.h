@@ -8,6 +8,7 @@
 #define WIDE_LANES ((size_t)4)
 #define HAS_FMA 1
 #include "simd/gnu_vectors.h"
+#include "simd/lane_orders.h"
 
 #if ELEM_BITS == 32
 
@@ -62,24 +63,20 @@ INLINE uint32_t vec_mask_bits(vec_key mask)
                                       : _mm256_movemask_pd((__m256d)mask));
 }
 
-INLINE vec_bits vec_compress(vec_bits v, uint32_t bits)
+INLINE uint32_t vec_less_bits(vec_key a, vec_key b) { return vec_mask_bits(a < b); }
+INLINE uint32_t vec_equal_bits(vec_key a, vec_key b) { return vec_mask_bits(a == b); }
+
+INLINE vec_bits vec_partition(vec_bits v, uint32_t bits)
 {
-    /* For four lanes' bits: the numbers of those that are set, one to a hexadecimal digit. */
-    static const uint16_t set_lanes[16] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
-                                           0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
-#if ELEM_BITS == 32
-    const uint32_t lanes = set_lanes[bits % 16] | (set_lanes[bits / 16] + 0x4444U)
-                                                      << 4 * popcount(bits % 16);
-    const __m256i from = _mm256_srlv_epi32(_mm256_set1_epi32((int)lanes),
+    static const uint8_t each_twice[16] = {0x00, 0x03, 0x0C, 0x0F, 0x30, 0x33, 0x3C, 0x3F,
+                                           0xC0, 0xC3, 0xCC, 0xCF, 0xF0, 0xF3, 0xFC, 0xFF};
+    const uint32_t order = lane_orders[ELEM_BITS == 32 ? bits : each_twice[bits]];
+    const __m256i from = _mm256_srlv_epi32(_mm256_set1_epi32((int)order),
                                            _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
-#else
-    const __m256i from =
-        _mm256_or_si256(_mm256_srlv_epi32(_mm256_set1_epi32(2 * set_lanes[bits]),
-                                          _mm256_setr_epi32(0, 0, 4, 4, 8, 8, 12, 12)),
-                        _mm256_setr_epi32(0, 1, 0, 1, 0, 1, 0, 1));
-#endif
     return (vec_bits)_mm256_permutevar8x32_epi32((__m256i)v, from);
 }
+
+INLINE vec_bits vec_compress(vec_bits v, uint32_t bits) { return vec_partition(v, bits); }
 
 INLINE void vec_exchange(vec_key *a, vec_key *b, size_t distance)
 {

@@ -8,6 +8,7 @@
 #define WIDE_LANES ((size_t)8)
 #define HAS_FMA 1
 #include "simd/gnu_vectors.h"
+#include "simd/lane_orders.h"
 
 #if ELEM_BITS == 32
 
@@ -31,9 +32,26 @@ INLINE vec_key vec_permute(vec_key a, vec_key b, vec_key from)
 
 INLINE uint32_t vec_mask_bits(vec_key mask) { return _mm512_movepi32_mask((__m512i)mask); }
 
+INLINE uint32_t vec_less_bits(vec_key a, vec_key b)
+{
+    return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b);
+}
+
+INLINE uint32_t vec_equal_bits(vec_key a, vec_key b)
+{
+    return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);
+}
+
 INLINE vec_bits vec_compress(vec_bits v, uint32_t bits)
 {
     return (vec_bits)_mm512_mask_compress_epi32((__m512i)v, (__mmask16)bits, (__m512i)v);
+}
+
+INLINE vec_bits vec_partition(vec_bits v, uint32_t bits)
+{
+    const __m512i others =
+        _mm512_permutexvar_epi32((__m512i)(15 - LANE_NUMBERS), (__m512i)vec_compress(v, ~bits));
+    return (vec_bits)_mm512_mask_compress_epi32(others, (__mmask16)bits, (__m512i)v);
 }
 
 INLINE wide_bits wide_load(const elem_bits *values)
@@ -64,9 +82,26 @@ INLINE vec_key vec_permute(vec_key a, vec_key b, vec_key from)
 
 INLINE uint32_t vec_mask_bits(vec_key mask) { return _mm512_movepi64_mask((__m512i)mask); }
 
+INLINE uint32_t vec_less_bits(vec_key a, vec_key b)
+{
+    return _mm512_cmplt_epi64_mask((__m512i)a, (__m512i)b);
+}
+
+INLINE uint32_t vec_equal_bits(vec_key a, vec_key b)
+{
+    return _mm512_cmpeq_epi64_mask((__m512i)a, (__m512i)b);
+}
+
 INLINE vec_bits vec_compress(vec_bits v, uint32_t bits)
 {
     return (vec_bits)_mm512_mask_compress_epi64((__m512i)v, (__mmask8)bits, (__m512i)v);
+}
+
+INLINE vec_bits vec_partition(vec_bits v, uint32_t bits)
+{
+    const __m512i from =
+        _mm512_srlv_epi64(_mm512_set1_epi32((int)lane_orders[bits]), (__m512i)(4 * LANE_NUMBERS));
+    return (vec_bits)_mm512_permutexvar_epi64(from, (__m512i)v);
 }
 
 INLINE wide_bits wide_load(const elem_bits *values) { return vec_load(values); }

@@ -18,6 +18,10 @@ INLINE vec_bits vec_compress(vec_bits v, uint32_t bits)
     return v;
 }
 
+INLINE vec_bits vec_partition(vec_bits v, uint32_t bits) { return vec_compress(v, bits); }
+INLINE uint32_t vec_less_bits(vec_key a, vec_key b) { return a[0] < b[0]; }
+INLINE uint32_t vec_equal_bits(vec_key a, vec_key b) { return a[0] == b[0]; }
+
 /* No distance is below LANES, so there is never a lane to swap. */
 INLINE void vec_exchange(const vec_key *a, const vec_key *b, size_t distance)
 {

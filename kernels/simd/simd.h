@@ -10,6 +10,8 @@
  *   vec_interleave(a, b)       makes them a[0] b[0] a[1] b[1] ..., the first half in a
  *   vec_mask_bits              a bit for each lane of a comparison; not in OpenCL
  *   vec_compress(v, bits)      moves the lanes with a set bit to the front; not in OpenCL
+ *   vec_partition(v, bits)     the same, with the other lanes after them; not in OpenCL
+ *   vec_less_bits(a, b)        a bit for each lane of a < b, and vec_equal_bits; not in OpenCL
  *   wide_load                  WIDE_LANES elements, as the bits of int64_t or double
  *   upper_max                  a running maximum of the upper halves of wide_bits, unsigned, with
  *                              upper_max_with and upper_max_total

@@ -91,45 +91,35 @@ static sheaf_status extract_new(const combiner *self, lazy_state *fresh, void *v
     return SHEAF_OK;
 }
 
-static sheaf_status extract_default(const combiner *self, void *values, size_t *count)
+static sheaf_status extract_default(const combiner *self, lazy_state *fresh, void *values,
+                                    size_t *count)
 {
     if (calls_of(self)->default_value) {
         TRY_CALLBACK(self, default_value, values, count);
         return SHEAF_OK;
     }
-    lazy_state *fresh = allocate(self->state_size);
-    if (!fresh)
-        return SHEAF_ERR_MEMORY;
     const sheaf_status status = extract_new(self, fresh, values, count);
     reset(self, fresh);
-    release(fresh);
     return status;
-}
-
-static sheaf_status put_results(const combiner *self, const lazy_state *s, char *values,
-                                results *out)
-{
-    size_t count = self->most_results;
-    if (s)
-        TRY_CALLBACK(self, extract, s->own, values, &count);
-    else
-        TRY(extract_default(self, values, &count));
-    if (count > self->most_results)
-        return FAIL(SHEAF_ERR_CALLBACK, "%s gave %zu results, and most_results is %zu", self->name,
-                    count, self->most_results);
-    for (size_t i = 0; i < count; i++)
-        TRY(put_element(out, self->output, values + i * width_of(self->output)));
-    return SHEAF_OK;
 }
 
 static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
 {
-    char *values = allocate(self->most_results * width_of(self->output));
-    if (!values)
-        return SHEAF_ERR_MEMORY;
-    const sheaf_status status = put_results(self, count > 0 ? state : NULL, values, out);
-    release(values);
-    return status;
+    const size_t fresh_bytes = count > 0 ? 0 : round_up(self->state_size, STATE_ALIGNMENT);
+    const size_t bytes = fresh_bytes + self->most_results * width_of(self->output);
+    size_t given = self->most_results;
+    TRY(buffer_reserve(&out->work, bytes, 0));
+    char *values = (char *)memset(out->work.bytes, 0, bytes) + fresh_bytes;
+    if (count > 0)
+        TRY_CALLBACK(self, extract, ((const lazy_state *)state)->own, values, &given);
+    else
+        TRY(extract_default(self, (lazy_state *)out->work.bytes, values, &given));
+    if (given > self->most_results)
+        return FAIL(SHEAF_ERR_CALLBACK, "%s gave %zu results, and most_results is %zu", self->name,
+                    given, self->most_results);
+    for (size_t i = 0; i < given; i++)
+        TRY(put_element(out, self->output, values + i * width_of(self->output)));
+    return SHEAF_OK;
 }
 
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)

@@ -67,13 +67,10 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
 {
     const list_fn *fn = (const list_fn *)self;
     const list *l = state;
-    void *result = allocate(width_of(self->input));
-    if (!result)
-        return SHEAF_ERR_MEMORY;
+    TRY(buffer_reserve(&out->work, width_of(self->input), 0));
+    void *result = memset(out->work.bytes, 0, width_of(self->input));
     fn->reduce(fn->user, l->values, l->length, result);
-    const sheaf_status status = put_element(out, self->input, result);
-    release(result);
-    return status;
+    return put_element(out, self->input, result);
 }
 
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)

@@ -3,17 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int64_t key_at(const void *key, size_t width)
-{
-    return width == sizeof(int32_t) ? (int32_t) * (const any_u32 *)key : *(const any_i64 *)key;
-}
-
 int order_compare(const order *o, const void *a, const void *b)
 {
     if (!o->kernels)
         return o->compare(a, b, o->user);
-    const int64_t x = key_at(a, o->width);
-    const int64_t y = key_at(b, o->width);
+    const int64_t x = integer_at(a, o->width, 0);
+    const int64_t y = integer_at(b, o->width, 0);
     return (x > y) - (x < y);
 }
 
@@ -58,7 +53,7 @@ const void *order_key(const order *o, const void *value, uint64_t *room)
 {
     if (!o->kernels)
         return value;
-    o->kernels->to_key(value, room);
+    o->kernels->to_keys(value, 1, room);
     return room;
 }
 
@@ -66,6 +61,6 @@ const void *order_value(const order *o, const void *key, uint64_t *room)
 {
     if (!o->kernels)
         return key;
-    o->kernels->from_key(key, room);
+    o->kernels->from_keys(key, 1, room);
     return room;
 }

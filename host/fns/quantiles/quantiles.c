@@ -51,48 +51,41 @@ static sheaf_status compact(const combiner *self, void *state)
 }
 static void destroy(const combiner *self, void *state) { sketch_release(state); }
 
-static sheaf_status put_keys(const quantiles *fn, const void *const *keys, size_t count,
-                             results *out)
+sheaf_status reserve_aims(const quantiles *fn, const sketch *s, size_t count, results *out,
+                          aim **aims)
 {
-    uint64_t room = 0;
-    for (size_t i = 0; i < count; i++)
-        TRY(put_element(out, fn->base.input, order_value(&fn->kind.order, keys[i], &room)));
+    const size_t room = walk_room(&fn->kind, s);
+    TRY(buffer_reserve(&out->work, room + count * (sizeof(aim) + sizeof(void *)), 0));
+    *aims = (aim *)(out->work.bytes + room);
     return SHEAF_OK;
 }
 
-sheaf_status put_aims(const quantiles *fn, const sketch *s, const aim *aims, size_t count,
-                      results *out)
+sheaf_status put_aims(const quantiles *fn, const sketch *s, aim *aims, size_t count, results *out)
 {
+    const void **keys = (const void **)(aims + count);
+    uint64_t room = 0;
     walk w;
-    TRY(walk_begin(&w, &fn->kind, s));
-    const void **keys = allocate(count * sizeof *keys);
-    for (size_t i = 0; keys && i < count; i++) {
+    walk_begin(&w, &fn->kind, s, out->work.bytes);
+    for (size_t i = 0; i < count; i++) {
         const aim a = aims[fn->options.descending ? count - 1 - i : i];
         keys[a.place] = walk_to(&w, fn->options.descending ? w.count - 1 - a.index : a.index);
     }
-    const sheaf_status status = keys ? put_keys(fn, keys, count, out) : SHEAF_ERR_MEMORY;
-    release((void *)keys);
-    walk_end(&w);
-    return status;
+    for (size_t i = 0; i < count; i++)
+        TRY(put_element(out, fn->base.input, order_value(&fn->kind.order, keys[i], &room)));
+    return SHEAF_OK;
 }
 
 static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
 {
     const quantiles *fn = (const quantiles *)self;
     const size_t wanted = lesser(fn->q, count);
-    const size_t gaps = fn->q - 1;
+    aim *aims = NULL;
     if (count == 0)
         return SHEAF_OK;
-    aim *aims = allocate(wanted * sizeof *aims);
-    if (!aims)
-        return SHEAF_ERR_MEMORY;
-    /* ceil(i * n / gaps) - 1, in parts that cannot overflow. */
-    for (size_t i = 1; i < wanted; i++)
-        aims[i] =
-            (aim){count < fn->q ? i : count / gaps * i + divide_up(count % gaps * i, gaps) - 1, i};
-    const sheaf_status status = put_aims(fn, state, aims, wanted, out);
-    release(aims);
-    return status;
+    TRY(reserve_aims(fn, state, wanted, out, &aims));
+    for (size_t i = 0; i < wanted; i++)
+        aims[i] = (aim){even_index(i, fn->q, count), i};
+    return put_aims(fn, state, aims, wanted, out);
 }
 
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)

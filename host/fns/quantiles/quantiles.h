@@ -2,6 +2,7 @@
 #define SHEAF_FNS_QUANTILES_QUANTILES_H
 
 #include "core/fn.h"
+#include "fns/quantiles/aims.h"
 #include "fns/quantiles/query.h"
 
 typedef struct quantiles {
@@ -14,14 +15,10 @@ typedef struct quantiles {
 /* Null if it is some other function. */
 const quantiles *as_quantiles(const combiner *c);
 
-/* A wanted result: its index in the function's order, and its place in the output. */
-typedef struct aim {
-    uint64_t index;
-    size_t place;
-} aim;
-
-/* Puts the values for aims whose indices never fall, in the order of their places. */
-sheaf_status put_aims(const quantiles *fn, const sketch *s, const aim *aims, size_t count,
-                      results *out);
+/* The first makes room for aims. The caller fills it, with indices that never fall, and the second
+ * puts their values in the order of their places. */
+sheaf_status reserve_aims(const quantiles *fn, const sketch *s, size_t count, results *out,
+                          aim **aims);
+sheaf_status put_aims(const quantiles *fn, const sketch *s, aim *aims, size_t count, results *out);
 
 #endif

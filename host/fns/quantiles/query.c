@@ -75,23 +75,24 @@ static void sift_down(walk *w, size_t parent)
     }
 }
 
-static sheaf_status include_pending(walk *w, const sketch *s)
+size_t walk_room(const sketch_kind *k, const sketch *s)
+{
+    return 2 * order_room(s->waiting) * k->order.width;
+}
+
+static void include_pending(walk *w, const sketch *s, char *run)
 {
     const order *o = &w->kind->order;
-    const size_t room = order_room(s->waiting) * o->width;
-    TRY(buffer_reserve(&w->sorted_pending, 2 * room, 0));
-    char *run = w->sorted_pending.bytes;
     const char *last = run + (s->waiting - 1) * o->width;
-    order_sort(o, s->pending.bytes, s->waiting, run, run + room);
+    order_sort(o, s->pending.bytes, s->waiting, run, run + walk_room(w->kind, s) / 2);
     w->heap[w->cursors++] = (cursor){run, last + o->width, 1};
     if (!w->least || order_compare(o, run, w->least) < 0)
         w->least = run;
     if (!w->greatest || order_compare(o, last, w->greatest) > 0)
         w->greatest = last;
-    return SHEAF_OK;
 }
 
-sheaf_status walk_begin(walk *w, const sketch_kind *k, const sketch *s)
+void walk_begin(walk *w, const sketch_kind *k, const sketch *s, char *room)
 {
     const uint64_t collapses = k->design.collapses;
     *w = (walk){.kind = k, .count = sketch_count(s), .lean = s->lean};
@@ -108,13 +109,10 @@ sheaf_status walk_begin(walk *w, const sketch_kind *k, const sketch *s)
         }
     }
     if (s->waiting > 0)
-        TRY(include_pending(w, s));
+        include_pending(w, s, room);
     for (size_t i = w->cursors; i-- > 0;)
         sift_down(w, i);
-    return SHEAF_OK;
 }
-
-void walk_end(walk *w) { buffer_release(&w->sorted_pending); }
 
 const void *walk_to(walk *w, uint64_t index)
 {

@@ -23,11 +23,11 @@ typedef struct walk {
     uint64_t passed; /* the weight of the keys behind it */
     cursor heap[RUNGS + 1];
     size_t cursors;
-    buffer sorted_pending;
 } walk;
 
-sheaf_status walk_begin(walk *w, const sketch_kind *k, const sketch *s);
-void walk_end(walk *w);
+/* It needs this many bytes of room, for as long as it lasts. */
+size_t walk_room(const sketch_kind *k, const sketch *s);
+void walk_begin(walk *w, const sketch_kind *k, const sketch *s, char *room);
 
 /* The key for a zero-based sorted index. Indices must not fall from call to call. */
 const void *walk_to(walk *w, uint64_t index);

@@ -1,9 +1,5 @@
 /* What a caller can ask a sketch, besides its result. */
-#include <math.h>
-#include <stdlib.h>
-
 #include "core/acc.h"
-#include "core/arguments.h"
 #include "fns/quantiles/quantiles.h"
 #include "simd/float_mode.h"
 
@@ -70,48 +66,19 @@ sheaf_status sheaf_quantiles_rank_of(const sheaf_acc *acc, size_t part, const vo
     return SHEAF_OK;
 }
 
-/* The least k with k / n >= p, the quotient being rounded as p was. In doubles 7 / 25 * 25 is above
- * 7, and taking the ceiling of that would land one rank high. */
-static uint64_t index_at(double probability, uint64_t count)
-{
-    uint64_t low = 1;
-    uint64_t high = count;
-    while (low < high) {
-        const uint64_t middle = low + (high - low) / 2;
-        if ((double)middle / (double)count < probability)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return probability == 1 ? count - 1 : low - 1;
-}
-
-static int by_index(const void *a, const void *b)
-{
-    const uint64_t x = ((const aim *)a)->index;
-    const uint64_t y = ((const aim *)b)->index;
-    return (x > y) - (x < y);
-}
-
 static sheaf_status put_at(asked a, const double *probabilities, size_t count, results *out)
 {
     TRY(results_expect(out, a.fn->base.name, a.fn->base.output));
-    for (size_t i = 0; i < count; i++)
-        if (!(probabilities[i] >= 0 && probabilities[i] <= 1))
-            return FAIL(SHEAF_ERR_ARGUMENT, "probability %zu is %s, and must be from 0 to 1", i,
-                        text_of_real(probabilities[i]).text);
+    TRY(check_probabilities(probabilities, count));
     if (sketch_count(a.sketch) == 0)
         return SHEAF_OK;
 
-    aim *aims = allocate(count * sizeof *aims);
-    if (!aims)
-        return SHEAF_ERR_MEMORY;
+    aim *aims = NULL;
+    TRY(reserve_aims(a.fn, a.sketch, count, out, &aims));
     for (size_t i = 0; i < count; i++)
         aims[i] = (aim){index_at(probabilities[i], sketch_count(a.sketch)), i};
-    qsort(aims, count, sizeof *aims, by_index);
-    const sheaf_status status = put_aims(a.fn, a.sketch, aims, count, out);
-    release(aims);
-    return status;
+    sort_aims(aims, count);
+    return put_aims(a.fn, a.sketch, aims, count, out);
 }
 
 sheaf_status sheaf_quantiles_at(const sheaf_acc *acc, size_t part, const double *probabilities,

@@ -2,15 +2,10 @@
 
 #include <string.h>
 
-static size_t rungs_in(uint64_t count)
-{
-    return count == 0 ? 0 : 64 - (size_t)__builtin_clzll(count);
-}
-
 static size_t key_bytes(const sketch_kind *k, uint64_t sorted)
 {
     return sorted == 0 ? 0
-                       : (EXTREME_KEYS + keys_below(&k->design, rungs_in(sorted))) * k->order.width;
+                       : (EXTREME_KEYS + keys_below(&k->design, bits_in(sorted))) * k->order.width;
 }
 
 size_t retained_for(const design *d, uint64_t count)
@@ -40,7 +35,7 @@ sheaf_status sketch_reserve(const sketch_kind *k, sketch *s, uint64_t total)
         return SHEAF_OK;
     /* Two halves, between which a carry goes back and forth; each holds a merge of the longest
      * runs. */
-    const size_t longest = run_length(d->collapses, rungs_in(sorted) - 1);
+    const size_t longest = run_length(d->collapses, bits_in(sorted) - 1);
     TRY(buffer_reserve(&s->scratch, 4 * longest * k->order.width, 0));
     return sketch_hold(k, s, total);
 }

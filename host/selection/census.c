@@ -1,0 +1,260 @@
+#include "selection/census.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "common/census.h"
+#include "common/hash.h"
+#include "core/checksum.h"
+#include "fns/sources.h"
+
+enum { VALUES_A_KEY = 80, ROOM_MULTIPLE = 1024, CACHED_KEYS = 2048, FEW_CUTS = 16 };
+
+typedef struct census {
+    combiner base;
+    census_plan plan; /* without its pointers, since this is copied */
+    int64_t table[];  /* the cuts, and then the flags */
+} census;
+
+static size_t table_size(sheaf_type input, size_t cuts)
+{
+    return cuts * width_of(input) + cuts + 1;
+}
+
+static census_plan plan_in(const combiner *self)
+{
+    const census *c = (const census *)self;
+    census_plan plan = c->plan;
+    plan.cuts = c->table;
+    plan.wanted = (const uint8_t *)c->table + plan.cut_count * width_of(self->input);
+    return plan;
+}
+
+census_plan census_plan_of(const sheaf_fn *fn) { return plan_in(fn->parts->combiner); }
+
+size_t census_room(const census_plan *plan, uint64_t values)
+{
+    const size_t usual = round_up(greater(plan->least_room, values / VALUES_A_KEY), ROOM_MULTIPLE);
+    return lesser(lesser(usual, plan->most_room), greater(values, 2));
+}
+
+static size_t room_in(const combiner *self, const census_state *s)
+{
+    return census_room(&((const census *)self)->plan, s->reserved);
+}
+
+/* Many cuts need many keys at once, or the pieces get shorter than a vector. */
+static size_t work_keys(const census_plan *plan)
+{
+    return plan->cut_count < FEW_CUTS ? CACHED_KEYS : LONGEST_TILE;
+}
+
+static void reset(const combiner *self, void *state)
+{
+    const census_plan plan = plan_in(self);
+    census_state *s = state;
+    s->stride = 1;
+    s->random += plan.pass;
+    s->reserved = s->kept = 0;
+    memset(s->counts, 0, (plan.cut_count + 1) * sizeof *s->counts);
+}
+
+static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
+{
+    const census_plan plan = plan_in(self);
+    const size_t width = width_of(self->input);
+    census_state *s = state;
+    TRY(buffer_reserve(&s->work, lesser(total, work_keys(&plan)) * width, 0));
+    TRY(buffer_reserve(&s->sample, census_room(&plan, total) * width, s->kept * width));
+    s->reserved = greater(s->reserved, total);
+    return SHEAF_OK;
+}
+
+static void destroy(const combiner *self, void *state)
+{
+    buffer_release(&((census_state *)state)->sample);
+    buffer_release(&((census_state *)state)->work);
+}
+
+static void thin(census_state *s, size_t width)
+{
+    const size_t before = s->kept;
+    s->kept = 0;
+    s->stride *= 2;
+    for (size_t pair = 0; pair < before; pair += 2) {
+        const size_t i = pair + next_random(&s->random) % 2;
+        if (i < before)
+            set_integer(s->sample.bytes, width, s->kept++, integer_at(s->sample.bytes, width, i));
+    }
+}
+
+/* Samples keys that each stand for `stride` values: one at random from each stretch. */
+static void offer(const combiner *self, census_state *s, const void *keys, size_t count,
+                  uint64_t stride)
+{
+    const size_t width = width_of(self->input);
+    const size_t room = room_in(self, s);
+    while (s->stride < stride || s->kept + divide_up(count, s->stride / stride) > room)
+        thin(s, width);
+    const size_t stretch = s->stride / stride;
+    for (size_t begin = 0; begin < count; begin += stretch) {
+        const size_t i = begin + (stretch > 1 ? next_random(&s->random) & (stretch - 1) : 0);
+        if (i < count)
+            set_integer(s->sample.bytes, width, s->kept++, integer_at(keys, width, i));
+    }
+}
+
+/* The first pass wants every value, so it can tell its stride and reads only those that it keeps.
+ */
+static void add_first(const combiner *self, census_state *s, const tile *t)
+{
+    const size_t width = width_of(self->input);
+    const size_t room = room_in(self, s);
+    while (s->stride < stride_to_fit(s->reserved, room) ||
+           s->kept + divide_up(t->count, s->stride) > room)
+        thin(s, width);
+    char *added = s->sample.bytes + s->kept * width;
+    const size_t before = s->kept;
+    offer(self, s, t->values, t->count, 1);
+    kernels_for(t->isa, self->input)->to_keys(added, s->kept - before, added);
+    s->counts[0] += t->count;
+}
+
+static sheaf_status add(const combiner *self, void *state, const tile *t)
+{
+    const census_plan plan = plan_in(self);
+    census_state *s = state;
+    if (plan.pass == 0) {
+        add_first(self, s, t);
+        return SHEAF_OK;
+    }
+    for (size_t done = 0; done < t->count; done += work_keys(&plan)) {
+        const size_t count = lesser(work_keys(&plan), t->count - done);
+        kernels_for(t->isa, self->input)
+            ->to_keys((const char *)t->values + done * width_of(self->input), count, s->work.bytes);
+        const size_t wanted =
+            key_kernels_for(t->isa, self->input)
+                ->classify(s->work.bytes, count, plan.cuts, plan.cut_count, plan.wanted, s->counts);
+        offer(self, s, s->work.bytes, wanted, 1);
+    }
+    return SHEAF_OK;
+}
+
+static sheaf_status merge(const combiner *self, void *state, const void *other)
+{
+    const census_state *theirs = other;
+    census_state *s = state;
+    for (size_t c = 0; c <= plan_in(self).cut_count; c++)
+        s->counts[c] += theirs->counts[c];
+    offer(self, s, theirs->sample.bytes, theirs->kept, theirs->stride);
+    return SHEAF_OK;
+}
+
+static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
+{
+    return FAIL(SHEAF_ERR_ARGUMENT, "a pass has no result: use sheaf_selection_extract");
+}
+
+static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
+{
+    const census_state *s = state;
+    for (size_t c = 0; c < plan_in(self).cut_count; c++)
+        put_varint(out, s->counts[c]);
+    put_varint(out, bits_in(s->stride) - 1);
+    put_varint(out, s->kept);
+    put_bytes(out, s->sample.bytes, s->kept * width_of(self->input));
+    return SHEAF_OK;
+}
+
+static sheaf_status decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
+{
+    const census_plan plan = plan_in(self);
+    const size_t width = width_of(self->input);
+    census_state *s = state;
+    uint64_t halvings = 0;
+    uint64_t kept = 0;
+    s->counts[plan.cut_count] = count;
+    for (size_t c = 0; c < plan.cut_count; c++) {
+        TRY(get_varint(in, s->counts[plan.cut_count], &s->counts[c]));
+        s->counts[plan.cut_count] -= s->counts[c];
+    }
+    TRY(get_varint(in, 60, &halvings));
+    TRY(get_varint(in, lesser(lesser(count, plan.most_room), in->left / width), &kept));
+    TRY(buffer_reserve(&s->sample, kept * width, 0));
+    s->stride = (uint64_t)1 << halvings;
+    s->kept = kept;
+    return get_bytes(in, s->sample.bytes, kept * width);
+}
+
+static device_job plan_job(const combiner *self, const device_batch *batch)
+{
+    static const char *const entries[] = {"clear_counts", "count_classes", "sample_classes"};
+    const census_plan plan = plan_in(self);
+    const size_t room = census_room(&plan, batch->count);
+    const size_t table_bytes = table_size(self->input, plan.cut_count);
+    device_job job = {.table = plan.cuts,
+                      .table_bytes = table_bytes,
+                      .scratch_bytes = table_bytes,
+                      .partial_bytes =
+                          census_keys_at(plan.cut_count) + room * width_of(self->input)};
+    for (; job.pass_count < sizeof entries / sizeof *entries; job.pass_count++)
+        job.passes[job.pass_count] =
+            (device_pass){census_cl, entries[job.pass_count], self->input, batch->groups,
+                          .words = {[CENSUS_CUTS] = plan.cut_count,
+                                    [CENSUS_ROOM] = room,
+                                    [CENSUS_SEED] = plan.pass * GOLDEN}};
+    return job;
+}
+
+static void absorb(const combiner *self, void *state, const device_batch *batch,
+                   const void *partials)
+{
+    const census_plan plan = plan_in(self);
+    const size_t room = census_room(&plan, batch->count);
+    const uint32_t *counts = partials;
+    census_state *s = state;
+    for (size_t c = 0; c <= plan.cut_count; c++)
+        s->counts[c] += counts[COUNT_OF_CLASSES + c];
+    offer(self, s, (const char *)partials + census_keys_at(plan.cut_count),
+          lesser(counts[COUNT_OF_SAMPLED], room), stride_to_fit(counts[COUNT_OF_WANTED], room));
+}
+
+static const combiner_steps steps = {.reset = reset,
+                                     .reserve = reserve,
+                                     .add = add,
+                                     .merge = merge,
+                                     .destroy = destroy,
+                                     .extract = extract,
+                                     .encode = encode,
+                                     .decode = decode,
+                                     .plan = plan_job,
+                                     .absorb = absorb};
+
+/* The checksum in its description is what keeps passes with other cuts from merging with it. */
+sheaf_status census_create(sheaf_type input, const census_plan *plan, sheaf_fn **fn)
+{
+    const size_t table_bytes = table_size(input, plan->cut_count);
+    const size_t size = round_up(sizeof(census) + table_bytes, sizeof(int64_t));
+    char parameters[96];
+    census *c = allocate(size);
+    if (!c)
+        return SHEAF_ERR_MEMORY;
+    byte_writer table = {(unsigned char *)c->table, table_bytes, 0};
+    put_bytes(&table, plan->cuts, plan->cut_count * width_of(input));
+    put_bytes(&table, plan->wanted, plan->cut_count + 1);
+    (void)snprintf(parameters, sizeof parameters, "pass=%zu,limit=%zu,cuts=%" PRIx64, plan->pass,
+                   plan->most_room, checksum_of(c->table, table_bytes));
+    c->plan = (census_plan){plan->pass, plan->least_room, plan->most_room, plan->cut_count};
+    c->base =
+        (combiner){.steps = &steps,
+                   .name = "selection",
+                   .parameters = parameters,
+                   .input = input,
+                   .output = input,
+                   .state_size = sizeof(census_state) + (plan->cut_count + 1) * sizeof(uint64_t),
+                   .custom = true,
+                   .heavy = true};
+    const sheaf_status status = fn_create(&c->base, size, fn);
+    release(c);
+    return status;
+}

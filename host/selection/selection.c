@@ -1,0 +1,239 @@
+/* A selection's life, and the calls that make all its passes. */
+#include "sheaf/selection.h"
+
+#include <inttypes.h>
+
+#include "fns/quantiles/quantiles.h"
+#include "selection/narrowing.h"
+#include "simd/float_mode.h"
+
+enum { LEAST_ROOM = 8192, USUAL_LIMIT = 1 << 19, LEAST_LIMIT = 64, ROOM_A_RESULT = 4 };
+
+typedef enum question { AT_PROBABILITIES, AT_RANKS, EVENLY_UP, EVENLY_DOWN } question;
+
+struct sheaf_selection {
+    search search;
+    question question;
+    size_t asked, answered;
+    size_t passes;
+    uint64_t values; /* by the first pass's count */
+    sheaf_acc *pass;
+    uint64_t list[]; /* ranks, or the bits of probabilities */
+};
+
+void sheaf_selection_free(sheaf_selection *selection)
+{
+    if (!selection)
+        return;
+    sheaf_acc_free(selection->pass);
+    release(selection->search.aims);
+    release(selection->search.keys);
+    release(selection);
+}
+
+static sheaf_status create(sheaf_type input, question q, const void *list, size_t count,
+                           sheaf_selection **selection)
+{
+    REQUIRE(selection);
+    TRY(require_number(input, "a selection"));
+    const size_t listed = q == AT_PROBABILITIES || q == AT_RANKS ? count : 0;
+    sheaf_selection *made = allocate(sizeof *made + listed * sizeof *made->list);
+    if (!made)
+        return SHEAF_ERR_MEMORY;
+    made->search = (search){input,
+                            allocate(count * sizeof(aim)),
+                            0,
+                            allocate(count * sizeof(int64_t)),
+                            LEAST_ROOM + ROOM_A_RESULT * count,
+                            USUAL_LIMIT + ROOM_A_RESULT * count};
+    if (!made->search.aims || !made->search.keys) {
+        sheaf_selection_free(made);
+        return SHEAF_ERR_MEMORY;
+    }
+    made->question = q;
+    made->asked = count;
+    if (listed > 0)
+        memcpy(made->list, list, listed * sizeof *made->list);
+    *selection = made;
+    return SHEAF_OK;
+}
+
+static sheaf_status check_list(const void *list, size_t count)
+{
+    if (count > SHEAF_MAX_QUANTILES)
+        return FAIL(SHEAF_ERR_ARGUMENT, "%zu results are wanted, and the limit is %d", count,
+                    SHEAF_MAX_QUANTILES);
+    if (count > 0 && !list)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the list is null, with a count of %zu", count);
+    return SHEAF_OK;
+}
+
+sheaf_status sheaf_selection_of_quantiles(sheaf_type input, const double *probabilities,
+                                          size_t count, sheaf_selection **selection)
+{
+    TRY(check_list(probabilities, count));
+    const float_mode callers = float_mode_enter();
+    const sheaf_status status = check_probabilities(probabilities, count);
+    float_mode_leave(callers);
+    TRY(status);
+    return create(input, AT_PROBABILITIES, probabilities, count, selection);
+}
+
+sheaf_status sheaf_selection_of_ranks(sheaf_type input, const uint64_t *ranks, size_t count,
+                                      sheaf_selection **selection)
+{
+    TRY(check_list(ranks, count));
+    return create(input, AT_RANKS, ranks, count, selection);
+}
+
+sheaf_status sheaf_selection_like(const sheaf_fn *fn, size_t part, sheaf_selection **selection)
+{
+    REQUIRE(fn);
+    const quantiles *like = part < fn->part_count ? as_quantiles(fn->parts[part].combiner) : NULL;
+    if (!like || like->base.custom)
+        return FAIL(SHEAF_ERR_ARGUMENT, "part %zu of %s is not a quantile sketch of numbers", part,
+                    fn->description);
+    return create(like->base.input, like->options.descending ? EVENLY_DOWN : EVENLY_UP, NULL,
+                  like->q, selection);
+}
+
+sheaf_status sheaf_selection_limit(sheaf_selection *selection, size_t values)
+{
+    REQUIRE(selection);
+    if (values < LEAST_LIMIT)
+        return FAIL(SHEAF_ERR_ARGUMENT, "a selection must hold at least %d values, not %zu",
+                    LEAST_LIMIT, values);
+    selection->search.most_room = values;
+    return SHEAF_OK;
+}
+
+static uint64_t index_of(const sheaf_selection *s, size_t place)
+{
+    double probability = 0;
+    switch (s->question) {
+    case AT_RANKS: return s->list[place];
+    case EVENLY_UP: return even_index(place, s->asked, s->values);
+    case EVENLY_DOWN: return s->values - 1 - even_index(place, s->asked, s->values);
+    default:
+        memcpy(&probability, &s->list[place], sizeof probability);
+        return index_at(probability, s->values);
+    }
+}
+
+static sheaf_status take_aim(sheaf_selection *s)
+{
+    s->values = sheaf_acc_count(s->pass);
+    s->answered = s->question == AT_RANKS || (s->question == AT_PROBABILITIES && s->values > 0)
+                      ? s->asked
+                      : lesser(s->asked, s->values);
+    for (size_t place = 0; place < s->answered; place++) {
+        s->search.aims[place] = (aim){index_of(s, place), place};
+        if (s->search.aims[place].index >= s->values)
+            return FAIL(SHEAF_ERR_ARGUMENT,
+                        "rank %zu is %" PRIu64 ", and there are %" PRIu64 " values", place,
+                        s->search.aims[place].index, s->values);
+    }
+    s->search.aim_count = s->answered;
+    sort_aims(s->search.aims, s->answered);
+    return SHEAF_OK;
+}
+
+static sheaf_status first_pass(const search *s, sheaf_acc **acc)
+{
+    sheaf_fn *fn = NULL;
+    TRY(census_create(
+        s->type, &(census_plan){0, s->least_room, s->most_room, .wanted = &(uint8_t){1}}, &fn));
+    const sheaf_status status = sheaf_acc_create(fn, acc);
+    sheaf_fn_free(fn);
+    return status;
+}
+
+static sheaf_status next_pass(sheaf_selection *s, sheaf_acc **acc)
+{
+    if (s->passes == 0)
+        return first_pass(&s->search, acc);
+    if (!s->pass)
+        return SHEAF_OK;
+    if (s->passes == 1)
+        TRY(take_aim(s));
+    if (sheaf_acc_count(s->pass) != s->values)
+        return FAIL(SHEAF_ERR_MISMATCH,
+                    "the first pass had %" PRIu64 " values, and pass %zu has %" PRIu64, s->values,
+                    s->passes, sheaf_acc_count(s->pass));
+    return narrow(&s->search, s->pass, acc);
+}
+
+sheaf_status sheaf_selection_next(sheaf_selection *selection, sheaf_acc **acc)
+{
+    REQUIRE(selection);
+    REQUIRE(acc);
+    sheaf_acc *next = NULL;
+    const float_mode callers = float_mode_enter();
+    const sheaf_status status = next_pass(selection, &next);
+    float_mode_leave(callers);
+    TRY(status);
+    sheaf_acc_free(selection->pass);
+    selection->passes++;
+    *acc = selection->pass = next;
+    return SHEAF_OK;
+}
+
+static sheaf_status put_answers(const sheaf_selection *s, results *out)
+{
+    const sheaf_type type = s->search.type;
+    TRY(results_expect(out, "the selection", type));
+    for (size_t place = 0; place < s->answered; place++) {
+        int64_t value = 0;
+        set_integer(&value, width_of(type), 0, s->search.keys[place]);
+        kernels_for(ISA_SCALAR, type)->from_keys(&value, 1, &value);
+        TRY(put_element(out, type, &value));
+    }
+    return SHEAF_OK;
+}
+
+sheaf_status sheaf_selection_extract(const sheaf_selection *selection, sheaf_output *out)
+{
+    REQUIRE(selection);
+    REQUIRE(out);
+    if (selection->passes == 0 || selection->pass)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the selection has passes left to make");
+    results r;
+    TRY(results_begin(&r, out));
+    const float_mode callers = float_mode_enter();
+    const sheaf_status status = put_answers(selection, &r);
+    float_mode_leave(callers);
+    return results_end(&r, status, out);
+}
+
+static sheaf_status make_passes(sheaf_ctx *ctx, sheaf_selection *s, sheaf_view values,
+                                const sheaf_add_options *options, sheaf_output *out)
+{
+    REQUIRE(out);
+    for (sheaf_acc *acc = NULL;;) {
+        TRY(sheaf_selection_next(s, &acc));
+        if (!acc)
+            return sheaf_selection_extract(s, out);
+        TRY(sheaf_acc_add_with(ctx, acc, values, options));
+    }
+}
+
+sheaf_status sheaf_exact_quantiles(sheaf_ctx *ctx, sheaf_view values,
+                                   const sheaf_add_options *options, const double *probabilities,
+                                   size_t count, sheaf_output *out)
+{
+    sheaf_selection *s = NULL;
+    TRY(sheaf_selection_of_quantiles(values.type, probabilities, count, &s));
+    const sheaf_status status = make_passes(ctx, s, values, options, out);
+    sheaf_selection_free(s);
+    return status;
+}
+
+sheaf_status sheaf_exact_ranks(sheaf_ctx *ctx, sheaf_view values, const sheaf_add_options *options,
+                               const uint64_t *ranks, size_t count, sheaf_output *out)
+{
+    sheaf_selection *s = NULL;
+    TRY(sheaf_selection_of_ranks(values.type, ranks, count, &s));
+    const sheaf_status status = make_passes(ctx, s, values, options, out);
+    sheaf_selection_free(s);
+    return status;
+}

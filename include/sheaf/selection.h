@@ -1,0 +1,54 @@
+/* Exact quantiles of numbers, the same on any context and under any split. The input is read a few
+ * times, usually two or three, and is neither changed nor copied. Floats order as
+ * -inf < -0 < +0 < +inf < NaN. */
+#ifndef SHEAF_SELECTION_H
+#define SHEAF_SELECTION_H
+
+#include "sheaf/acc.h"
+
+/* The values at up to SHEAF_MAX_QUANTILES probabilities from 0 to 1, in any order. Each is the one
+ * with the zero-based sorted index ceil(p * n) - 1, as in sheaf_quantiles_at: so a median is the
+ * lower of two middle values. No input gives no values. */
+SHEAF_API sheaf_status sheaf_exact_quantiles(sheaf_ctx *ctx, sheaf_view values,
+                                             const sheaf_add_options *options,
+                                             const double *probabilities, size_t count,
+                                             sheaf_output *out);
+
+/* The same at zero-based sorted indices, which must be below the number of values kept. */
+SHEAF_API sheaf_status sheaf_exact_ranks(sheaf_ctx *ctx, sheaf_view values,
+                                         const sheaf_add_options *options, const uint64_t *ranks,
+                                         size_t count, sheaf_output *out);
+
+/* For input that is in several places, a selection makes the passes one at a time:
+ *
+ *     while (sheaf_selection_next(selection, &acc) == SHEAF_OK && acc)
+ *         add all of the input to acc, in any pieces and on any contexts;
+ *     sheaf_selection_extract(selection, &out);
+ *
+ * It has one writer, and keeps a copy of the list. */
+typedef struct sheaf_selection sheaf_selection;
+
+SHEAF_API sheaf_status sheaf_selection_of_quantiles(sheaf_type input, const double *probabilities,
+                                                    size_t count, sheaf_selection **selection);
+SHEAF_API sheaf_status sheaf_selection_of_ranks(sheaf_type input, const uint64_t *ranks,
+                                                size_t count, sheaf_selection **selection);
+
+/* For just the values at which that part of the function, a sketch of numbers, aims. */
+SHEAF_API sheaf_status sheaf_selection_like(const sheaf_fn *fn, size_t part,
+                                            sheaf_selection **selection);
+SHEAF_API void sheaf_selection_free(sheaf_selection *selection);
+
+/* The accumulators of later passes hold at most this many of the values, 64 or more. Fewer mean
+ * more passes. By default it is 2^19, and in any case about 1/80 of the input, plus 4 for each
+ * result. */
+SHEAF_API sheaf_status sheaf_selection_limit(sheaf_selection *selection, size_t values);
+
+/* Ends a pass, and gives the accumulator of the next, or null if there is none. It is the
+ * selection's, and lives until the next call. It merges, encodes and decodes like any other, given
+ * its function. A pass with more or fewer values than the first gives SHEAF_ERR_MISMATCH. */
+SHEAF_API sheaf_status sheaf_selection_next(sheaf_selection *selection, sheaf_acc **acc);
+
+/* Once there is no next pass. */
+SHEAF_API sheaf_status sheaf_selection_extract(const sheaf_selection *selection, sheaf_output *out);
+
+#endif

@@ -1,0 +1,173 @@
+/* Each allocation of each public operation fails in turn. */
+#include "support/average.h"
+#include "support/counting.h"
+#include "support/samples.h"
+#include "support/tables.h"
+
+static const char every_kind[] = "sum,argmin,quantiles(50)";
+
+SHEAF_BINARY_EXPRESSION(larger, int32_t, INT32_MIN, a > b ? a : b)
+
+static sheaf_view random_view(sheaf_type type, distribution d, size_t count)
+{
+    return sheaf_array(type, samples(type, d, count), count);
+}
+
+static sheaf_output room_for(sheaf_type type, size_t count)
+{
+    return (sheaf_output){type, scratch(count * sheaf_type_size(type)), count, 0};
+}
+
+static void assert_untouched(sheaf_output out)
+{
+    assert_memory_equal(out.data, scratch(8), sheaf_type_size(out.type));
+}
+
+static int by_first_byte(const void *a, const void *b, void *user) { return memcmp(a, b, 1); }
+static void keep_first(void *user, void *into, const void *other) {}
+static void give_nothing(void *user, const void *values, size_t count, void *result) {}
+
+#define MAKES_FN(call)                    \
+    UNTIL_IT_WORKS(call, assert_null(fn)) \
+    made = kept_fn(fn);                   \
+    fn = NULL
+
+static void making_functions_and_contexts(void **state)
+{
+    static average_settings settings;
+    const sheaf_combine_fn average = average_definition(&settings);
+    const sheaf_fn *made = NULL;
+    sheaf_fn *fn = NULL;
+    sheaf_ctx *on = NULL;
+    MAKES_FN(sheaf_fn_parse("min(field=i32@4,defaults=no),count", SHEAF_RECORD(8), &fn));
+    MAKES_FN(sheaf_fn_parse(every_kind, SHEAF_F64, &fn));
+    MAKES_FN(sheaf_fn_compose((const sheaf_fn *[]){made, made}, 2, &fn));
+    MAKES_FN(sheaf_fn_quantiles_by(SHEAF_RECORD(3), 5, by_first_byte, NULL, NULL, &fn));
+    MAKES_FN(sheaf_quantiles_with_epsilon(made, 0.1, &fn));
+    MAKES_FN(sheaf_fn_binary("first", SHEAF_I32, keep_first, NULL, &(int32_t){0}, &fn));
+    MAKES_FN(sheaf_fn_list("nothing", SHEAF_I32, give_nothing, NULL, 0, &fn));
+    MAKES_FN(larger(&fn));
+    MAKES_FN(sheaf_fn_custom(&average, &fn));
+    UNTIL_IT_WORKS(sheaf_fn_check(made, (int32_t[]){1, 2, 4}, 3, NULL),
+                   assert_int_equal(settings.live_states, 0))
+    UNTIL_IT_WORKS(sheaf_ctx_create("cpu:threads=3", &on), assert_null(on))
+    kept_ctx(on);
+}
+
+static void the_steps_of_an_accumulator(void **state)
+{
+    const sheaf_view x = random_view(SHEAF_F64, ORDINARY, 140000);
+    const sheaf_view mask = random_view(SHEAF_I32, FEW_VALUES, 140000);
+    const sheaf_add_options masked = {sizeof masked, &mask};
+    sheaf_acc *acc = acc_of(every_kind, F64S(1, 2));
+    sheaf_acc *twin = acc_of(every_kind, F64S(1, 2));
+    sheaf_acc *copy = NULL;
+    sheaf_output out = room_for(SHEAF_F64, 1000);
+    UNTIL_IT_WORKS(sheaf_acc_add_one(acc, &(double){3}), assert_same_state(acc, twin))
+    OK(sheaf_acc_add_one(twin, &(double){3}));
+    UNTIL_IT_WORKS(sheaf_acc_add_with(ctx, acc, x, &masked), assert_same_state(acc, twin))
+    OK(sheaf_acc_add_with(ctx, twin, x, &masked));
+    const saved s = encoded(acc);
+    UNTIL_IT_WORKS(sheaf_acc_decode(NULL, s.bytes, s.size, &copy), assert_null(copy))
+    kept_acc(copy);
+    UNTIL_IT_WORKS(sheaf_acc_merge(copy, acc), assert_same_state(copy, twin))
+    UNTIL_IT_WORKS(sheaf_acc_compact(acc), assert_same_state(acc, twin))
+    UNTIL_IT_WORKS(sheaf_acc_extract(acc, &out), assert_untouched(out))
+    out = room_for(SHEAF_F64, 1000);
+    UNTIL_IT_WORKS(sheaf_quantiles_at(acc, 2, &(double){0.5}, 1, &out), assert_untouched(out))
+    out = room_for(SHEAF_F64, 1000);
+    UNTIL_IT_WORKS(sheaf_combine(ctx, sheaf_acc_fn(acc), x, &out), assert_untouched(out))
+    out = room_for(SHEAF_F64, 5);
+    UNTIL_IT_WORKS(sheaf_quantiles_f64(x.data, 5000, 5, out.data), assert_untouched(out))
+}
+
+static void the_steps_of_a_table(void **state)
+{
+    const sheaf_view keys = random_view(SHEAF_I64, FEW_VALUES, 2000);
+    const sheaf_view x = random_view(SHEAF_F64, ORDINARY, 2000);
+    const sheaf_fn *fn = parsed("sum,quantiles(3)", SHEAF_F64);
+    const sheaf_add_options fanned = {sizeof fanned, .fanout = 2};
+    sheaf_table *table = NULL;
+    sheaf_table *twin = empty_table(fn, SHEAF_I64);
+    sheaf_table *pieces[2] = {NULL};
+    sheaf_acc *found = NULL;
+    sheaf_output results = room_for(SHEAF_F64, 4000);
+    sheaf_output offsets = room_for(SHEAF_I32, 1000);
+    const sheaf_rows wanted = {sizeof wanted, .results = &results, .result_offsets = &offsets};
+    size_t size = 0;
+    UNTIL_IT_WORKS(sheaf_table_create(fn, SHEAF_I64, &table), assert_null(table))
+    OK(sheaf_table_add(ctx, kept_table(table), keys, x));
+    OK(sheaf_table_add(ctx, twin, keys, x));
+    UNTIL_IT_WORKS(sheaf_table_add_with(ctx, table, keys, x, &fanned),
+                   assert_same_table(table, twin))
+    const saved before = encoded_table(twin);
+    UNTIL_IT_WORKS(sheaf_table_merge(twin, table),
+                   assert_memory_equal(encoded_table(twin).bytes, before.bytes, before.size))
+    UNTIL_IT_WORKS(sheaf_table_extract_rows(ctx, twin, &wanted), assert_untouched(results))
+    UNTIL_IT_WORKS(sheaf_table_rows(twin, &size), assert_int_equal(size, 0))
+    UNTIL_IT_WORKS(sheaf_table_lookup(twin, keys.data, 8, &found), assert_null(found))
+    UNTIL_IT_WORKS(sheaf_table_split(twin, 2, pieces), assert_null(pieces[0]))
+    kept_acc(found), kept_table(pieces[0]), kept_table(pieces[1]);
+    table = NULL;
+    UNTIL_IT_WORKS(sheaf_table_decode(NULL, before.bytes, before.size, &table), assert_null(table))
+    UNTIL_IT_WORKS(sheaf_table_encode(table, before.bytes, before.size, &size),
+                   assert_true(size != before.size))
+    kept_table(table);
+    results = room_for(SHEAF_F64, 8);
+    UNTIL_IT_WORKS(sheaf_combine_grouped(ctx, fn, x, I32S(0, 5, 2000), NULL, &results, NULL),
+                   assert_untouched(results))
+}
+
+static void windows_of_strings_with_no_coder(void **state)
+{
+    static average_settings settings;
+    sheaf_combine_fn average = average_definition(&settings);
+    const sheaf_view words = sheaf_strings("elmashelmoak", 12, I32S(0, 3, 6, 9, 12));
+    sheaf_output results = room_for(SHEAF_F64, 8);
+    const sheaf_rows wanted = {sizeof wanted, .results = &results};
+    sheaf_table *table = NULL;
+    sheaf_acc *found = NULL;
+    sheaf_fn *fn = NULL;
+    average.encode = NULL;
+    average.decode = NULL;
+    OK(sheaf_fn_custom(&average, &fn));
+    OK(sheaf_windows_sessions(kept_fn(fn), SHEAF_STRING, 5, &table));
+    kept_table(table);
+    for (size_t rows = 0; rows <= 3; rows += 3)
+        UNTIL_IT_WORKS(
+            sheaf_windows_add(ctx, table, &words, I64S(1, 2, 3, 40), I32S(1, 2, 4, 8), NULL),
+            assert_int_equal(rows_of(table, 0).count, rows))
+    UNTIL_IT_WORKS(sheaf_windows_lookup(table, "elm", 3, 2, &found), assert_null(found))
+    SAME(sheaf_acc_count(kept_acc(found)), 4);
+    UNTIL_IT_WORKS(sheaf_windows_drain(ctx, table, 20, &wanted),
+                   assert_int_equal(rows_of(table, 0).count, 3))
+    assert_column(results, F64S(2, 2.5));
+}
+
+static void sets_and_exact_quantiles(void **state)
+{
+    const sheaf_view words = sheaf_strings("elmashelmoak", 12, I32S(0, 3, 6, 9, 12));
+    const sheaf_view backwards =
+        sheaf_strided(SHEAF_I32, (int32_t[]){1, 0, 3} + 2, 1, &(size_t){2}, &(ptrdiff_t){-8});
+    const sheaf_view sets[] = {random_view(SHEAF_I32, FEW_VALUES, 3000), backwards, I32S(1, 2, 3)};
+    for (sheaf_set_op op = SHEAF_INTERSECT_DISTINCT; op <= SHEAF_UNION_ALL; op++) {
+        sheaf_output out = room_for(SHEAF_F64, 4000);
+        sheaf_output bytes = room_for(SHEAF_U8, 24);
+        sheaf_output offsets = room_for(SHEAF_I32, 9);
+        UNTIL_IT_WORKS(sheaf_sets(ctx, op, sets, 3, &out), assert_untouched(out))
+        UNTIL_IT_WORKS(
+            sheaf_sets_of_strings(ctx, op, (sheaf_view[]){words, words}, 2, &bytes, &offsets),
+            assert_untouched(bytes))
+    }
+    const sheaf_view x = random_view(SHEAF_F64, ORDINARY, 140000);
+    sheaf_output out = room_for(SHEAF_F64, 2);
+    UNTIL_IT_WORKS(sheaf_exact_quantiles(ctx, x, NULL, (double[]){0.5, 0.9}, 2, &out),
+                   assert_untouched(out))
+}
+
+/* It runs last, when the other tests have freed all that they were given. */
+static void nothing_has_leaked(void **state) { assert_int_equal(counted.bytes, 0); }
+
+RUN_TESTS(TEST(making_functions_and_contexts), TEST(the_steps_of_an_accumulator),
+          TEST(the_steps_of_a_table), TEST(windows_of_strings_with_no_coder),
+          TEST(sets_and_exact_quantiles), TEST(nothing_has_leaked))
