@@ -6,9 +6,10 @@ project(sheaf VERSION ${version} LANGUAGES C
         DESCRIPTION "Exact, reproducible summaries of large arrays on SIMD, OpenMP and OpenCL")
 
 string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" top_level)
-option(BUILD_SHARED_LIBS "Build a shared library" ON)
-option(BUILD_TESTING "Build the tests" ${top_level})
-option(SHEAF_OPENCL "Build the OpenCL back end" ON)
+if(top_level)
+  option(BUILD_SHARED_LIBS "Build shared libraries" ON)
+  option(BUILD_TESTING "Build the tests" ON)
+endif()
 option(SHEAF_EXAMPLES "Build the examples" ${top_level})
 option(SHEAF_BENCHMARKS "Build the benchmarks" OFF)
 option(SHEAF_WERROR "Make warnings in the source errors" OFF)
@@ -27,23 +28,29 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 include(GNUInstallDirs)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
-if(SHEAF_OPENCL)
-  find_package(OpenCL REQUIRED)
-endif()
+include(cmake/components.cmake)
+include(cmake/targets.cmake)
 
 # Exactness rests on every operation being rounded as written, whatever flags the builder adds.
 add_compile_options(-fno-fast-math -ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE)
 
-# Steps and callbacks have fixed signatures, and a struct's omitted members are meant to be zero.
-function(sheaf_warnings target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-unused-parameter
-                         -Wno-missing-field-initializers $<$<BOOL:${SHEAF_WERROR}>:-Werror>)
-endfunction()
-
+# A project that includes Sheaf builds only the libraries that it links.
+if(NOT top_level)
+  set(on_demand EXCLUDE_FROM_ALL)
+endif()
 add_subdirectory(kernels)
 add_subdirectory(host)
-include(cmake/install.cmake)
+add_subdirectory(host/cli ${on_demand})
+if(SHEAF_MPI)
+  add_subdirectory(host/mpi ${on_demand})
+endif()
+if(SHEAF_FORTRAN)
+  add_subdirectory(host/fortran ${on_demand})
+endif()
+if(top_level)
+  include(cmake/install.cmake)
+endif()
 
 if(SHEAF_EXAMPLES)
   add_subdirectory(docs/examples)

@@ -2,10 +2,19 @@ enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 find_package(benchmark REQUIRED)
 
-add_executable(sheaf_bench bench.c contract.c core.c data.c keyed.c main.c plain.c python.c
-               sets.c shim.cpp sort_peer.cpp)
-target_link_libraries(sheaf_bench PRIVATE sheaf benchmark::benchmark hwy_contrib hwy m)
+add_library(bench_support STATIC bench.c data.c plain.c python.c shim.cpp)
+target_link_libraries(bench_support PUBLIC sheaf benchmark::benchmark m)
+sheaf_warnings(bench_support)
+
+add_executable(sheaf_bench contract.c core.c keyed.c main.c sets.c sort_peer.cpp)
+target_link_libraries(sheaf_bench PRIVATE bench_support hwy_contrib hwy)
 sheaf_warnings(sheaf_bench)
+
+if(SHEAF_MPI)
+  add_executable(sheaf_bench_mpi mpi.c)
+  target_link_libraries(sheaf_bench_mpi PRIVATE bench_support sheaf_mpi)
+  sheaf_warnings(sheaf_bench_mpi)
+endif()
 
 if(SHEAF_OPENCL)
   find_package(Boost REQUIRED CONFIG)

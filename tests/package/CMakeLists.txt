@@ -1,6 +1,22 @@
-# A user's project, built against an installed Sheaf.
+# A user's project, with an installed Sheaf or, if REPOSITORY is set, with one that it fetches.
 cmake_minimum_required(VERSION 3.18)
-project(user C)
-find_package(sheaf 0.1 REQUIRED)
-add_executable(first ../../docs/examples/first.c)
+project(user C ${MORE_LANGUAGES})
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(sheaf GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(sheaf)
+else()
+  find_package(sheaf 1.0 REQUIRED COMPONENTS ${COMPONENTS})
+endif()
+
+add_executable(first first.c)
 target_link_libraries(first PRIVATE sheaf::sheaf)
+if(mpi IN_LIST COMPONENTS)
+  add_executable(ocean_mpi ocean_mpi.c)
+  target_link_libraries(ocean_mpi PRIVATE sheaf::mpi m)
+endif()
+if(fortran_mpi IN_LIST COMPONENTS)
+  add_executable(ocean_fortran ocean_fortran.f90)
+  target_link_libraries(ocean_fortran PRIVATE sheaf::fortran_mpi)
+endif()

@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(sheaf_command ${sources})
+file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(sheaf_command PROPERTIES OUTPUT_NAME sheaf INSTALL_RPATH $ORIGIN/${to_library})
+target_link_libraries(sheaf_command PRIVATE sheaf m)
+sheaf_warnings(sheaf_command)

@@ -1,0 +1,50 @@
+#include "mpi/cargo.h"
+
+static sheaf_status encode(cargo c, void *bytes, size_t capacity, size_t *size)
+{
+    return c.acc ? sheaf_acc_encode(c.acc, bytes, capacity, size)
+                 : sheaf_table_encode(c.table, bytes, capacity, size);
+}
+
+sheaf_status cargo_pack(cargo c, parcel *p)
+{
+    const size_t start = p->size;
+    size_t size = 0;
+    const sheaf_status measured = encode(c, NULL, 0, &size);
+    if (measured != SHEAF_ERR_CAPACITY)
+        return measured;
+    TRY(parcel_extend(p, sizeof size + size));
+    memcpy(p->bytes + start, &size, sizeof size);
+    return encode(c, p->bytes + start + sizeof size, size, &size);
+}
+
+sheaf_status cargo_unpack(cargo own, const char **next, cargo *total)
+{
+    cargo more = {0};
+    size_t size = 0;
+    memcpy(&size, *next, sizeof size);
+    const char *bytes = *next + sizeof size;
+    *next = bytes + size;
+    TRY(own.acc ? sheaf_acc_decode(sheaf_acc_fn(own.acc), bytes, size, &more.acc)
+                : sheaf_table_decode(sheaf_table_fn(own.table), bytes, size, &more.table));
+    if (!total->acc && !total->table) {
+        *total = more;
+        return SHEAF_OK;
+    }
+    const sheaf_status status =
+        own.acc ? sheaf_acc_merge(total->acc, more.acc) : sheaf_table_merge(total->table, more.table);
+    cargo_free(&more);
+    return status;
+}
+
+void cargo_swap(cargo a, cargo b)
+{
+    (void)(a.acc ? sheaf_acc_swap(a.acc, b.acc) : sheaf_table_swap(a.table, b.table));
+}
+
+void cargo_free(cargo *c)
+{
+    sheaf_acc_free(c->acc);
+    sheaf_table_free(c->table);
+    *c = (cargo){0};
+}

@@ -1,0 +1,51 @@
+/* Exact quantiles across ranks: a selection, whose accumulator is allreduced after each pass. */
+#include "mpi/tree.h"
+#include "sheaf/selection.h"
+
+/* It keeps a message under 512 KiB, at the cost of a pass for very large input. */
+enum { MOST_VALUES_SENT = 1 << 16 };
+
+typedef struct search {
+    sheaf_ctx *ctx;
+    sheaf_view values;
+    const sheaf_add_options *options;
+    sheaf_selection *selection;
+    sheaf_output aside;
+} search;
+
+static sheaf_status prepare(call *c, search *s, const double *probabilities, size_t count,
+                            const sheaf_output *out)
+{
+    TRY(sheaf_selection_of_quantiles(s->values.type, probabilities, count, &s->selection));
+    call_note(c, probabilities, count * sizeof *probabilities);
+    TRY(sheaf_selection_limit(s->selection, MOST_VALUES_SENT));
+    return output_aside(out, count, &s->aside);
+}
+
+static sheaf_status take_pass(search *s, sheaf_acc **pass)
+{
+    TRY(sheaf_selection_next(s->selection, pass));
+    return *pass ? sheaf_acc_add_with(s->ctx, *pass, s->values, s->options)
+                 : sheaf_selection_extract(s->selection, &s->aside);
+}
+
+sheaf_status sheaf_mpi_exact_quantiles(sheaf_ctx *ctx, sheaf_view values,
+                                       const sheaf_add_options *options,
+                                       const double *probabilities, size_t count, sheaf_output *out,
+                                       MPI_Comm comm)
+{
+    search s = {ctx, values, options};
+    sheaf_acc *pass = NULL;
+    call c;
+    TRY(call_begin(&c, comm, __func__));
+    sheaf_status status = prepare(&c, &s, probabilities, count, out);
+    do { /* the last turn has no accumulator, and only agrees on the outcome */
+        if (status == SHEAF_OK)
+            status = take_pass(&s, &pass);
+        status = reduce_accs(&c, status, &pass, pass != NULL, EVERY_RANK);
+    } while (status == SHEAF_OK && pass);
+    output_hand_over(&s.aside, status, out);
+    free(s.aside.data);
+    sheaf_selection_free(s.selection);
+    return status;
+}

@@ -1,0 +1,64 @@
+/* Tables across ranks. Unlike windows are found when the tables are merged. */
+#include "mpi/shuffle.h"
+#include "mpi/tree.h"
+
+static sheaf_status open_with(call *c, MPI_Comm comm, const char *name, const sheaf_table *table)
+{
+    TRY(call_begin(c, comm, name));
+    if (!table)
+        return call_open(c, FAIL(SHEAF_ERR_ARGUMENT, "%s: table is null", name));
+    call_note_fn(c, sheaf_table_fn(table));
+    call_note_number(c, sheaf_table_key_type(table));
+    return call_open(c, SHEAF_OK);
+}
+
+sheaf_status sheaf_mpi_table_allreduce(sheaf_table *table, MPI_Comm comm)
+{
+    call c;
+    TRY(open_with(&c, comm, __func__, table));
+    return merge_along_tree(&c, SHEAF_OK, &(cargo){.table = table}, 1, EVERY_RANK);
+}
+
+static sheaf_status pack_pieces(const call *c, const sheaf_table *table, shuffle *s)
+{
+    TRY(shuffle_begin(c, s));
+    sheaf_table **pieces = zeros((size_t)c->size, sizeof(sheaf_table *));
+    if (!pieces)
+        return SHEAF_ERR_MEMORY;
+    sheaf_status status = sheaf_table_split(table, (size_t)c->size, pieces);
+    for (int rank = 0; rank < c->size; rank++) {
+        const size_t before = s->sent.size;
+        if (status == SHEAF_OK)
+            status = cargo_pack((cargo){.table = pieces[rank]}, &s->sent);
+        s->sent_sizes[rank] = s->sent.size - before;
+        sheaf_table_free(pieces[rank]);
+    }
+    free(pieces);
+    return status;
+}
+
+static sheaf_status merge_pieces(cargo own, parcel received, cargo *total)
+{
+    for (const char *next = received.bytes; next < received.bytes + received.size;)
+        TRY(cargo_unpack(own, &next, total));
+    return SHEAF_OK;
+}
+
+sheaf_status sheaf_mpi_table_shuffle(sheaf_table *table, MPI_Comm comm)
+{
+    const cargo own = {.table = table};
+    cargo total = {0};
+    parcel received = {0};
+    shuffle s;
+    call c;
+    TRY(open_with(&c, comm, __func__, table));
+    sheaf_status status = shuffle_run(&c, pack_pieces(&c, table, &s), &s, &received);
+    shuffle_end(&s);
+    if (status == SHEAF_OK)
+        status = call_agree(&c, merge_pieces(own, received, &total));
+    if (status == SHEAF_OK)
+        cargo_swap(own, total);
+    cargo_free(&total);
+    parcel_free(&received);
+    return status;
+}

@@ -1,0 +1,59 @@
+/* Combining across MPI ranks. This is a library of its own: sheaf::mpi, or sheaf-mpi.pc.
+ *
+ * Every call is collective on an intracommunicator, and cannot be confused with the caller's own
+ * messages. If any rank fails, or the ranks' calls are unlike, all of them get an error and keep
+ * their state. docs/mpi.md says exactly what is detected. */
+#ifndef SHEAF_MPI_H
+#define SHEAF_MPI_H
+
+#include <mpi.h>
+
+#include "sheaf/sets.h"
+#include "sheaf/table.h"
+
+/* Each accumulator becomes the merge of those in the same place on all ranks, with the same bits on
+ * each. All the states of fixed size share one MPI_Allreduce. Sketches and users' functions, which
+ * need a coder, merge along a tree. */
+SHEAF_API sheaf_status sheaf_mpi_allreduce(sheaf_acc *const *accs, size_t count, MPI_Comm comm);
+
+/* The same, except that only the root's accumulators change. */
+SHEAF_API sheaf_status sheaf_mpi_reduce(sheaf_acc *const *accs, size_t count, int root,
+                                        MPI_Comm comm);
+
+/* A nonblocking allreduce of states of fixed size, which is checked once and started any number of
+ * times. The accumulators must outlive the plan. Freeing it abandons a result still on its way. */
+typedef struct sheaf_mpi_plan sheaf_mpi_plan;
+
+SHEAF_API sheaf_status sheaf_mpi_plan_create(sheaf_acc *const *accs, size_t count, MPI_Comm comm,
+                                             sheaf_mpi_plan **plan);
+SHEAF_API void sheaf_mpi_plan_free(sheaf_mpi_plan *plan);
+
+/* Starting takes a copy of the states. They are replaced by the totals in the wait, or in the test
+ * that sets `done`. A plan that is not under way is done. */
+SHEAF_API sheaf_status sheaf_mpi_start(sheaf_mpi_plan *plan);
+SHEAF_API sheaf_status sheaf_mpi_test(sheaf_mpi_plan *plan, int *done);
+SHEAF_API sheaf_status sheaf_mpi_wait(sheaf_mpi_plan *plan);
+
+/* For small tables: every rank gets the merge of them all. */
+SHEAF_API sheaf_status sheaf_mpi_table_allreduce(sheaf_table *table, MPI_Comm comm);
+
+/* For large ones: each key ends, with all its values, on the one rank that its hash chooses. */
+SHEAF_API sheaf_status sheaf_mpi_table_shuffle(sheaf_table *table, MPI_Comm comm);
+
+/* As sheaf_sets and sheaf_sets_of_strings, where each input is spread over the ranks. Each gets the
+ * members of the result that their hashes give it. If an output is too small on any rank, all give
+ * SHEAF_ERR_CAPACITY, and each has the counts that it needs. */
+SHEAF_API sheaf_status sheaf_mpi_sets(sheaf_ctx *ctx, sheaf_set_op op, const sheaf_view *inputs,
+                                      size_t count, sheaf_output *out, MPI_Comm comm);
+SHEAF_API sheaf_status sheaf_mpi_sets_of_strings(sheaf_ctx *ctx, sheaf_set_op op,
+                                                 const sheaf_view *inputs, size_t count,
+                                                 sheaf_output *bytes, sheaf_output *offsets,
+                                                 MPI_Comm comm);
+
+/* As sheaf_exact_quantiles, of all the ranks' values. Only counts and a sample travel. */
+SHEAF_API sheaf_status sheaf_mpi_exact_quantiles(sheaf_ctx *ctx, sheaf_view values,
+                                                 const sheaf_add_options *options,
+                                                 const double *probabilities, size_t count,
+                                                 sheaf_output *out, MPI_Comm comm);
+
+#endif
