@@ -47,12 +47,14 @@ static void measure(step *s, const double *values, size_t count, bool prints)
         seconds[turn % 2][turn / 2] = MPI_Wtime() - start;
         answers[turn % 2] = s->totals[FIELDS - 1];
     }
-    must(fabs(answers[0] - answers[1]) < 1e-6 ? SHEAF_OK : sheaf_fail(SHEAF_ERR_LAW, "the sums differ"));
+    must(fabs(answers[0] - answers[1]) < 1e-6 ? SHEAF_OK
+                                              : sheaf_fail(SHEAF_ERR_LAW, "the sums differ"));
     for (size_t i = 0; i < 2; i++)
         must(sheaf_quantiles_f64(seconds[i], REPEATS, 3, medians[i]));
     if (prints)
-        printf("| %zu | %.3g | %.3g | %.2f | %s |\n", count, 1e6 * medians[0][1], 1e6 * medians[1][1],
-               medians[1][1] / medians[0][1], count == MOST_VALUES ? "0.5" : "");
+        printf("| %zu | %.3g | %.3g | %.2f | %s |\n", count, 1e6 * medians[0][1],
+               1e6 * medians[1][1], medians[1][1] / medians[0][1],
+               count == MOST_VALUES ? "0.5" : "");
 }
 
 int main(int argc, char **argv)
@@ -71,7 +73,8 @@ int main(int argc, char **argv)
     if (rank == 0)
         printf("\n%d sums and their allreduce on %d ranks; microseconds\n\n"
                "| Values in each | Exact | Naive loops and MPI_Allreduce | Speed ratio | Bar |\n"
-               "|--:|--:|--:|--:|---|\n", FIELDS, ranks);
+               "|--:|--:|--:|--:|---|\n",
+               FIELDS, ranks);
     for (size_t count = 10; count <= MOST_VALUES; count *= 100)
         measure(&s, values, count, rank == 0);
     for (size_t f = 0; f < FIELDS; f++)

@@ -28,7 +28,8 @@ static sheaf_acc *of_share(const char *spec, sheaf_view x)
 
 static void exact_results_equal_those_of_one_process(void **state)
 {
-    EACH_TYPE(type) {
+    EACH_TYPE(type)
+    {
         for (distribution d = 0; d < DISTRIBUTIONS; d++) {
             const sheaf_view x = drawn(type, d, 3000);
             sheaf_acc *accs[] = {of_share(exact, x), empty_acc(parsed("min,mean", type))};
@@ -88,7 +89,7 @@ static void sketches_and_users_functions_go_along_a_tree(void **state)
 {
     static average_settings settings;
     const sheaf_view x = drawn(SHEAF_F64, DRIFTING, 5 * (size_t)MANY);
-    sheaf_acc *accs[] = {of_share("quantiles(21),sum", x), of_share("max", x),
+    sheaf_acc *accs[] = {of_share("quantiles(21,epsilon=0.001),sum", x), of_share("max", x),
                          empty_acc(average_fn(&settings))};
     OK(sheaf_acc_add(ctx, accs[2], own_share(I32S(1, 2, 3, 4, 5, 6, 7, 8, 9, 10))));
     traffic_seen();
@@ -100,7 +101,7 @@ static void sketches_and_users_functions_go_along_a_tree(void **state)
         SAME(t.longest_message, LONGEST_MESSAGE);
 #endif
     assert_same_everywhere(encoded(accs[0]));
-    check_quantiles(accs[0], 0, sorted_numbers(x), 0.01);
+    check_quantiles(accs[0], 0, sorted_numbers(x), 0.001);
     SAME(result(accs[0], 1), oracle_moment("sum", x, x, 0, SHEAF_F64));
     SAME(result(accs[1], 0), oracle_fold("max", x));
     SAME(result(accs[2], 0), 5.5);
@@ -227,8 +228,9 @@ static void sets_of_strings(void **state)
                                                    : sheaf_strings(NULL, 0, I32S(0))};
     sheaf_output bytes = {SHEAF_U8};
     sheaf_output offsets = {SHEAF_I32};
-    FAILS(SHEAF_ERR_CAPACITY, "room",
-          sheaf_mpi_sets_of_strings(ctx, SHEAF_EXCEPT_DISTINCT, inputs, 2, &bytes, &offsets, WORLD));
+    FAILS(
+        SHEAF_ERR_CAPACITY, "room",
+        sheaf_mpi_sets_of_strings(ctx, SHEAF_EXCEPT_DISTINCT, inputs, 2, &bytes, &offsets, WORLD));
     bytes = (sheaf_output){SHEAF_U8, scratch(bytes.count + 1), bytes.count};
     offsets = (sheaf_output){SHEAF_I32, scratch(offsets.count * sizeof(int32_t)), offsets.count};
     OK(sheaf_mpi_sets_of_strings(ctx, SHEAF_EXCEPT_DISTINCT, inputs, 2, &bytes, &offsets, WORLD));
@@ -239,15 +241,28 @@ static void sets_of_strings(void **state)
 
 static void exact_quantiles_leave_the_data_where_it_is(void **state)
 {
+    enum { LENGTH = 1 << 21 };
+    int64_t *x = scratch(LENGTH * sizeof *x);
+    int64_t median = 0;
+    for (int64_t i = 0; i < LENGTH; i++)
+        x[i] = i * 7919 % LENGTH;
+    traffic_seen();
+    OK(sheaf_mpi_exact_quantiles(ctx, own_share(sheaf_array(SHEAF_I64, x, LENGTH)), NULL,
+                                 &(double){0.5}, 1, &(sheaf_output){SHEAF_I64, &median, 1}, WORLD));
+    SAME(median + 1, LENGTH / 2.0);
+    assert_in_range(traffic_seen().longest_message, 0, LENGTH * sizeof *x / 50);
+}
+
+static void exact_quantiles_of_every_type(void **state)
+{
     const double probabilities[] = {0.5, 0, 1, 0.125};
     const size_t indices[] = {MANY / 2 - 1, 0, MANY - 1, MANY / 8 - 1};
-    EACH_TYPE(type) {
+    EACH_TYPE(type)
+    {
         const sheaf_view x = drawn(type, type % 2 ? SPECIALS : DRIFTING, MANY);
         const number *sorted = sorted_numbers(x);
         sheaf_output out = {type, scratch(sizeof probabilities), COUNT(probabilities)};
-        traffic_seen();
         OK(sheaf_mpi_exact_quantiles(ctx, own_share(x), NULL, probabilities, 4, &out, WORLD));
-        assert_in_range(traffic_seen().longest_message, 0, MANY / 2);
         for (size_t i = 0; i < COUNT(indices); i++)
             SAME(element(type, out.data, i), sorted[indices[i]]);
     }
@@ -255,8 +270,9 @@ static void exact_quantiles_leave_the_data_where_it_is(void **state)
 
 RUN_ON_RANKS(TEST(exact_results_equal_those_of_one_process), TEST(ranks_do_not_disagree),
              TEST(fixed_states_share_one_allreduce), TEST(more_states_than_a_message_holds),
-             TEST(sketches_and_users_functions_go_along_a_tree), TEST(a_reduce_changes_only_its_root),
-             TEST(a_plan_runs_again_and_again), TEST(the_callers_messages_are_left_alone),
-             TEST(tables_are_merged_or_shuffled), TEST(sessions_join_across_ranks),
-             TEST(sets_are_spread_over_the_ranks), TEST(sets_of_strings),
+             TEST(sketches_and_users_functions_go_along_a_tree),
+             TEST(a_reduce_changes_only_its_root), TEST(a_plan_runs_again_and_again),
+             TEST(the_callers_messages_are_left_alone), TEST(tables_are_merged_or_shuffled),
+             TEST(sessions_join_across_ranks), TEST(sets_are_spread_over_the_ranks),
+             TEST(sets_of_strings), TEST(exact_quantiles_of_every_type),
              TEST(exact_quantiles_leave_the_data_where_it_is))

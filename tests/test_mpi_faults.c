@@ -11,8 +11,14 @@ static bool is_last(void) { return rank == ranks - 1; }
 void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *block, size_t size);
 static bool fails_now(void) { return counted.failing && ++counted.allocations == counted.failing; }
-void *__wrap_calloc(size_t count, size_t size) { return fails_now() ? NULL : __real_calloc(count, size); }
-void *__wrap_realloc(void *block, size_t size) { return fails_now() ? NULL : __real_realloc(block, size); }
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return fails_now() ? NULL : __real_calloc(count, size);
+}
+void *__wrap_realloc(void *block, size_t size)
+{
+    return fails_now() ? NULL : __real_realloc(block, size);
+}
 
 static void unlike_functions(void **state)
 {
@@ -43,7 +49,8 @@ static void unlike_calls(void **state)
     FAILS(SHEAF_ERR_MISMATCH, "unlike", sheaf_mpi_reduce(accs, 2, is_last(), WORLD));
     FAILS(SHEAF_ERR_MISMATCH, "unlike", sheaf_mpi_table_shuffle(table, WORLD));
     FAILS(SHEAF_ERR_MISMATCH, "unlike",
-          is_last() ? sheaf_mpi_table_allreduce(table, WORLD) : sheaf_mpi_allreduce(accs, 2, WORLD));
+          is_last() ? sheaf_mpi_table_allreduce(table, WORLD)
+                    : sheaf_mpi_allreduce(accs, 2, WORLD));
     FAILS(SHEAF_ERR_MISMATCH, "unlike",
           sheaf_mpi_sets(ctx, SHEAF_EXCEPT_DISTINCT + is_last(), inputs, 2, &out, WORLD));
     FAILS(SHEAF_ERR_MISMATCH, "unlike",
@@ -95,7 +102,8 @@ static void a_callback_that_fails_on_one_rank(void **state)
         settings.fault = rank == failing                 ? DECODE_FAILS
                          : failing == ranks && rank == 0 ? MERGE_FAILS
                                                          : NO_FAULT;
-        FAILS(SHEAF_ERR_CALLBACK, "rank", sheaf_mpi_allreduce(accs, 2, WORLD));
+        FAILS(failing < ranks ? SHEAF_ERR_CORRUPT : SHEAF_ERR_CALLBACK, "rank",
+              sheaf_mpi_allreduce(accs, 2, WORLD));
         SAME(result(accs[0], 0), 1);
         SAME(result(accs[1], 0), rank);
     }
@@ -118,8 +126,10 @@ static sheaf_status operate(int operation, sheaf_acc **accs, sheaf_table *table,
     case MERGE_TABLES: return sheaf_mpi_table_allreduce(table, comm);
     case SHUFFLE: return sheaf_mpi_table_shuffle(table, comm);
     case SETS: return sheaf_mpi_sets(ctx, SHEAF_EXCEPT_ALL, numbers, 2, &out, comm);
-    case STRINGS: return sheaf_mpi_sets_of_strings(ctx, SHEAF_UNION_ALL, &text, 1, &out, &offsets, comm);
-    case QUANTILES: return sheaf_mpi_exact_quantiles(ctx, numbers[0], NULL, &(double){0.5}, 1, &out, comm);
+    case STRINGS:
+        return sheaf_mpi_sets_of_strings(ctx, SHEAF_UNION_ALL, &text, 1, &out, &offsets, comm);
+    case QUANTILES:
+        return sheaf_mpi_exact_quantiles(ctx, numbers[0], NULL, &(double){0.5}, 1, &out, comm);
     default: {
         const sheaf_status status = sheaf_mpi_plan_create(accs, 1, comm, &plan);
         sheaf_mpi_plan_free(plan);

@@ -187,7 +187,32 @@ static void a_reset_or_compacted_sketch_goes_on_working(void **state)
     check_quantiles(acc, 0, ranks(9000), 0.01);
 }
 
-RUN_TESTS(TEST(the_bound_holds_for_any_order_and_merge_tree),
+/* As an allreduce over that many ranks would: up a binomial tree. */
+static void the_bound_holds_over_100000_sketches(void **state)
+{
+    enum { SKETCHES = 100000, EACH = 21, LENGTH = SKETCHES * EACH };
+    const sheaf_fn *fn = parsed("quantiles(101)", SHEAF_I32);
+    const int32_t *x = permutation(SHEAF_I32, SHUFFLED, LENGTH);
+    sheaf_ctx *cpu = context("cpu");
+    number *sorted = scratch(LENGTH * sizeof *sorted);
+    sheaf_acc *waiting[18];
+    size_t depth = 0;
+    for (size_t i = 0; i < LENGTH; i++)
+        sorted[x[i]] = x[i];
+    for (size_t i = 1; i <= SKETCHES; i++) {
+        OK(sheaf_acc_create(fn, &waiting[depth]));
+        OK(sheaf_acc_add(cpu, waiting[depth++], sheaf_array(SHEAF_I32, x + (i - 1) * EACH, EACH)));
+        for (size_t bits = i; depth > 1 && (bits % 2 == 0 || i == SKETCHES); bits /= 2, depth--) {
+            OK(sheaf_acc_merge(waiting[depth - 2], waiting[depth - 1]));
+            sheaf_acc_free(waiting[depth - 1]);
+        }
+    }
+    SAME(sheaf_acc_count(kept_acc(waiting[0])), LENGTH);
+    check_quantiles(waiting[0], 0, sorted, 0.01);
+}
+
+RUN_TESTS(TEST(the_bound_holds_over_100000_sketches),
+          TEST(the_bound_holds_for_any_order_and_merge_tree),
           TEST(the_actual_error_is_under_a_quarter_of_epsilon),
           TEST(sketches_are_no_larger_than_beams_and_hold_far_past_max_input),
           TEST(any_probability_and_any_rank_can_be_asked),

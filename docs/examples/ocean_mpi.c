@@ -1,5 +1,5 @@
-/* Heat spreads through an ocean that is cut into blocks with halos. Each step's figures are the same,
- * to the last bit, on any number of ranks. */
+/* Heat spreads through an ocean that is cut into blocks with halos. Each step's figures are the
+ * same, to the last bit, on any number of ranks. */
 #include <math.h>
 #include <sheaf/mpi.h>
 #include <string.h>
@@ -35,7 +35,8 @@ static void make_block(block *b)
         const double latitude = M_PI * ((b->y0 + y + 0.5) / NY - 0.5);
         for (int x = -1; x <= b->nx; x++) {
             const double longitude = 2 * M_PI * ((b->x0 + x + NX) % NX) / NX;
-            b->wet[y + 1][x + 1] = cos(latitude) > 0 && sin(2 * longitude) * cos(3 * latitude) < 0.6;
+            b->wet[y + 1][x + 1] =
+                cos(latitude) > 0 && sin(2 * longitude) * cos(3 * latitude) < 0.6;
             b->heat[y + 1][x + 1] = 28 * cos(latitude) + 3 * sin(5 * longitude + 7 * latitude);
         }
         if (y >= 0 && y < b->ny)
@@ -56,10 +57,10 @@ static void exchange_halos(block *b)
         int after = 0;
         MPI_Type_commit(&edges[axis]);
         MPI_Cart_shift(b->comm, axis, 1, &before, &after);
-        MPI_Sendrecv(last, 1, edges[axis], after, 0, first - step, 1, edges[axis], before, 0, b->comm,
-                     MPI_STATUS_IGNORE);
-        MPI_Sendrecv(first, 1, edges[axis], before, 0, last + step, 1, edges[axis], after, 0, b->comm,
-                     MPI_STATUS_IGNORE);
+        MPI_Sendrecv(last, 1, edges[axis], after, 0, first - step, 1, edges[axis], before, 0,
+                     b->comm, MPI_STATUS_IGNORE);
+        MPI_Sendrecv(first, 1, edges[axis], before, 0, last + step, 1, edges[axis], after, 0,
+                     b->comm, MPI_STATUS_IGNORE);
         MPI_Type_free(&edges[axis]);
     }
 }
@@ -83,7 +84,8 @@ static void report(const block *b, sheaf_acc *acc, int step)
                                           (ptrdiff_t[]){sizeof b->heat[0], sizeof(double)});
     const sheaf_view wet =
         sheaf_strided(SHEAF_U8, &b->wet[1][1], 2, shape, (ptrdiff_t[]){sizeof b->wet[0], 1});
-    const sheaf_view area = sheaf_strided(SHEAF_F64, b->area, 2, shape, (ptrdiff_t[]){sizeof(double), 0});
+    const sheaf_view area =
+        sheaf_strided(SHEAF_F64, b->area, 2, shape, (ptrdiff_t[]){sizeof(double), 0});
     const sheaf_add_options options = {.size = sizeof options,
                                        .mask = &wet,
                                        .second = &area,
@@ -98,8 +100,9 @@ static void report(const block *b, sheaf_acc *acc, int step)
     must(sheaf_mpi_exact_quantiles(NULL, heat, &options, &(double){0.99}, 1,
                                    &(sheaf_output){SHEAF_F64, &hot, 1}, b->comm));
     if (b->rank == 0)
-        printf("step %d: mean %.17g, min %.17g at (%d, %d), max %.17g at (%d, %d), p99 %.17g\n", step,
-               r[0], r[1], (int)r[2] / NX, (int)r[2] % NX, r[3], (int)r[4] / NX, (int)r[4] % NX, hot);
+        printf("step %d: mean %.17g, min %.17g at (%d, %d), max %.17g at (%d, %d), p99 %.17g\n",
+               step, r[0], r[1], (int)r[2] / NX, (int)r[2] % NX, r[3], (int)r[4] / NX,
+               (int)r[4] % NX, hot);
 }
 
 int main(int argc, char **argv)

@@ -19,7 +19,8 @@ static sheaf_view view_of(sheaf_type type, const CFI_cdesc_t *array, const CFI_c
     ptrdiff_t strides[CFI_MAX_RANK];
     const int rank = array->rank > 0 ? array->rank : like->rank;
     for (int axis = 0; axis < rank; axis++) {
-        const int stretches = axis < like->rank && (array->rank == 0 || array->dim[axis].extent == 1);
+        const int stretches =
+            axis < like->rank && (array->rank == 0 || array->dim[axis].extent == 1);
         shape[axis] = (size_t)(stretches ? like : array)->dim[axis].extent;
         strides[axis] = stretches ? 0 : array->dim[axis].sm;
     }
@@ -53,9 +54,10 @@ static sheaf_status number_elements(const CFI_cdesc_t *values, const int *origin
         strides[axis] = stride;
         if (extent > 0 && (origin[axis] < 1 || origin[axis] - 1 + extent > whole[axis] ||
                            __builtin_mul_overflow(stride, whole[axis], &stride))) {
-            (void)snprintf(message, sizeof message,
-                           "along dimension %d, %lld elements from %d do not fit a global shape of %d",
-                           axis + 1, (long long)extent, origin[axis], whole[axis]);
+            (void)snprintf(
+                message, sizeof message,
+                "along dimension %d, %lld elements from %d do not fit a global shape of %d",
+                axis + 1, (long long)extent, origin[axis], whole[axis]);
             return sheaf_fail(SHEAF_ERR_ARGUMENT, message);
         }
         options->index_origin += extent > 0 ? (origin[axis] - 1) * strides[axis] : 0;
@@ -92,8 +94,8 @@ sheaf_status sheaf_fortran_table_add(sheaf_ctx *ctx, sheaf_table *table, const C
     fortran_input in;
     sheaf_fortran_input(values, mask, weights, skip_nan, &in);
     number_from_one(values, strides, &in.options);
-    return sheaf_table_add_with(ctx, table, view_of(sheaf_fortran_type(keys), keys, values), in.values,
-                                &in.options);
+    return sheaf_table_add_with(ctx, table, view_of(sheaf_fortran_type(keys), keys, values),
+                                in.values, &in.options);
 }
 
 sheaf_status sheaf_fortran_lookup(const sheaf_table *table, const CFI_cdesc_t *key, sheaf_acc **acc)

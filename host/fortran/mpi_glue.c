@@ -26,16 +26,17 @@ sheaf_status sheaf_fortran_merge_tables(sheaf_table *table, int shuffles, MPI_Fi
     return (shuffles ? sheaf_mpi_table_shuffle : sheaf_mpi_table_allreduce)(table, comm_of(comm));
 }
 
-sheaf_status sheaf_fortran_global_quantiles(FORTRAN_INPUT, const double *probabilities, size_t count,
-                                            const CFI_cdesc_t *quantiles, MPI_Fint comm)
+sheaf_status sheaf_fortran_global_quantiles(FORTRAN_INPUT, const double *probabilities,
+                                            size_t count, const CFI_cdesc_t *quantiles,
+                                            MPI_Fint comm)
 {
     fortran_input in;
     sheaf_fortran_input(values, mask, weights, skip_nan, &in);
     /* With no room it is refused, and on every rank. */
     sheaf_output out = {sheaf_fortran_type(quantiles), quantiles->base_addr,
                         CFI_is_contiguous(quantiles) ? (size_t)quantiles->dim[0].extent : 0};
-    const sheaf_status status = sheaf_mpi_exact_quantiles(NULL, in.values, &in.options,
-                                                          probabilities, count, &out, comm_of(comm));
+    const sheaf_status status = sheaf_mpi_exact_quantiles(
+        NULL, in.values, &in.options, probabilities, count, &out, comm_of(comm));
     return status == SHEAF_OK && out.count < count
                ? sheaf_fail(SHEAF_ERR_ARGUMENT, "there are no quantiles of no input")
                : status;

@@ -3,6 +3,7 @@ module sheaf_c
   use, intrinsic :: iso_c_binding
   implicit none
 
+  ! Neither may be passed intent(in) to what fills it: gfortran takes that to cover its pointers.
   type, bind(c) :: output
     integer(c_int) :: element
     type(c_ptr) :: data = c_null_ptr
@@ -155,7 +156,7 @@ module sheaf_c
     integer(c_int) function sheaf_table_extract_rows(ctx, table, wanted) bind(c)
       import
       type(c_ptr), value :: ctx, table
-      type(rows), intent(in) :: wanted
+      type(rows) :: wanted
     end function
 
     integer(c_int) function sheaf_fortran_add(ctx, acc, values, mask, weights, skip_nan, &

@@ -221,17 +221,15 @@ contains
     if (status == sheaf_ok) call sheaf_add(acc, values, mask, weights, skip_nan, stat=status)
   end function
 
-  subroutine combine(spec, values, result, mask, skip_nan, stat, weights)
+  subroutine combine(spec, values, out, mask, skip_nan, stat, weights)
     character(*), intent(in) :: spec
     ELEMENT, intent(in) :: values(..)
     logical, intent(in), optional :: mask(..), skip_nan
     type(*), intent(in), optional :: weights(..)
     integer, intent(out), optional :: stat
-    type(output), intent(in) :: result
+    type(output), value :: out
     type(sheaf_accumulator) :: acc
-    type(output) :: out
     integer :: status
-    out = result
     if (present(weights)) then
       status = fill(acc, 'weighted_'//spec, values, mask, weights, skip_nan)
     else

@@ -58,6 +58,7 @@ sheaf_status sheaf_mpi_reduce(sheaf_acc *const *accs, size_t count, int root, MP
     const sheaf_status status =
         root >= 0 && root < c.size
             ? SHEAF_OK
-            : FAIL(SHEAF_ERR_ARGUMENT, "the root is %d, and the ranks are 0 to %d", root, c.size - 1);
+            : FAIL(SHEAF_ERR_ARGUMENT, "the root is %d, and the ranks are 0 to %d", root,
+                   c.size - 1);
     return reduce_accs(&c, status, accs, count, root);
 }

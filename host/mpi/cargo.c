@@ -31,8 +31,8 @@ sheaf_status cargo_unpack(cargo own, const char **next, cargo *total)
         *total = more;
         return SHEAF_OK;
     }
-    const sheaf_status status =
-        own.acc ? sheaf_acc_merge(total->acc, more.acc) : sheaf_table_merge(total->table, more.table);
+    const sheaf_status status = own.acc ? sheaf_acc_merge(total->acc, more.acc)
+                                        : sheaf_table_merge(total->table, more.table);
     cargo_free(&more);
     return status;
 }

@@ -182,6 +182,6 @@ sheaf_status sheaf_mpi_sets_of_strings(sheaf_ctx *ctx, sheaf_set_op op, const sh
                                        size_t count, sheaf_output *bytes, sheaf_output *offsets,
                                        MPI_Comm comm)
 {
-    return run((operation){.ctx = ctx, op, inputs, count, {bytes, offsets}, .of_strings = true}, comm,
-               __func__);
+    return run((operation){.ctx = ctx, op, inputs, count, {bytes, offsets}, .of_strings = true},
+               comm, __func__);
 }

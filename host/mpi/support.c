@@ -34,7 +34,8 @@ sheaf_status parcel_extend(parcel *p, size_t more)
 {
     char *bytes = realloc(p->bytes, greater(p->size + more, 1));
     if (!bytes)
-        return FAIL(SHEAF_ERR_MEMORY, "out of memory: could not allocate %zu bytes", p->size + more);
+        return FAIL(SHEAF_ERR_MEMORY, "out of memory: could not allocate %zu bytes",
+                    p->size + more);
     *p = (parcel){bytes, p->size + more};
     return SHEAF_OK;
 }
@@ -50,7 +51,8 @@ sheaf_status output_aside(const sheaf_output *callers, size_t most, sheaf_output
     if (!callers || (!callers->data && callers->capacity > 0))
         return FAIL(SHEAF_ERR_ARGUMENT, "an output, or its data, is null");
     const size_t capacity = lesser(callers->capacity, most);
-    *aside = (sheaf_output){callers->type, zeros(capacity, sheaf_type_size(callers->type)), capacity};
+    *aside =
+        (sheaf_output){callers->type, zeros(capacity, sheaf_type_size(callers->type)), capacity};
     return aside->data ? SHEAF_OK : SHEAF_ERR_MEMORY;
 }
 

@@ -149,7 +149,7 @@ contains
     total = sheaf_sum([huge(total), 1_int64], stat=stat)
     call expect(sheaf_err_overflow, 'i64')
     total = sheaf_sum(whole, mask=wet(:, :3, :), stat=stat)
-    call expect(sheaf_err_argument, 'shape')
+    call expect(sheaf_err_argument, 'mask has 3')
     call sheaf_create(acc, 'argmin', sheaf_real64, global_shape=[3, 3])
     call sheaf_get(acc, total, stat=stat)
     call expect(sheaf_err_argument, 'no input')

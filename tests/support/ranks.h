@@ -6,14 +6,14 @@
 #include "sheaf/mpi.h"
 
 #define WORLD MPI_COMM_WORLD
-#define RUN_ON_RANKS(...)                                                    \
-    int main(int argc, char **argv)                                          \
-    {                                                                        \
-        const struct CMUnitTest tests[] = {__VA_ARGS__};                     \
-        ranks_begin(argc, argv);                                             \
+#define RUN_ON_RANKS(...)                                                          \
+    int main(int argc, char **argv)                                                \
+    {                                                                              \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                           \
+        ranks_begin(argc, argv);                                                   \
         const int status = harness_end(cmocka_run_group_tests(tests, NULL, NULL)); \
-        MPI_Finalize();                                                      \
-        return status;                                                       \
+        MPI_Finalize();                                                            \
+        return status;                                                             \
     }
 
 extern int rank, ranks;
