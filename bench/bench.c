@@ -76,7 +76,7 @@ typedef struct combining {
 static double combine(void *data)
 {
     const combining *c = data;
-    double results[128];
+    double results[1024];
     sheaf_output out = {SHEAF_F64, results, sizeof results / sizeof *results, 0};
     sheaf_acc_reset(c->acc);
     must(sheaf_acc_add(c->ctx, c->acc, c->values));

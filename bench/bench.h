@@ -44,6 +44,7 @@ void suite_core(void);
 void suite_contract(void);
 void suite_keyed(void);
 void suite_sets(void);
+void suite_summaries(void);
 void suite_device(void);
 void suite_offload(void);
 void suite_sweep(void);

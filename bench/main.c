@@ -14,6 +14,7 @@ static const struct suite {
     {"contract", suite_contract, true},
     {"keyed", suite_keyed, true},
     {"sets", suite_sets, true},
+    {"summaries", suite_summaries, true},
 #ifdef HAS_OPENCL
     {"device", suite_device, true},
     {"offload", suite_offload, false},

@@ -10,9 +10,11 @@ import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.compute as pc  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+ONE_THREAD = duckdb.connect(config={"threads": 1})
 
 
 @functools.cache
@@ -48,7 +50,12 @@ def arrow_sums(keys: Array, values: Array) -> int:
 def duckdb_intersection(left: Array, right: Array) -> int:
     duckdb.register("a", pa.table({"k": left}))
     duckdb.register("b", pa.table({"k": right}))
-    return len(duckdb.sql("select k from a intersect select k from b").fetchnumpy()["k"])
+    return len(duckdb.table("a").intersect(duckdb.table("b")).fetchnumpy()["k"])
+
+
+def duckdb_distinct(keys: Array) -> Any:
+    rows = ONE_THREAD.from_arrow(pa.table({"k": keys}))
+    return rows.aggregate("approx_count_distinct(k)").fetchall()[0][0]
 
 
 PEERS: dict[str, Callable[..., Any]] = {
@@ -61,6 +68,8 @@ PEERS: dict[str, Callable[..., Any]] = {
     "polars": polars_sums,
     "arrow": arrow_sums,
     "intersect": duckdb_intersection,
+    "duckdb_distinct": duckdb_distinct,
+    "tdigest": lambda values: pc.tdigest(pa.array(values), q=0.5, delta=100)[0].as_py(),
     "median": np.median,
     "polars_median": lambda values: pl.Series(values).median(),
     "kll269": functools.partial(kll_median, 269),

@@ -46,6 +46,10 @@ static void reductions_match_the_cpu(void **state)
                                 type),
                          x);
     }
+    for (size_t count = 30; count <= 300; count *= 10)
+        compare_with_cpu(
+            parsed("distinct(4),distinct(13),frequencies(epsilon=0.001,confidence=0.8)", SHEAF_F32),
+            sheaf_array(SHEAF_F32, samples(SHEAF_F32, SPECIALS, count), count));
     OK(max_abs(&fn));
     compare_with_cpu(kept_fn(fn), sheaf_array(SHEAF_F32, samples(SHEAF_F32, ORDINARY, 301), 301));
 }

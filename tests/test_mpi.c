@@ -107,6 +107,35 @@ static void sketches_and_users_functions_go_along_a_tree(void **state)
     SAME(result(accs[2], 0), 5.5);
 }
 
+static void counts_by_hash_and_top_equal_those_of_one_process(void **state)
+{
+    static const char spec[] = "top(5),bottom(5),distinct,unique(64),frequencies,tdigest(q=2)";
+    const sheaf_view x = drawn(SHEAF_F32, DRIFTING, 5000);
+    sheaf_acc *acc = of_share(spec, x);
+    OK(sheaf_mpi_allreduce(&acc, 1, WORLD));
+    assert_same_results(acc, of_whole(spec, x));
+}
+
+static void ranks_with_one_seed_sample_evenly(void **state)
+{
+    enum { LENGTH = 64, TRIALS = 400, K = 4 };
+    sheaf_acc *accs[TRIALS];
+    int32_t x[LENGTH];
+    size_t counts[LENGTH] = {0};
+    for (int32_t i = 0; i < LENGTH; i++)
+        x[i] = i;
+    for (size_t trial = 0; trial < TRIALS; trial++) {
+        sheaf_fn *fn = NULL;
+        OK(sheaf_fn_sample(SHEAF_I32, K, random_bits(), &fn));
+        OK(sheaf_acc_add(ctx, accs[trial] = empty_acc(kept_fn(fn)),
+                         own_share(sheaf_array(SHEAF_I32, x, LENGTH))));
+    }
+    OK(sheaf_mpi_allreduce(accs, TRIALS, WORLD));
+    for (size_t i = 0; i < (size_t)TRIALS * K; i++)
+        counts[((int32_t *)extracted(accs[i / K], 0).data)[i % K]]++;
+    assert_uniform(counts, LENGTH);
+}
+
 static void a_reduce_changes_only_its_root(void **state)
 {
     const sheaf_view x = drawn(SHEAF_I64, ORDINARY, 1000);
@@ -271,8 +300,9 @@ static void exact_quantiles_of_every_type(void **state)
 RUN_ON_RANKS(TEST(exact_results_equal_those_of_one_process), TEST(ranks_do_not_disagree),
              TEST(fixed_states_share_one_allreduce), TEST(more_states_than_a_message_holds),
              TEST(sketches_and_users_functions_go_along_a_tree),
-             TEST(a_reduce_changes_only_its_root), TEST(a_plan_runs_again_and_again),
-             TEST(the_callers_messages_are_left_alone), TEST(tables_are_merged_or_shuffled),
-             TEST(sessions_join_across_ranks), TEST(sets_are_spread_over_the_ranks),
-             TEST(sets_of_strings), TEST(exact_quantiles_of_every_type),
-             TEST(exact_quantiles_leave_the_data_where_it_is))
+             TEST(counts_by_hash_and_top_equal_those_of_one_process),
+             TEST(ranks_with_one_seed_sample_evenly), TEST(a_reduce_changes_only_its_root),
+             TEST(a_plan_runs_again_and_again), TEST(the_callers_messages_are_left_alone),
+             TEST(tables_are_merged_or_shuffled), TEST(sessions_join_across_ranks),
+             TEST(sets_are_spread_over_the_ranks), TEST(sets_of_strings),
+             TEST(exact_quantiles_of_every_type), TEST(exact_quantiles_leave_the_data_where_it_is))

@@ -4,7 +4,8 @@
 #include "support/samples.h"
 #include "support/tables.h"
 
-static const char every_kind[] = "sum,argmin,quantiles(50)";
+static const char every_kind[] =
+    "sum,argmin,quantiles(50),top(3),sample(4),distinct,unique(16),frequencies,tdigest";
 
 SHEAF_BINARY_EXPRESSION(larger, int32_t, INT32_MIN, a > b ? a : b)
 
@@ -75,6 +76,10 @@ static void the_steps_of_an_accumulator(void **state)
     UNTIL_IT_WORKS(sheaf_acc_extract(acc, &out), assert_untouched(out))
     out = room_for(SHEAF_F64, 1000);
     UNTIL_IT_WORKS(sheaf_quantiles_at(acc, 2, &(double){0.5}, 1, &out), assert_untouched(out))
+    out = room_for(SHEAF_F64, 1000);
+    UNTIL_IT_WORKS(sheaf_frequencies_of(acc, 7, F64S(1), &out), assert_untouched(out))
+    out = room_for(SHEAF_F64, 1000);
+    UNTIL_IT_WORKS(sheaf_tdigest_cdf(acc, 8, &(double){0.5}, 1, &out), assert_untouched(out))
     out = room_for(SHEAF_F64, 1000);
     UNTIL_IT_WORKS(sheaf_combine(ctx, sheaf_acc_fn(acc), x, &out), assert_untouched(out))
     out = room_for(SHEAF_F64, 5);

@@ -66,6 +66,10 @@ static void golden_files_open_and_are_written_again_byte_for_byte(void **state)
         {"1-few-quantiles-i64", "quantiles(4,order=descending)", SHEAF_I64, 10},
         {"1-quantiles-f32", "quantiles(5),quantiles(5,epsilon=0.004,max_input=1e6)", SHEAF_F32,
          20001},
+        {"1-top-f32", "top(3),bottom(4),sample(5,seed=9)", SHEAF_F32, 3001},
+        {"1-few-counting-f64", "distinct,unique(16),frequencies", SHEAF_F64, 10},
+        {"1-counting-i32", "distinct(8),unique(16),frequencies(epsilon=0.1)", SHEAF_I32, 3001},
+        {"1-tdigest-i64", "tdigest(20)", SHEAF_I64, 3001},
     };
     for (size_t i = 0; i < COUNT(files); i++) {
         const sheaf_acc *fresh =

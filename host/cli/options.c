@@ -13,6 +13,8 @@ static const char usage[] =
     "SPEC is functions with commas between, such as 'count,mean,quantiles(5)':\n"
     "  count sum sum(mode=fast) min max argmin argmax product and or xor\n"
     "  mean variance(ddof=1) stddev(ddof=1) quantiles(Q,epsilon=E)\n"
+    "  tdigest(compression=100,q=101) top(K) bottom(K) sample(K,seed=0)\n"
+    "  distinct(precision=12) unique(SIZE) frequencies(epsilon=0.01,confidence=0.999)\n"
     "  and, given --with: weighted_sum weighted_mean weighted_variance covariance(ddof=1)\n"
     "OP is intersect, except or union; or the same with -all, which counts copies.\n"
     "FILE is .npy, text with one number a line, or raw binary. With none, or -, standard input.\n"

@@ -84,6 +84,16 @@ sheaf_status acc_part(const sheaf_acc *acc, size_t number, const part **found)
     return state_check(acc->state);
 }
 
+sheaf_status acc_part_with(const sheaf_acc *acc, size_t number, const combiner_steps *steps,
+                           const char *kind, const part **found)
+{
+    TRY(acc_part(acc, number, found));
+    if ((*found)->combiner->steps != steps)
+        return FAIL(SHEAF_ERR_ARGUMENT, "part %zu of %s is not %s", number, acc->fn->description,
+                    kind);
+    return SHEAF_OK;
+}
+
 static sheaf_status check_alike(const sheaf_acc *acc, const sheaf_acc *other)
 {
     if (!fn_equal(acc->fn, other->fn))

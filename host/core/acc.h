@@ -28,4 +28,8 @@ sheaf_status acc_prepare_workspaces(sheaf_acc *acc, size_t count);
 /* Finds a part by a number that the caller gave. */
 sheaf_status acc_part(const sheaf_acc *acc, size_t number, const part **found);
 
+/* The same for a question that only a function with these steps can answer. */
+sheaf_status acc_part_with(const sheaf_acc *acc, size_t number, const combiner_steps *steps,
+                           const char *kind, const part **found);
+
 #endif

@@ -171,6 +171,17 @@ void argument_whole(arguments *args, const char *key, uint64_t least, uint64_t m
                  args->owner, key, least, most, text);
 }
 
+uint64_t argument_how_many(arguments *args, const char *key, uint64_t least, uint64_t most)
+{
+    uint64_t value = 0;
+    arguments_name_first(args, key);
+    argument_whole(args, key, least, most, &value);
+    if (value == 0 && args->status == SHEAF_OK)
+        args->status =
+            FAIL(SHEAF_ERR_ARGUMENT, "%s: say how many, as in %s(101)", args->owner, args->owner);
+    return value;
+}
+
 void argument_choice(arguments *args, const char *key, const char *const *choices, size_t *chosen)
 {
     const char *text = argument_text(args, key);
@@ -196,4 +207,22 @@ sheaf_status arguments_finish(const arguments *args)
             return FAIL(SHEAF_ERR_ARGUMENT, "%s: unknown argument '%s'; it takes %s", args->owner,
                         item->key ? item->key : item->value, args->known);
     return SHEAF_OK;
+}
+
+sheaf_status require_range(const char *owner, const char *key, uint64_t value, uint64_t least,
+                           uint64_t most)
+{
+    if (value >= least && value <= most)
+        return SHEAF_OK;
+    return FAIL(SHEAF_ERR_ARGUMENT, "%s: %s must be from %" PRIu64 " to %" PRIu64 ", not %" PRIu64,
+                owner, key, least, most, value);
+}
+
+sheaf_status require_real_range(const char *owner, const char *key, double value, double least,
+                                double limit)
+{
+    if (value >= least && value < limit)
+        return SHEAF_OK;
+    return FAIL(SHEAF_ERR_ARGUMENT, "%s: %s must be from %s to below %s, not %s", owner, key,
+                text_of_real(least).text, text_of_real(limit).text, text_of_real(value).text);
 }

@@ -43,9 +43,17 @@ void argument_real(arguments *args, const char *key, double least, double limit,
 /* Takes 1e9 as well as 1000000000. */
 void argument_whole(arguments *args, const char *key, uint64_t least, uint64_t most,
                     uint64_t *value);
+/* The first argument, by position or by key, which must be given. */
+uint64_t argument_how_many(arguments *args, const char *key, uint64_t least, uint64_t most);
 /* The choices end with a null. */
 void argument_choice(arguments *args, const char *key, const char *const *choices, size_t *chosen);
 sheaf_status arguments_finish(const arguments *args);
+
+/* The getters' checks, for a constructor's arguments. */
+sheaf_status require_real_range(const char *owner, const char *key, double value, double least,
+                                double limit);
+sheaf_status require_range(const char *owner, const char *key, uint64_t value, uint64_t least,
+                           uint64_t most);
 
 /* Text that argument_real reads back to the same value. */
 typedef struct real_text {

@@ -20,7 +20,7 @@ const cpu_kernels *kernels_for(isa set, sheaf_type type);
 /* Those for the keys of that type. */
 static inline const cpu_kernels *key_kernels_for(isa set, sheaf_type type)
 {
-    return kernels_for(set, width_of(type) == sizeof(int32_t) ? SHEAF_I32 : SHEAF_I64);
+    return kernels_for(set, key_type_of(type));
 }
 
 #endif

@@ -90,6 +90,13 @@ sheaf_status put_element(results *r, sheaf_type type, const void *element)
     }
 }
 
+sheaf_status put_elements(results *r, sheaf_type type, const void *elements, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        TRY(put_element(r, type, (const char *)elements + i * width_of(type)));
+    return SHEAF_OK;
+}
+
 sheaf_status output_expect(sheaf_output *out, size_t count, const char *what)
 {
     out->count = count;

@@ -24,6 +24,7 @@ sheaf_status put_integer(results *r, int64_t value);
 sheaf_status put_real(results *r, double value);
 sheaf_status put_element(results *r, sheaf_type type, const void *element);
 
+sheaf_status put_elements(results *r, sheaf_type type, const void *elements, size_t count);
 /* Elements that already have the results' type. */
 sheaf_status put_verbatim(results *r, const void *elements, size_t count);
 

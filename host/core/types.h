@@ -28,6 +28,12 @@ static inline size_t width_of(sheaf_type type)
     }
 }
 
+/* The integers of a number's width. */
+static inline sheaf_type key_type_of(sheaf_type type)
+{
+    return width_of(type) == sizeof(int32_t) ? SHEAF_I32 : SHEAF_I64;
+}
+
 /* A string as a tile holds it. */
 typedef struct string_ref {
     const char *bytes;

@@ -3,6 +3,7 @@
 #define SHEAF_FNS_SOURCES_H
 
 extern const char census_cl[];
+extern const char counting_cl[];
 extern const char exact_sum_cl[];
 extern const char expression_cl[];
 extern const char fast_sum_cl[];

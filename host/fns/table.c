@@ -31,6 +31,13 @@ static const builtin builtins[] = {
     {"weighted_mean", .make = sheaf_fn_weighted_mean},
     {"weighted_variance", .make = sheaf_fn_weighted_variance},
     {"quantiles", .parse = parse_quantiles},
+    {"tdigest", .parse = parse_tdigest},
+    {"top", .parse = parse_top},
+    {"bottom", .parse = parse_bottom},
+    {"sample", .parse = parse_sample},
+    {"distinct", .parse = parse_distinct},
+    {"unique", .parse = parse_unique},
+    {"frequencies", .parse = parse_frequencies},
 };
 
 static sheaf_status make_builtin(arguments *args, sheaf_type input, sheaf_fn **fn)

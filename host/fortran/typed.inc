@@ -245,10 +245,10 @@ contains
     ELEMENT, intent(in) :: values(..)
     logical, intent(in), optional :: mask(..), skip_nan
     integer, intent(out), optional :: stat
-    integer(int64), intent(out) :: location(:)
+    integer(int64), allocatable, intent(out) :: location(:)
     type(sheaf_accumulator) :: acc
     integer :: status
-    location = 0
+    allocate (location(rank(values)), source=0_int64)
     status = fill(acc, spec, values, mask, skip_nan=skip_nan)
     if (status == sheaf_ok) location = sheaf_location(acc, stat=status)
     call sheaf_free(acc)
@@ -287,7 +287,7 @@ contains
     ELEMENT, intent(in) :: values(..)
     logical, intent(in), optional :: mask(..), skip_nan
     integer, intent(out), optional :: stat
-    integer(int64) :: location(rank(values))
+    integer(int64), allocatable :: location(:)
     call locate('argmin', values, location, mask, skip_nan, stat)
   end function
 
@@ -304,7 +304,7 @@ contains
     ELEMENT, intent(in) :: values(..)
     logical, intent(in), optional :: mask(..), skip_nan
     integer, intent(out), optional :: stat
-    integer(int64) :: location(rank(values))
+    integer(int64), allocatable :: location(:)
     call locate('argmax', values, location, mask, skip_nan, stat)
   end function
 

@@ -11,6 +11,9 @@
 
 INLINE uint64_t scrambled(uint64_t x) { return SCRAMBLE(x); }
 
+/* The hash of a number, from its member key as an int64_t. Saved state depends on it. */
+#define HASH_KEY(x) ((x) += GOLDEN, SCRAMBLE(x))
+
 /* Any state is a good seed. */
 INLINE uint64_t next_random(uint64_t *state) { return scrambled(*state += GOLDEN); }
 

@@ -38,13 +38,15 @@ typedef int64_t __attribute__((may_alias)) any_i64;
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 
 #ifndef __OPENCL_C_VERSION__
-/* OpenCL C has these two built in. */
+/* OpenCL C has these three built in. */
 INLINE uint64_t mul_hi(uint64_t a, uint64_t b)
 {
     return (uint64_t)(__extension__(unsigned __int128) a * b >> 64);
 }
 
 INLINE uint64_t popcount(uint64_t bits) { return (uint64_t)__builtin_popcountll(bits); }
+
+INLINE uint64_t clz(uint64_t nonzero) { return (uint64_t)__builtin_clzll(nonzero); }
 
 INLINE unsigned bits_in(uint64_t value)
 {

@@ -7,10 +7,12 @@
 #include "cpu/fold.h"
 #include "cpu/locate.h"
 #include "cpu/network.h"
+#include "cpu/threshold.h"
 #if ELEM_FLOAT
 #include "cpu/float_sum.h"
 #else
 #include "cpu/classify.h"
+#include "cpu/counting.h"
 #include "cpu/integer_sum.h"
 #include "cpu/sets.h"
 #include "cpu/sort.h"
@@ -79,6 +81,11 @@ static size_t pack_kept(const void *values, size_t count, const uint16_t *keep, 
     return pack(values, count, keep, to);
 }
 
+static size_t keep_least(const void *values, size_t count, int64_t flip, int64_t limit, void *to)
+{
+    return keep_at_most(values, count, (elem_bits)flip, (elem_key)limit, to);
+}
+
 static int64_t locate(const void *values, size_t count, const void *target, const int64_t *indices,
                       int64_t first_index)
 {
@@ -100,6 +107,11 @@ static void member_keys_of(const void *v, size_t n, void *to) { convert(TO_MEMBE
 static void values_of(const void *keys, size_t n, void *to) { convert(FROM_KEYS, keys, n, to); }
 
 #if !ELEM_FLOAT
+static void hash(const void *keys, size_t count, uint64_t *hashes)
+{
+    hash_keys(keys, count, hashes);
+}
+
 static size_t divide(void *keys, size_t count, int64_t pivot)
 {
     return partition(keys, count, (elem_key)pivot);
@@ -154,6 +166,7 @@ const cpu_kernels KERNEL_TABLE = {
     .keep_flagged = flag,
     .drop_nans = unflag_nans,
     .pack = pack_kept,
+    .keep_at_most = keep_least,
     .least_index = locate,
     .sort_run = sort,
     .merge_runs = merge,
@@ -161,6 +174,10 @@ const cpu_kernels KERNEL_TABLE = {
     .to_member_keys = member_keys_of,
     .from_keys = values_of,
 #if !ELEM_FLOAT
+    .hash_keys = hash,
+#if ELEM_BITS == 64
+    .count_in_rows = count_in_rows,
+#endif
     .partition = divide,
     .classify = divide_by_cuts,
     .count_below = count_below,

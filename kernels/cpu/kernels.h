@@ -24,6 +24,9 @@ typedef struct cpu_kernels {
     void (*keep_flagged)(const void *flags, size_t width, size_t count, uint16_t *keep);
     void (*drop_nans)(const void *values, size_t count, uint16_t *keep);
     size_t (*pack)(const void *values, size_t count, const uint16_t *keep, void *to);
+    /* See cpu/threshold.h. */
+    size_t (*keep_at_most)(const void *values, size_t count, int64_t flip, int64_t limit, void *to);
+
     /* See cpu/locate.h. */
     int64_t (*least_index)(const void *values, size_t count, const void *target,
                            const int64_t *indices, int64_t first_index);
@@ -46,6 +49,11 @@ typedef struct cpu_kernels {
     void (*select_range)(void *keys, size_t count, size_t first, size_t end);
     size_t (*match)(matching m, size_t begin, size_t end, uint16_t *keep);
     void (*merge_sorted)(const void *a, size_t a_count, const void *b, size_t b_count, void *out);
+
+    /* See cpu/counting.h. The second is in the table for i64. */
+    void (*hash_keys)(const void *keys, size_t count, uint64_t *hashes);
+    void (*count_in_rows)(const uint64_t *hashes, size_t count, const uint64_t *multipliers,
+                          size_t depth, uint32_t width, uint64_t *counters);
 } cpu_kernels;
 
 /* Each list is i32, i64, f32, f64. */

@@ -167,3 +167,18 @@ uint64_t check_quantiles(const sheaf_acc *acc, size_t part, const number *sorted
     }
     return worst;
 }
+
+void assert_uniform(const size_t *counts, size_t bins)
+{
+    double expected = 0;
+    double statistic = 0;
+    for (size_t i = 0; i < bins; i++)
+        expected += (double)counts[i] / (double)bins;
+    for (size_t i = 0; i < bins; i++)
+        statistic += pow((double)counts[i] - expected, 2) / expected;
+    /* Its cube root is nearly normal (Wilson and Hilferty). */
+    const double variance = 2 / (9 * (double)(bins - 1));
+    const double deviations =
+        (cbrt(statistic / (double)(bins - 1)) - 1 + variance) / sqrt(variance);
+    SAME(fabs(deviations) < 5 ? 0 : deviations, 0);
+}

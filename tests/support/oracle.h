@@ -22,4 +22,7 @@ uint64_t rank_distance(const number *sorted, size_t count, number value, size_t 
 /* Checks every output of a sketch against its reported bound, and returns the worst distance. */
 uint64_t check_quantiles(const sheaf_acc *acc, size_t part, const number *sorted, double epsilon);
 
+/* Pearson's test, which counts of equal chance fail about once in a million times. */
+void assert_uniform(const size_t *counts, size_t bins);
+
 #endif

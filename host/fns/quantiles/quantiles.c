@@ -138,14 +138,10 @@ const quantiles *as_quantiles(const combiner *c)
 static sheaf_status settle_options(quantiles *fn)
 {
     sheaf_quantiles_options *options = &fn->options;
-    if (fn->q < 2 || fn->q > SHEAF_MAX_QUANTILES)
-        return FAIL(SHEAF_ERR_ARGUMENT, "quantiles: q must be from 2 to %d, not %zu",
-                    SHEAF_MAX_QUANTILES, fn->q);
+    TRY(require_range("quantiles", "q", fn->q, 2, SHEAF_MAX_QUANTILES));
     if (options->epsilon == 0)
         options->epsilon = fmin(1 / (double)fn->q, greatest_default_epsilon);
-    if (!(options->epsilon >= least_epsilon && options->epsilon < 1))
-        return FAIL(SHEAF_ERR_ARGUMENT, "quantiles: epsilon must be from 1e-7 to below 1, not %s",
-                    text_of_real(options->epsilon).text);
+    TRY(require_real_range("quantiles", "epsilon", options->epsilon, least_epsilon, 1));
     if (options->max_input == 0)
         options->max_input = default_max_input;
     options->size = sizeof *options;
@@ -236,17 +232,13 @@ sheaf_status sheaf_quantiles_with_max_input(const sheaf_fn *quantiles, uint64_t 
 sheaf_status parse_quantiles(arguments *args, sheaf_type input, sheaf_fn **fn)
 {
     sheaf_quantiles_options options = {.size = sizeof options};
-    uint64_t q = 0;
+    const uint64_t q = argument_how_many(args, "q", 2, SHEAF_MAX_QUANTILES);
     size_t descending = 0;
-    arguments_name_first(args, "q");
-    argument_whole(args, "q", 2, SHEAF_MAX_QUANTILES, &q);
     argument_real(args, "epsilon", least_epsilon, 1, &options.epsilon);
     argument_whole(args, "max_input", 1, UINT64_MAX, &options.max_input);
     argument_choice(args, "order", (const char *const[]){"ascending", "descending", NULL},
                     &descending);
     TRY(arguments_finish(args));
-    if (q == 0)
-        return FAIL(SHEAF_ERR_ARGUMENT, "quantiles: say how many, as in quantiles(101)");
     options.descending = descending;
     return sheaf_fn_quantiles(input, q, &options, fn);
 }

@@ -1,0 +1,108 @@
+/* top and bottom. */
+#include "sheaf/top.h"
+
+#include <stdio.h>
+
+#include "fns/least.h"
+#include "fns/parsers.h"
+
+static sheaf_status add(const combiner *self, void *state, const tile *t)
+{
+    least_offer((const least_fn *)self, state, t->isa, t->values, t->count);
+    return SHEAF_OK;
+}
+
+static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
+{
+    const least_fn *fn = (const least_fn *)self;
+    const size_t width = width_of(self->input);
+    size_t kept = 0;
+    TRY(least_sorted(fn, state, &out->work, &kept));
+    char *best = out->work.bytes;
+    if (!fn->compare) {
+        for (size_t i = 0; i < kept && fn->is_reversed; i++)
+            set_integer(best, width, i, ~integer_at(best, width, i));
+        kernels_for(best_isa(), self->input)->from_keys(best, kept, best);
+    }
+    return put_elements(out, self->input, best, kept);
+}
+
+static bool equal(const combiner *self, const combiner *other)
+{
+    const least_fn *a = (const least_fn *)self;
+    const least_fn *b = (const least_fn *)other;
+    return a->compare == b->compare && a->user == b->user;
+}
+
+static const combiner_steps steps = {.reset = least_reset,
+                                     .reserve = least_reserve,
+                                     .add = add,
+                                     .merge = least_merge,
+                                     .compact = least_compact,
+                                     .destroy = least_destroy,
+                                     .extract = extract,
+                                     .encode = least_encode,
+                                     .decode = least_decode,
+                                     .equal = equal};
+
+static sheaf_status make(bool is_top, sheaf_type input, size_t k, sheaf_compare *compare,
+                         void *user, sheaf_fn **fn)
+{
+    const char *name = is_top ? "top" : "bottom";
+    char parameters[32];
+    TRY((compare ? require_element : require_number)(input, name));
+    TRY(require_range(name, "k", k, 1, SHEAF_MAX_KEPT));
+    (void)snprintf(parameters, sizeof parameters, "%zu", k);
+    const least_fn made = {{.steps = &steps,
+                            .name = name,
+                            .parameters = parameters,
+                            .input = input,
+                            .output = input,
+                            .most_results = k,
+                            .state_size = sizeof(least),
+                            .custom = compare != NULL},
+                           k,
+                           input,
+                           .is_reversed = is_top,
+                           .compare = compare,
+                           .user = user};
+    return fn_create(&made.base, sizeof made, fn);
+}
+
+sheaf_status sheaf_fn_top(sheaf_type input, size_t k, sheaf_fn **fn)
+{
+    return make(true, input, k, NULL, NULL, fn);
+}
+
+sheaf_status sheaf_fn_bottom(sheaf_type input, size_t k, sheaf_fn **fn)
+{
+    return make(false, input, k, NULL, NULL, fn);
+}
+
+sheaf_status sheaf_fn_top_by(sheaf_type record, size_t k, sheaf_compare *compare, void *user,
+                             sheaf_fn **fn)
+{
+    REQUIRE(compare);
+    return make(true, record, k, compare, user, fn);
+}
+
+sheaf_status sheaf_fn_bottom_by(sheaf_type record, size_t k, sheaf_compare *compare, void *user,
+                                sheaf_fn **fn)
+{
+    REQUIRE(compare);
+    return make(false, record, k, compare, user, fn);
+}
+
+sheaf_status parse_top(arguments *args, sheaf_type input, sheaf_fn **fn)
+{
+    const uint64_t k = argument_how_many(args, "k", 1, SHEAF_MAX_KEPT);
+    TRY(arguments_finish(args));
+    return sheaf_fn_top(input, k, fn);
+}
+
+sheaf_status parse_bottom(arguments *args, sheaf_type input, sheaf_fn **fn)
+{
+    const uint64_t k = argument_how_many(args, "k", 1, SHEAF_MAX_KEPT);
+    TRY(arguments_finish(args));
+    return sheaf_fn_bottom(input, k, fn);
+}

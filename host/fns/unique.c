@@ -1,0 +1,94 @@
+/* unique: the k least distinct hashes, after Beyer, Haas, Reinwald, Sismanis and Gemulla (2007). */
+#include <math.h>
+#include <stdio.h>
+
+#include "fns/hashing.h"
+#include "fns/least.h"
+#include "fns/parsers.h"
+#include "sheaf/counting.h"
+#include "sheaf/top.h"
+#include "simd/float_mode.h"
+
+enum { LEAST_SIZE = 16 };
+
+static sheaf_status add(const combiner *self, void *state, const tile *t)
+{
+    _Alignas(BLOCK_ALIGNMENT) uint64_t hashes[HASH_BLOCK];
+    for (size_t first = 0; first < t->count; first += HASH_BLOCK)
+        least_offer((const least_fn *)self, state, t->isa, hashes,
+                    hash_block(self->input, t, first, hashes));
+    return SHEAF_OK;
+}
+
+/* If the k-th hash lies a fraction u up the range, (k - 1) / u has no bias. */
+static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
+{
+    const least_fn *fn = (const least_fn *)self;
+    size_t kept = 0;
+    TRY(least_sorted(fn, state, &out->work, &kept));
+    if (kept < fn->k)
+        return put_integer(out, (int64_t)kept);
+    const uint64_t below =
+        (uint64_t)integer_at(out->work.bytes, sizeof below, kept - 1) ^ (uint64_t)1 << 63;
+    return put_estimate(out, fmax((double)kept, (double)(kept - 1) * 0x1p64 / (double)below));
+}
+
+static const combiner_steps steps = {.reset = least_reset,
+                                     .reserve = least_reserve,
+                                     .add = add,
+                                     .merge = least_merge,
+                                     .compact = least_compact,
+                                     .destroy = least_destroy,
+                                     .extract = extract,
+                                     .encode = least_encode,
+                                     .decode = least_decode};
+
+sheaf_status sheaf_fn_unique(sheaf_type input, size_t size, sheaf_fn **fn)
+{
+    char parameters[32];
+    TRY(require_element_or_string(input, "unique"));
+    TRY(require_range("unique", "size", size, LEAST_SIZE, SHEAF_MAX_KEPT));
+    (void)snprintf(parameters, sizeof parameters, "%zu", size);
+    const least_fn made = {{.steps = &steps,
+                            .name = "unique",
+                            .parameters = parameters,
+                            .input = input,
+                            .output = SHEAF_I64,
+                            .most_results = 1,
+                            .state_size = sizeof(least)},
+                           size,
+                           SHEAF_I64,
+                           .drops_copies = true};
+    return fn_create(&made.base, sizeof made, fn);
+}
+
+static sheaf_status make_within(sheaf_type input, double error, sheaf_fn **fn)
+{
+    if (!(error >= 0.001 && error <= 0.5))
+        return FAIL(SHEAF_ERR_ARGUMENT, "unique: error must be from 0.001 to 0.5, not %s",
+                    text_of_real(error).text);
+    return sheaf_fn_unique(input, (size_t)ceil(4 / error / error), fn);
+}
+
+sheaf_status sheaf_fn_unique_within(sheaf_type input, double error, sheaf_fn **fn)
+{
+    const float_mode callers = float_mode_enter();
+    const sheaf_status status = make_within(input, error, fn);
+    float_mode_leave(callers);
+    return status;
+}
+
+sheaf_status parse_unique(arguments *args, sheaf_type input, sheaf_fn **fn)
+{
+    uint64_t size = 0;
+    double error = 0;
+    arguments_name_first(args, "size");
+    argument_whole(args, "size", LEAST_SIZE, SHEAF_MAX_KEPT, &size);
+    argument_real(args, "error", 0.001, 1, &error);
+    TRY(arguments_finish(args));
+    if ((size > 0) == (error > 0))
+        return FAIL(
+            SHEAF_ERR_ARGUMENT,
+            "unique: give either a size or an error, as in unique(1024) or unique(error=0.02)");
+    return size == 0 ? sheaf_fn_unique_within(input, error, fn) : sheaf_fn_unique(input, size, fn);
+}

@@ -1,0 +1,27 @@
+/* Where a hash goes in a HyperLogLog or a count-min sketch. Saved state depends on all of this. */
+#ifndef SHEAF_COMMON_COUNTING_H
+#define SHEAF_COMMON_COUNTING_H
+
+#include "common/hash.h"
+
+/* The low bits choose a register, and the rank is one more than the zeros that lead the rest. */
+INLINE size_t register_of(uint64_t hash, size_t precision)
+{
+    return hash & (((size_t)1 << precision) - 1);
+}
+INLINE uint32_t rank_of(uint64_t hash, size_t precision)
+{
+    return (uint32_t)clz(hash >> precision << precision | (uint64_t)1 << (precision - 1)) + 1;
+}
+
+enum { MOST_ROWS = 53 }; /* a double holds no confidence nearer to 1 */
+
+/* Multiplying by an odd number and keeping the top bits is a universal hash. Each row has its own.
+ */
+INLINE uint64_t row_multiplier(size_t row) { return scrambled((row + 1) * GOLDEN) | 1; }
+#define COLUMN_OF(hash, multiplier, width) (((hash) * (multiplier) >> 32) * (width) >> 32)
+
+/* The words of a pass, whose partial is 32-bit cells. */
+enum { COUNTING_CELLS, COUNTING_PRECISION, COUNTING_WIDTH, COUNTING_DEPTH };
+
+#endif
