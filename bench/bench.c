@@ -62,7 +62,7 @@ sheaf_ctx *context(const char *spec)
 
 timed *new_case(const char *name, double (*run)(void *data), const void *data, size_t data_size)
 {
-    timed made = {.run = run, .data = keep_copy(data, data_size)};
+    timed made = {.run = run, .repeats = 1, .data = keep_copy(data, data_size)};
     (void)snprintf(made.name, sizeof made.name, "%s", name);
     return keep_copy(&made, sizeof made);
 }
@@ -101,6 +101,31 @@ timed *sheaf_case(const char *spec, sheaf_ctx *ctx, sheaf_view values)
     return made;
 }
 
+timed *named(const char *name, timed *one)
+{
+    (void)snprintf(one->name, sizeof one->name, "%s", name);
+    return one;
+}
+
+typedef struct sequence {
+    timed *const *cases;
+    size_t count;
+} sequence;
+
+static double run_sequence(void *data)
+{
+    const sequence *s = data;
+    for (size_t i = 0; i < s->count; i++)
+        s->cases[i]->answer = s->cases[i]->run(s->cases[i]->data);
+    return s->cases[s->count / 2]->answer;
+}
+
+timed *in_sequence(const char *name, timed *const *cases, size_t count)
+{
+    const sequence s = {keep_copy(cases, count * sizeof(timed *)), count};
+    return new_case(name, run_sequence, &s, sizeof s);
+}
+
 static void measure_once_each(const comparison *list, size_t count)
 {
     timed **cases = keep(calloc(2 * count, sizeof(timed *)), free);
@@ -127,10 +152,21 @@ static void check_answers(const comparison *c)
     exit(EXIT_FAILURE);
 }
 
+static void record(const char *title, double items, const comparison *c)
+{
+    const char *path = getenv("SHEAF_RESULTS");
+    if (!path)
+        return;
+    FILE *file = fopen(path, "a");
+    const bool written = file && fprintf(file, "%s\t%s\t%s\t%.0f\t%g\t%g\t%g\n", title, c->work, c->peer->name, items,
+                                         c->subject->seconds, c->peer->seconds, c->bar) > 0;
+    must(file && fclose(file) == 0 && written ? SHEAF_OK : sheaf_fail(SHEAF_ERR_ARGUMENT, "cannot write SHEAF_RESULTS"));
+}
+
 void compare(const char *title, double items, const comparison *list, size_t count)
 {
     measure_once_each(list, count);
-    printf("\n%s\n\n| Work | ns | Peer | ns | Speed ratio | Bar |\n|---|--:|---|--:|--:|---|\n",
+    printf("\n%s\n\n| Work | ns each | Peer | ns each | Speed ratio | Bar |\n|---|--:|---|--:|--:|---|\n",
            title);
     for (const comparison *c = list; c < list + count; c++) {
         printf("| %s | %.3g | ", c->work, 1e9 * c->subject->seconds / items);
@@ -140,9 +176,10 @@ void compare(const char *title, double items, const comparison *list, size_t cou
         }
         const double ratio = c->peer->seconds / c->subject->seconds;
         check_answers(c);
+        record(title, items, c);
         printf("%s | %.3g | %.2f | ", c->peer->name, 1e9 * c->peer->seconds / items, ratio);
         if (c->bar > 0)
-            printf("%g%s ", c->bar, ratio >= c->bar ? "" : ", missed");
+            printf("%.3g%s ", c->bar, ratio >= c->bar ? "" : ", missed");
         printf("|\n");
     }
     (void)fflush(stdout);

@@ -25,6 +25,10 @@ void release_since(const void *mark);
 timed *acc_case(const char *name, sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view values);
 timed *sheaf_case(const char *spec, sheaf_ctx *ctx, sheaf_view values);
 
+timed *named(const char *name, timed *one);
+/* Runs the cases one after another. The answer is the middle one's. */
+timed *in_sequence(const char *name, timed *const *cases, size_t count);
+
 /* The subject should be `bar` times as fast as the peer, which is null if it is not installed. */
 typedef struct comparison {
     const char *work;
@@ -33,7 +37,8 @@ typedef struct comparison {
     double tolerance; /* for their answers, relative to 1 or more; negative if they are unlike */
 } comparison;
 
-/* Times are printed for each of `items`. */
+/* Times are printed for each of `items`. If SHEAF_RESULTS names a file, each row is added to it too,
+ * with tabs between its fields. */
 void compare(const char *title, double items, const comparison *list, size_t count);
 
 #define COMPARE(title, items, ...)                           \
@@ -42,6 +47,8 @@ void compare(const char *title, double items, const comparison *list, size_t cou
 
 void suite_core(void);
 void suite_contract(void);
+void suite_distributions(void);
+void suite_sizes(void);
 void suite_keyed(void);
 void suite_sets(void);
 void suite_summaries(void);

@@ -10,15 +10,6 @@ SHEAF_BINARY_EXPRESSION(max_abs, double, 0, fabs(a) > fabs(b) ? fabs(a) : fabs(b
 
 enum { SEPARATE = 4, SIDE = 256, HALO = 2, PITCH = SIDE + 2 * HALO, FEW = 1000 };
 
-static double one_after_another(void *data)
-{
-    timed *const *cases = data;
-    double answers[SEPARATE];
-    for (size_t i = 0; i < SEPARATE; i++)
-        answers[i] = cases[i]->run(cases[i]->data);
-    return answers[SEPARATE / 2];
-}
-
 static void large_input(sheaf_ctx *one)
 {
     const sheaf_view x = normal_values(LARGE);
@@ -27,12 +18,12 @@ static void large_input(sheaf_ctx *one)
     sheaf_fn *expression = NULL;
     must(max_abs(&expression));
     COMPARE(
-        "One thread, 2^25 normal f64 values; ns a value", LARGE,
+        "One thread, 2^25 normal f64 values", LARGE,
         {"exact variance", sheaf_case("variance", one, x), python_case("NumPy var", "var", &x, 1),
-         1.5, 1e-9},
+         2, 1e-9},
         {"a user's max of absolute values", acc_case("", one, expression, x), separate[2], 0.8, -1},
         {"count,min,max,sum", sheaf_case("count,min,max,sum", one, x),
-         new_case("the four separately", one_after_another, separate, sizeof separate), 1.5, 0});
+         in_sequence("the four separately", separate, SEPARATE), 1.5, 0});
     sheaf_fn_free(expression);
 }
 
@@ -46,7 +37,7 @@ static void strided_input(sheaf_ctx *one)
     const sheaf_view interior =
         sheaf_strided(SHEAF_F64, &field[HALO][HALO][HALO], 3, (size_t[]){SIDE, SIDE, SIDE},
                       (ptrdiff_t[]){sizeof field[0], sizeof field[0][0], sizeof(double)});
-    COMPARE("One thread, 256^3 values; ns a value", (double)dense.shape[0],
+    COMPARE("One thread, 256^3 values", (double)dense.shape[0],
             {"exact sum inside a halo of 2", sheaf_case("sum", one, interior),
              sheaf_case("sum", one, dense), 0.7, 0});
 }
@@ -85,7 +76,7 @@ static void small_input(void)
     must(sheaf_fn_sum(SHEAF_F64, &sum));
     must(sheaf_acc_create(sum, &one.acc));
     timed *call = new_case("a call that adds to a double", call_singly, &one, sizeof one);
-    COMPARE("1,000 values, exact sum; ns a value", FEW,
+    COMPARE("1,000 values, exact sum", FEW,
             {"reset, add, extract", sheaf_case("sum", NULL, x),
              new_case("a scalar loop", scalar_sum, &x, sizeof x), 1, 1e-9},
             {"sheaf_acc_add_one", new_case("", add_singly, &one, sizeof one), call, 0.1, 1e-9},

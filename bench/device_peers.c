@@ -6,17 +6,11 @@
 
 static const char sketch[] = "quantiles(101,epsilon=0.01)";
 
-static timed *named(const char *name, timed *one)
-{
-    (void)snprintf(one->name, sizeof one->name, "%s", name);
-    return one;
-}
-
 static void against_cub(sheaf_ctx *device, sheaf_view x, sheaf_view on_device)
 {
     timed *sum = cub_case("sum", x);
     if (sum)
-        COMPARE("Resident on the GPU, 2^25 normal f64 values; ns a value", LARGE,
+        COMPARE("Resident on the GPU, 2^25 normal f64 values", LARGE,
                 {"min", sheaf_case("min", device, on_device), cub_case("min", x), 0.9, 0},
                 {"fast sum", sheaf_case("sum(mode=fast)", device, on_device), sum, 0.9, 1e-9},
                 {"exact sum", sheaf_case("sum", device, on_device), sum, 0.7, 1e-9},
@@ -38,7 +32,7 @@ static void hybrids(sheaf_ctx *cpu, sheaf_view x)
         list[2 * i + 1] = (comparison){
             work, hybrid, named("opencl", sheaf_case(specs[i], device, x)), 0.9, 0.06 * (double)i};
     }
-    compare("cpu+opencl, 2^25 normal f64 values in host memory; ns a value", LARGE, list, 4);
+    compare("cpu+opencl, 2^25 normal f64 values in host memory", LARGE, list, 4);
 }
 
 void suite_device(void)
@@ -52,14 +46,14 @@ void suite_device(void)
     timed *fast_sum = sheaf_case("sum(mode=fast)", device, view_of(r));
 
     COMPARE(
-        "Resident on the OpenCL device, 2^25 normal f64 values; ns a value", LARGE,
+        "Resident on the OpenCL device, 2^25 normal f64 values", LARGE,
         {"min", min, new_case("Boost.Compute reduce", boost_min, &r, sizeof r), 2, 0},
         {"fast sum", fast_sum, new_case("Boost.Compute reduce", boost_sum, &r, sizeof r), 2, 1e-9},
         {"min", min, named("cpu", sheaf_case("min", cpu, x)), 0.7, 0},
         {"fast sum", fast_sum, named("cpu", sheaf_case("sum(mode=fast)", cpu, x)), 0.7, 1e-9},
         {"exact sum", sheaf_case("sum", device, view_of(r)),
          named("cpu", sheaf_case("sum", cpu, x)), 0.3, 0});
-    COMPARE("Resident on the OpenCL device, 2^22 normal f64 values; ns a value", (double)part.count,
+    COMPARE("Resident on the OpenCL device, 2^22 normal f64 values", (double)part.count,
             {"quantiles, epsilon 0.01", sheaf_case(sketch, device, view_of(part)),
              new_case("Boost.Compute sort", boost_sort, &part, sizeof part), 4, 0.03});
     against_cub(device, x, view_of(r));

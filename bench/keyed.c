@@ -41,7 +41,7 @@ static void against_peers(keyed k, uint64_t distinct, double bar)
     const sheaf_view arrays[] = {k.keys, k.values};
     timed *ours = new_case("", sum_per_key, &k, sizeof k);
     (void)snprintf(work, sizeof work, "exact sum, %llu keys", (unsigned long long)distinct);
-    COMPARE("All threads, 2e7 rows, scattered i64 keys, extraction included; ns a row", ROWS,
+    COMPARE("All threads, 2e7 rows, scattered i64 keys, extraction included", ROWS,
             {work, ours, python_case("DuckDB", "duckdb", arrays, 2), bar, 0},
             {work, ours, python_case("Polars", "polars", arrays, 2), bar, 0},
             {work, ours, python_case("Arrow", "arrow", arrays, 2), bar, 0});
@@ -54,9 +54,9 @@ void suite_keyed(void)
                .found_keys = {SHEAF_I64, shared_array(ROWS * sizeof(int64_t)), ROWS, 0},
                .results = {SHEAF_F64, shared_array(ROWS * sizeof(double)), ROWS, 0}};
     must(sheaf_fn_sum(SHEAF_F64, &k.fn));
-    against_peers(k, 100, 1.5);
-    against_peers(k, 100000, 1.5);
-    against_peers(k, 5000000, 2);
+    against_peers(k, 100, 2);
+    against_peers(k, 100000, 2);
+    against_peers(k, 5000000, 3);
 
     keyed hot = k;
     keyed groups = k;
@@ -66,7 +66,7 @@ void suite_keyed(void)
     k.keys = scattered_keys(ROWS, 100000, 0);
     hot.keys = scattered_keys(ROWS, 100000, 90);
     groups.keys = sheaf_array(SHEAF_I64, offsets, ROWS / GROUP + 1);
-    COMPARE("All threads, 2e7 rows, exact sum; ns a row", ROWS,
+    COMPARE("All threads, 2e7 rows, exact sum", ROWS,
             {"one key of 100,000 has 90% of the rows", new_case("", sum_per_key, &hot, sizeof k),
              new_case("uniform keys", sum_per_key, &k, sizeof k), 1, -1},
             {"groups of 1,000", new_case("", sum_per_group, &groups, sizeof k),

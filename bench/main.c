@@ -12,6 +12,8 @@ static const struct suite {
 } suites[] = {
     {"core", suite_core, true},
     {"contract", suite_contract, true},
+    {"distributions", suite_distributions, true},
+    {"sizes", suite_sizes, true},
     {"keyed", suite_keyed, true},
     {"sets", suite_sets, true},
     {"summaries", suite_summaries, true},

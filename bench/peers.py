@@ -1,6 +1,7 @@
-"""The benchmark's Python peers. Each line of input names one, and the arrays that it is to take."""
+"""The benchmark's Python peers. A line of input has a name, the repeats, and the arrays to take."""
 
 import functools
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
+import xsum  # type: ignore[import-not-found]
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -58,8 +60,24 @@ def duckdb_distinct(keys: Array) -> Any:
     return rows.aggregate("approx_count_distinct(k)").fetchall()[0][0]
 
 
+def exact_sum(values: Array) -> Any:
+    total = xsum.xsum_large_accumulator()
+    xsum.xsum_add(total, values)
+    return xsum.xsum_round(total)
+
+
+def fill_from(name: str, values: Array) -> int:
+    """Repeats a real data set, less its NaNs, until the array is full."""
+    data = np.load(f"{os.environ['SHEAF_DATA_DIR']}/{name}.npy")
+    values[:] = np.resize(data[~np.isnan(data)], len(values))
+    return 0
+
+
 PEERS: dict[str, Callable[..., Any]] = {
     "forget": forget,
+    "etopo40_elevation": functools.partial(fill_from, "etopo40_elevation"),
+    "flights_arr_delay": functools.partial(fill_from, "flights_arr_delay"),
+    "xsum": exact_sum,
     "min": np.min,
     "max": np.max,
     "sum": np.sum,
@@ -79,8 +97,10 @@ PEERS: dict[str, Callable[..., Any]] = {
 
 def main() -> None:
     for line in sys.stdin:
-        peer, *arrays = line.split()
-        print(float(PEERS[peer](*map(mapped, arrays))), flush=True)
+        peer, repeats, *names = line.split()
+        work = functools.partial(PEERS[peer], *map(mapped, names))
+        answers = [work() for _ in range(int(repeats))]
+        print(float(answers[-1]), flush=True)
 
 
 if __name__ == "__main__":

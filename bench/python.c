@@ -46,7 +46,7 @@ static double ask(void *request)
     return strtod(answer, NULL);
 }
 
-static void forget_arrays(void *unused) { ask("forget"); }
+static void forget_arrays(void *unused) { ask("forget 1"); }
 
 timed *python_case(const char *name, const char *peer, const sheaf_view *arrays, size_t count)
 {
@@ -56,11 +56,15 @@ timed *python_case(const char *name, const char *peer, const sheaf_view *arrays,
         return NULL;
     if (!requests)
         start(command);
-    (void)snprintf(request, sizeof request, "%s", peer);
+    /* Short work is repeated, so that the time of the pipe does not count against the peer. */
+    const size_t repeats = 1 + 1000000 / (arrays->shape[0] + 1000);
+    (void)snprintf(request, sizeof request, "%s %zu", peer, repeats);
     for (size_t i = 0; i < count; i++)
         (void)snprintf(request + strlen(request), sizeof request - strlen(request),
                        " %s:/proc/%d/fd/%d", sheaf_type_name(arrays[i].type), getpid(),
                        descriptor_of(arrays[i].data));
     keep(requests, forget_arrays);
-    return new_case(name, ask, request, sizeof request);
+    timed *made = new_case(name, ask, request, sizeof request);
+    made->repeats = repeats;
+    return made;
 }

@@ -80,7 +80,7 @@ void suite_sets(void)
     const operation values = {all.ctx, .sets = {normal_values(BOTH)}};
     timed *median = new_case("", exact_median, &values, sizeof values);
     COMPARE(
-        "All threads, 2e7 normal f64 values; ns a value", BOTH,
+        "All threads, 2e7 normal f64 values", BOTH,
         {"exact median", median, python_case("Polars", "polars_median", values.sets, 1), 1.5, 1e-5},
         {"exact median", median, python_case("NumPy", "median", values.sets, 1), 5, 1e-5});
 }

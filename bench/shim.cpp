@@ -33,8 +33,10 @@ class MedianReporter : public benchmark::BenchmarkReporter
     void ReportRuns(const std::vector<Run> &runs) override
     {
         for (const Run &run : runs)
-            if (run.aggregate_name == "median" || run.repetitions == 1)
-                cases[std::stoul(run.run_name.function_name)]->seconds = run.GetAdjustedRealTime();
+            if (run.aggregate_name == "median" || run.repetitions == 1) {
+                timed *one = cases[std::stoul(run.run_name.function_name)];
+                one->seconds = run.GetAdjustedRealTime() / static_cast<double>(one->repeats);
+            }
     }
 
   private:

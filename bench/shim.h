@@ -12,8 +12,9 @@ typedef struct timed {
     char name[96];
     double (*run)(void *data); /* returns an answer, which is checked against a peer's */
     void *data;
+    size_t repeats; /* of the work, in one run */
     double answer;
-    double seconds; /* the median for one run */
+    double seconds; /* the median for the work */
 } timed;
 
 /* Takes Google Benchmark's own flags out of the arguments. */

@@ -62,7 +62,7 @@ void suite_summaries(void)
     sheaf_ctx *one = context("cpu:threads=1");
     timed *max = sheaf_case("max", one, x);
     timed *distinct = sheaf_case("distinct", one, keys);
-    COMPARE("One thread, 2^24 values; ns a value", VALUES,
+    COMPARE("One thread, 2^24 values", VALUES,
             {"top(10)", sheaf_case("top(10)", one, x), max, 0.7, -1},
             {"top(1000)", sheaf_case("top(1000)", one, x), max, 0.7, -1},
             {"top(10), ascending input",

@@ -194,11 +194,8 @@ static void the_bound_holds_over_100000_sketches(void **state)
     const sheaf_fn *fn = parsed("quantiles(101)", SHEAF_I32);
     const int32_t *x = permutation(SHEAF_I32, SHUFFLED, LENGTH);
     sheaf_ctx *cpu = context("cpu");
-    number *sorted = scratch(LENGTH * sizeof *sorted);
     sheaf_acc *waiting[18];
     size_t depth = 0;
-    for (size_t i = 0; i < LENGTH; i++)
-        sorted[x[i]] = x[i];
     for (size_t i = 1; i <= SKETCHES; i++) {
         OK(sheaf_acc_create(fn, &waiting[depth]));
         OK(sheaf_acc_add(cpu, waiting[depth++], sheaf_array(SHEAF_I32, x + (i - 1) * EACH, EACH)));
@@ -208,10 +205,32 @@ static void the_bound_holds_over_100000_sketches(void **state)
         }
     }
     SAME(sheaf_acc_count(kept_acc(waiting[0])), LENGTH);
-    check_quantiles(waiting[0], 0, sorted, 0.01);
+    check_quantiles(waiting[0], 0, ranks(LENGTH), 0.01);
 }
 
-RUN_TESTS(TEST(the_bound_holds_over_100000_sketches),
+/* A lone batch of 2^16 has no collapse but its own, so the bound is as tight as it ever gets. */
+static void batches_that_are_counted_keep_the_bound(void **state)
+{
+    enum { BATCH = 1 << 16, LONG_BATCH = 1 << 20, CROWDS = 4 };
+    EACH_TYPE(type) {
+        for (size_t kind = 0; kind < DISTRIBUTIONS + CROWDS; kind++) {
+            const size_t count = kind == DRIFTING ? 3 * BATCH + 777 : BATCH;
+            const size_t crowd = kind < DISTRIBUTIONS ? 0 : 2 + (kind - DISTRIBUTIONS) * 9;
+            void *data = crowd ? permutation(type, SHUFFLED, count) : samples(type, kind, count);
+            for (size_t i = 0; crowd && i < count; i += crowd)
+                set_element(type, data, i, kind % 2 ? 4321 : 9000 + random_below(3));
+            const sheaf_view x = sheaf_array(type, data, count);
+            const sheaf_acc *acc = acc_of("quantiles(1025,epsilon=0.01),argmax", x);
+            trying("%s of kind %zu", sheaf_type_name(type), kind);
+            check_quantiles(acc, 0, sorted_numbers(x), 0.01);
+            SAME(result(acc, 1), oracle_fold("argmax", x));
+        }
+    }
+    const sheaf_view x = sheaf_array(SHEAF_F32, permutation(SHEAF_F32, SHUFFLED, LONG_BATCH), LONG_BATCH);
+    check_quantiles(acc_of("quantiles(1001)", x), 0, ranks(LONG_BATCH), 0.001);
+}
+
+RUN_TESTS(TEST(batches_that_are_counted_keep_the_bound), TEST(the_bound_holds_over_100000_sketches),
           TEST(the_bound_holds_for_any_order_and_merge_tree),
           TEST(the_actual_error_is_under_a_quarter_of_epsilon),
           TEST(sketches_are_no_larger_than_beams_and_hold_far_past_max_input),

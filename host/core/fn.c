@@ -86,6 +86,7 @@ static void append_part(sheaf_fn *fn, part p)
     fn->state_size += round_up(p.combiner->state_size, STATE_ALIGNMENT);
     fn->wants_second |= p.combiner->wants_second;
     fn->wants_indices |= p.combiner->wants_indices;
+    fn->wants_long_tiles |= p.combiner->takes_long_tiles;
     fn->fallible |= p.combiner->fallible;
     fn->has_fields |= takes_field(fn, &p);
     fn->lacks_add_one |=

@@ -14,7 +14,7 @@
 #include "core/results.h"
 #include "sheaf/fn.h"
 
-/* From 1 to LONGEST_TILE contiguous, aligned elements. */
+/* From 1 to LONGEST_TILE contiguous, aligned elements; or more, for a combiner that takes them. */
 typedef struct tile {
     const void *values;
     size_t count;
@@ -74,6 +74,7 @@ struct combiner {
     bool custom;    /* it runs the caller's code, so its description does not parse */
     bool host_only; /* it has no kernel for a device, whatever its steps say */
     bool heavy;  /* slower than memory, so it goes first and its work hides the wait for a tile */
+    bool takes_long_tiles; /* and is much quicker with them */
     bool ranged; /* its job is one pass, whose work-groups can each be given a range */
     /* A shortcut for one aligned value, which needs no reserve and no floating-point mode; or null.
      */
@@ -94,6 +95,7 @@ struct sheaf_fn {
     char *description;
     size_t state_size;
     bool wants_second, wants_indices, fallible, has_fields, custom;
+    bool wants_long_tiles;
     bool lacks_add_one, lacks_coder, lacks_image;
     isa isa; /* for adds that have no context */
     size_t part_count;

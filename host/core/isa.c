@@ -7,6 +7,8 @@ const char *const isa_names[ISA_COUNT + 1] = {"scalar", "neon", "avx2", "avx512"
 extern const cpu_kernels KERNEL_TABLES(scalar);
 #ifdef __x86_64__
 extern const cpu_kernels KERNEL_TABLES(avx2), KERNEL_TABLES(avx512);
+#elif defined(__aarch64__)
+extern const cpu_kernels KERNEL_TABLES(neon);
 #endif
 
 static const cpu_kernels *const tables[ISA_COUNT][SHEAF_F64] = {
@@ -14,6 +16,8 @@ static const cpu_kernels *const tables[ISA_COUNT][SHEAF_F64] = {
 #ifdef __x86_64__
     [ISA_AVX2] = {KERNEL_TABLE_ADDRESSES(avx2)},
     [ISA_AVX512] = {KERNEL_TABLE_ADDRESSES(avx512)},
+#elif defined(__aarch64__)
+    [ISA_NEON] = {KERNEL_TABLE_ADDRESSES(neon)},
 #endif
 };
 

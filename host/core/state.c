@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/strided.h"
+#include "core/tiles.h"
 
 state *state_create(const sheaf_fn *fn)
 {
@@ -76,8 +77,27 @@ INLINE sheaf_status add_to_parts(state *s, const tile *t, void *field, bool heav
     return SHEAF_OK;
 }
 
+/* The parts that cannot take it whole get it in slices that fit the first-level cache. */
+static sheaf_status add_long_tile(state *s, const tile *t)
+{
+    enum { SLICE = 2048 };
+    EACH_STATEFUL (p, s->fn)
+        if (p->combiner->takes_long_tiles)
+            TRY(p->combiner->steps->add(p->combiner, state_of(s, p), t));
+    for (size_t begin = 0; begin < t->count; begin += SLICE) {
+        const tile slice = tile_slice(t, s->fn->input, begin, lesser(SLICE, t->count - begin));
+        EACH_STATEFUL (p, s->fn)
+            if (!p->combiner->takes_long_tiles)
+                TRY(p->combiner->steps->add(p->combiner, state_of(s, p), &slice));
+    }
+    s->count += t->count;
+    return SHEAF_OK;
+}
+
 sheaf_status state_add(state *s, const tile *t, void *field)
 {
+    if (t->count > LONGEST_TILE)
+        return add_long_tile(s, t);
     TRY(add_to_parts(s, t, field, true));
     TRY(add_to_parts(s, t, field, false));
     s->count += t->count;

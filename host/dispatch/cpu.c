@@ -4,13 +4,17 @@
 
 enum {
     TILE_BYTES = 16384, /* half of a first-level cache, so that every part finds the tile there */
+    LONG_TILE = 1 << 20, /* what a last-level cache can still hold for the next part */
     SHORTEST_ROW = 1024 /* in bytes: shorter rows are quicker gathered than taken one by one */
 };
 
 static size_t tile_length(const sheaf_fn *fn, const input *in)
 {
     const size_t key_width = width_of(in->streams[STREAM_KEY].type);
-    if (fn->part_count == 1 && !fn->has_fields && key_width == 0 && input_is_plain(in))
+    const bool is_read_in_place = !fn->has_fields && key_width == 0 && input_is_plain(in);
+    if (is_read_in_place && fn->wants_long_tiles)
+        return LONG_TILE;
+    if (is_read_in_place && fn->part_count == 1)
         return LONGEST_TILE;
     return greater(TILE_BYTES / greater(greater(tile_width(fn->input), key_width), sizeof(double)),
                    1);
@@ -60,7 +64,7 @@ sheaf_status cpu_add_span(isa set, const input *in, span s, state *into, buffer 
     TRY(tile_walk_begin(&w, set, into->fn, in, s, tiles));
     TRY(state_reserve(into, s.count));
     while (w.left > 0) {
-        const tile t = tile_walk_next(&w, LONGEST_TILE);
+        const tile t = tile_walk_next(&w, w.length);
         if (t.count > 0)
             TRY(state_add(into, &t, w.field));
     }

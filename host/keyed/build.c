@@ -24,12 +24,7 @@ static span share_of(const pass *r, size_t share)
 
 static sheaf_status add_stretch(const tile *t, size_t begin, size_t end, state *into, void *field)
 {
-    tile stretch = *t;
-    stretch.count = end - begin;
-    stretch.values = (const char *)t->values + begin * tile_width(into->fn->input);
-    stretch.second = t->second ? (const char *)t->second + begin * width_of(t->second_type) : NULL;
-    stretch.indices = t->indices ? t->indices + begin : NULL;
-    stretch.first_index += (int64_t)begin;
+    const tile stretch = tile_slice(t, into->fn->input, begin, end - begin);
     TRY(state_reserve(into, stretch.count));
     return state_add(into, &stretch, field);
 }

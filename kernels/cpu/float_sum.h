@@ -12,12 +12,13 @@
 
 #include "common/split_window.h"
 #include "common/term.h"
-#include "cpu/stream.h"
+#include "cpu/spread_sum.h"
 
 enum {
     SPLIT_BITS = 52,
     SPLIT_BLOCK = 2048, /* this many k of at most 2^51 cannot overflow */
-    MOST_SPLITS = 10,   /* wider blocks are quicker one value at a time */
+    MOST_SPLITS = 10,   /* wider blocks are quicker spread */
+    FEWEST_TO_SPREAD = 256,
     SPARE_BITS = 8,     /* room in a new window, so that it also suits the blocks to come */
     /* Within these positions no bias overflows and no remainder is subnormal. */
     LOWEST_UNIT = 52,
@@ -122,6 +123,16 @@ INLINE void sum_one_by_one(GLOBAL const elem_bits *values, size_t count, GLOBAL 
         wide_add_term(cells, origin, term_of_float(vec_load_one(values + i), ELEM_BITS));
 }
 
+INLINE void sum_without_window(bit_range range, GLOBAL const elem_bits *values, size_t count,
+                               GLOBAL int64_t *cells, int32_t origin)
+{
+    const bool is_finite = range.high <= F64_SPAN;
+    const size_t spread = is_finite && count >= FEWEST_TO_SPREAD ? count - count % SPREAD_STEP : 0;
+    if (spread > 0)
+        spread_sum(values, spread, cells, origin);
+    sum_one_by_one(values + spread, count - spread, cells, origin);
+}
+
 /* Returns the window for the next block. */
 static split_window sum_block(split_window window, GLOBAL const elem_bits *values, size_t count,
                               GLOBAL int64_t *cells, int32_t origin)
@@ -135,7 +146,7 @@ static split_window sum_block(split_window window, GLOBAL const elem_bits *value
     if (!window_holds(window, range)) {
         window = fitted;
         if (window.splits == 0)
-            sum_one_by_one(values, count, cells, origin);
+            sum_without_window(range, values, count, cells, origin);
         else
             split_in_window(window, values, count, totals);
     }

@@ -1,6 +1,7 @@
 /* Fills one table. The build compiles this file for each instruction set and element type. */
 #include "cpu/kernels.h"
 
+#include "cpu/buckets.h"
 #include "cpu/convert.h"
 #include "cpu/fast_sum.h"
 #include "cpu/filter.h"
@@ -102,6 +103,11 @@ static void merge(const void *a, const void *b, size_t length, keep kept, void *
     merge_runs(a, b, length, kept, out);
 }
 
+static bool count_run(const void *values, size_t count, counted_collapse c)
+{
+    return collapse_by_counting(values, count, c);
+}
+
 static void keys_of(const void *v, size_t n, void *to) { convert(TO_KEYS, v, n, to); }
 static void member_keys_of(const void *v, size_t n, void *to) { convert(TO_MEMBER_KEYS, v, n, to); }
 static void values_of(const void *keys, size_t n, void *to) { convert(FROM_KEYS, keys, n, to); }
@@ -170,6 +176,7 @@ const cpu_kernels KERNEL_TABLE = {
     .least_index = locate,
     .sort_run = sort,
     .merge_runs = merge,
+    .collapse_by_counting = count_run,
     .to_keys = keys_of,
     .to_member_keys = member_keys_of,
     .from_keys = values_of,

@@ -4,6 +4,7 @@
 #define SHEAF_CPU_KERNELS_H
 
 #include "common/binary_op.h"
+#include "common/buckets.h"
 #include "common/matching.h"
 #include "common/product.h"
 #include "common/runs.h"
@@ -33,6 +34,8 @@ typedef struct cpu_kernels {
     /* See cpu/network.h. */
     void (*sort_run)(const void *values, size_t count, size_t length, void *run, void *work);
     void (*merge_runs)(const void *a, const void *b, size_t length, keep kept, void *out);
+    /* See cpu/buckets.h. */
+    bool (*collapse_by_counting)(const void *values, size_t count, counted_collapse c);
 
     /* See cpu/convert.h. As members of a set, the two zeros have one key. */
     void (*to_keys)(const void *values, size_t count, void *keys);

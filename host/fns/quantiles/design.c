@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "common/buckets.h"
+
 /* Costs are whole numbers of 2^-COST_BITS, so that every machine makes the same choices. */
 enum { COST_BITS = 48, LEAST_BASE_LOG = 10, TOP_LOG_ABOVE_BASE = 3 };
 
@@ -53,4 +55,15 @@ uint64_t total_collapsed(const design *d, uint64_t count)
         if (collapses_at(d->collapses, rung))
             total += run_weight(d->collapses, rung) * (sorted >> rung >> 1);
     return total;
+}
+
+/* The run may err as far each way as the collapses that it replaces, less half its own weight. */
+size_t fullest_bucket(const design *d, size_t rung)
+{
+    enum { LEAST_WEIGHT = 16 * SAMPLES_A_KEY, LEAST_SAMPLES_IN_FULLEST = 5 };
+    const uint64_t weight = run_weight(d->collapses, rung);
+    if (rung < FIRST_COUNTED_RUNG || rung > LAST_COUNTED_RUNG || weight < LEAST_WEIGHT)
+        return 0;
+    const uint64_t fullest = (greater(total_collapsed(d, (uint64_t)1 << rung), weight) - weight) / 2;
+    return fullest * SAMPLES_A_KEY >= LEAST_SAMPLES_IN_FULLEST * weight ? fullest : 0;
 }

@@ -8,9 +8,15 @@
 typedef struct order {
     size_t width;
     const cpu_kernels *kernels; /* null for records, which are their own keys */
+    const cpu_kernels *key_kernels;
     sheaf_compare *compare;
     void *user;
 } order;
+
+static inline order order_of_numbers(isa set, sheaf_type type)
+{
+    return (order){width_of(type), kernels_for(set, type), key_kernels_for(set, type)};
+}
 
 int order_compare(const order *o, const void *a, const void *b);
 

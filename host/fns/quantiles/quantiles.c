@@ -34,7 +34,7 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
     sketch_kind kind = *kind_in(self);
     if (kind.order.kernels)
-        kind.order.kernels = kernels_for(t->isa, self->input);
+        kind.order = order_of_numbers(t->isa, self->input);
     sketch_add(&kind, state, t->values, t->count);
     return SHEAF_OK;
 }
@@ -161,6 +161,7 @@ static sheaf_status make(sheaf_type input, size_t q, order o,
                        .most_results = q,
                        .state_size = sizeof(sketch),
                        .heavy = true,
+ .takes_long_tiles = true,
                        .custom = !o.kernels,
                        .host_only = !o.kernels},
                       .q = q,
@@ -180,8 +181,7 @@ sheaf_status sheaf_fn_quantiles(sheaf_type input, size_t q, const sheaf_quantile
                                 sheaf_fn **fn)
 {
     TRY(require_number(input, "quantiles without a comparator"));
-    const order o = {.width = width_of(input), .kernels = kernels_for(best_isa(), input)};
-    return make(input, q, o, options, fn);
+    return make(input, q, order_of_numbers(best_isa(), input), options, fn);
 }
 
 sheaf_status sheaf_fn_quantiles_by(sheaf_type record, size_t q, sheaf_compare *compare, void *user,
@@ -189,7 +189,7 @@ sheaf_status sheaf_fn_quantiles_by(sheaf_type record, size_t q, sheaf_compare *c
 {
     REQUIRE(compare);
     TRY(require_element(record, "quantiles"));
-    return make(record, q, (order){width_of(record), NULL, compare, user}, options, fn);
+    return make(record, q, (order){width_of(record), .compare = compare, .user = user}, options, fn);
 }
 
 /* Changes the options that are not zero in `changes`. */

@@ -25,6 +25,15 @@ sheaf_status sketch_hold(const sketch_kind *k, sketch *s, uint64_t count)
     return buffer_reserve(&s->keys, key_bytes(k, sorted), key_bytes(k, s->sorted));
 }
 
+/* The highest rung that some of these values could reach by counting, or 0. */
+static size_t counted_rung(const sketch_kind *k, uint64_t count)
+{
+    size_t rung = lesser(bits_in(count / 2), LAST_COUNTED_RUNG);
+    while (rung >= FIRST_COUNTED_RUNG && fullest_bucket(&k->design, rung) == 0)
+        rung--;
+    return k->order.kernels && rung >= FIRST_COUNTED_RUNG ? rung : 0;
+}
+
 sheaf_status sketch_reserve(const sketch_kind *k, sketch *s, uint64_t total)
 {
     const design *d = &k->design;
@@ -37,12 +46,16 @@ sheaf_status sketch_reserve(const sketch_kind *k, sketch *s, uint64_t total)
      * runs. */
     const size_t longest = run_length(d->collapses, bits_in(sorted) - 1);
     TRY(buffer_reserve(&s->scratch, 4 * longest * k->order.width, 0));
+    const size_t counted = counted_rung(k, sorted);
+    if (counted > 0)
+        TRY(buffer_reserve(&s->buckets, counting_work_bytes(run_length(d->collapses, counted), (size_t)1 << counted), 0));
     return sketch_hold(k, s, total);
 }
 
 sheaf_status sketch_compact(const sketch_kind *k, sketch *s)
 {
     buffer_release(&s->scratch);
+    buffer_release(&s->buckets);
     TRY(buffer_trim(&s->pending, s->waiting * k->order.width));
     return buffer_trim(&s->keys, key_bytes(k, s->sorted));
 }
@@ -52,6 +65,7 @@ void sketch_release(sketch *s)
     buffer_release(&s->pending);
     buffer_release(&s->keys);
     buffer_release(&s->scratch);
+    buffer_release(&s->buckets);
 }
 
 static char *scratch_half(const sketch *s, size_t which)
@@ -105,6 +119,27 @@ static size_t take_units(const sketch_kind *k, sketch *s, const char *values, si
     return taken;
 }
 
+static bool take_counted(const sketch_kind *k, sketch *s, const void *values, size_t rung)
+{
+    uint64_t extremes[2];
+    const counted_collapse c = {run_length(k->design.collapses, rung), fullest_bucket(&k->design, rung),
+                                scratch_half(s, 0), extremes, s->buckets.bytes, k->order.key_kernels->select_range};
+    if (!k->order.kernels->collapse_by_counting(values, (size_t)1 << rung, c))
+        return false;
+    sketch_take_run(k, s, rung, c.run, extremes, (char *)extremes + k->order.width);
+    return true;
+}
+
+/* As take_units, but by counting wherever it can. */
+static size_t take_batches(const sketch_kind *k, sketch *s, const char *values, size_t count)
+{
+    size_t taken = 0;
+    for (size_t rung; (rung = counted_rung(k, count - taken)) > 0; taken += (size_t)1 << rung)
+        if (!take_counted(k, s, values + taken * k->order.width, rung))
+            take_units(k, s, values + taken * k->order.width, (size_t)1 << rung);
+    return taken + take_units(k, s, values + taken * k->order.width, count - taken);
+}
+
 static void keep_waiting(const sketch_kind *k, sketch *s, const char *values, size_t count)
 {
     if (count > 0)
@@ -126,18 +161,16 @@ static void drain(const sketch_kind *k, sketch *s)
 void sketch_add(const sketch_kind *k, sketch *s, const void *values, size_t count)
 {
     const char *next = values;
-    if (sketch_count(s) + count > k->design.exact_limit) {
+    const bool collapses = sketch_count(s) + count > k->design.exact_limit;
+    if (collapses)
         drain(k, s);
-        const size_t unit = (size_t)1 << k->design.first_rung;
-        const size_t filling = lesser(count, (unit - s->waiting) % unit);
-        keep_waiting(k, s, next, filling);
+    if (collapses && count > 0) {
+        const size_t taken = take_batches(k, s, next, count);
+        const size_t filling = lesser(count - taken, ((size_t)1 << k->design.first_rung) - s->waiting);
+        keep_waiting(k, s, next + taken * k->order.width, filling);
         drain(k, s);
-        if (count == filling)
-            return;
-        const size_t taken =
-            filling + take_units(k, s, next + filling * k->order.width, count - filling);
-        next += taken * k->order.width;
-        count -= taken;
+        next += (taken + filling) * k->order.width;
+        count -= taken + filling;
     }
     keep_waiting(k, s, next, count);
 }

@@ -20,7 +20,7 @@ typedef struct sketch {
     int64_t lean;    /* the weights of collapses that kept evens, less those that kept odds */
     buffer pending;
     buffer keys; /* the least and the greatest of the sorted inputs, then a place for each rung */
-    buffer scratch;
+    buffer scratch, buckets;
 } sketch;
 
 enum { LEAST_KEY, GREATEST_KEY, EXTREME_KEYS = 16 }; /* padded, so that runs start on cache lines */

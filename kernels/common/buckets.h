@@ -1,0 +1,34 @@
+/* What the host and the kernel agree on, for a collapse by counting. See cpu/buckets.h. */
+#ifndef SHEAF_COMMON_BUCKETS_H
+#define SHEAF_COMMON_BUCKETS_H
+
+#include "common/portable.h"
+
+enum { MAP_BITS = 12, SAMPLES_A_KEY = 4, VALUES_A_STRAY = 16 };
+
+typedef struct bucket {
+    int64_t member; /* the last key to come */
+    uint32_t count;
+    uint32_t strays; /* if it is overfull, its keys that differ from the member */
+} bucket;
+
+typedef struct counted_collapse {
+    size_t length;  /* of the run */
+    size_t fullest; /* a bucket with more than this is overfull */
+    void *run;
+    void *extremes; /* the least key and the greatest */
+    void *work;
+    void (*sort_keys)(void *keys, size_t count, size_t first, size_t end);
+} counted_collapse;
+
+/* A cell has fewer than two buckets for each of its samples, and may have a gap before it. */
+INLINE size_t most_buckets(size_t length) { return 2 * length * SAMPLES_A_KEY; }
+
+/* The buckets, and then the cells, the sample and the strays. */
+INLINE size_t counting_work_bytes(size_t length, size_t count)
+{
+    return most_buckets(length) * sizeof(bucket) +
+           ((1 << MAP_BITS) + length * SAMPLES_A_KEY + count / VALUES_A_STRAY + 1) * sizeof(int64_t);
+}
+
+#endif

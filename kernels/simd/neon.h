@@ -1,0 +1,97 @@
+/* AArch64's NEON. */
+#ifndef SHEAF_SIMD_NEON_H
+#define SHEAF_SIMD_NEON_H
+
+#include <arm_neon.h>
+
+#define LANES ((size_t)128 / ELEM_BITS)
+#define WIDE_LANES ((size_t)2)
+#define HAS_FMA 1
+
+#include "simd/gnu_vectors.h"
+#include "simd/lane_orders.h"
+
+#if ELEM_BITS == 32
+
+INLINE vec_key vec_min(vec_key a, vec_key b) { return (vec_key)vminq_s32((int32x4_t)a, (int32x4_t)b); }
+INLINE vec_key vec_max(vec_key a, vec_key b) { return (vec_key)vmaxq_s32((int32x4_t)a, (int32x4_t)b); }
+INLINE vec_key vec_reverse(vec_key v) { return (vec_key){v[3], v[2], v[1], v[0]}; }
+
+INLINE uint32_t vec_mask_bits(vec_key mask)
+{
+    return vaddvq_u32((uint32x4_t)(mask & (vec_key){1, 2, 4, 8}));
+}
+
+INLINE vec_bits vec_partition(vec_bits v, uint32_t bits)
+{
+    const vec_bits lanes = (lane_orders[bits] + (vec_bits){0}) >> (vec_bits){0, 4, 8, 12} & 3;
+    return (vec_bits)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)(lanes * 0x04040404 + 0x03020100));
+}
+
+INLINE wide_bits wide_load(const elem_bits *values)
+{
+    const uint8x8_t narrow = vld1_u8((const uint8_t *)values);
+    return ELEM_FLOAT ? (wide_bits)vcvt_f64_f32((float32x2_t)narrow) : (wide_bits)vmovl_s32((int32x2_t)narrow);
+}
+
+#else
+
+/* NEON has no 64-bit minimum. Both use the same comparison, so that a pair of them shares it. */
+INLINE vec_key vec_min(vec_key a, vec_key b)
+{
+    return (vec_key)vbslq_s64((uint64x2_t)(a > b), (int64x2_t)b, (int64x2_t)a);
+}
+
+INLINE vec_key vec_max(vec_key a, vec_key b)
+{
+    return (vec_key)vbslq_s64((uint64x2_t)(a > b), (int64x2_t)a, (int64x2_t)b);
+}
+
+INLINE vec_key vec_reverse(vec_key v) { return (vec_key){v[1], v[0]}; }
+INLINE uint32_t vec_mask_bits(vec_key mask) { return (uint32_t)vaddvq_u64((uint64x2_t)(mask & (vec_key){1, 2})); }
+
+INLINE vec_bits vec_partition(vec_bits v, uint32_t bits)
+{
+    return (vec_bits)vbslq_u64(vceqq_u64(vdupq_n_u64(bits), vdupq_n_u64(2)),
+                               (uint64x2_t)vec_reverse((vec_key)v), (uint64x2_t)v);
+}
+
+INLINE wide_bits wide_load(const elem_bits *values) { return vec_load(values); }
+
+#endif
+
+INLINE uint32_t vec_less_bits(vec_key a, vec_key b) { return vec_mask_bits(a < b); }
+INLINE uint32_t vec_equal_bits(vec_key a, vec_key b) { return vec_mask_bits(a == b); }
+INLINE vec_bits vec_compress(vec_bits v, uint32_t bits) { return vec_partition(v, bits); }
+
+INLINE void vec_exchange(vec_key *a, vec_key *b, size_t distance)
+{
+    const vec_key x = *a;
+    const vec_key y = *b;
+    if (distance * ELEM_BITS == 64) {
+        *a = (vec_key)vtrn1q_u64((uint64x2_t)x, (uint64x2_t)y);
+        *b = (vec_key)vtrn2q_u64((uint64x2_t)x, (uint64x2_t)y);
+    } else {
+        *a = (vec_key)vtrn1q_u32((uint32x4_t)x, (uint32x4_t)y);
+        *b = (vec_key)vtrn2q_u32((uint32x4_t)x, (uint32x4_t)y);
+    }
+}
+
+INLINE void vec_interleave(vec_key *a, vec_key *b)
+{
+    if (ELEM_BITS == 32)
+        vec_exchange(a, b, 1);
+    vec_exchange(a, b, LANES / 2);
+}
+
+INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
+{
+    return (wide_real)vfmaq_f64((float64x2_t)-product, (float64x2_t)a, (float64x2_t)b);
+}
+
+typedef uint32x4_t upper_max;
+
+INLINE upper_max upper_max_with(upper_max so_far, wide_bits v) { return vmaxq_u32(so_far, (uint32x4_t)v); }
+INLINE uint32_t upper_max_total(upper_max so_far) { return vmaxvq_u32(vuzp2q_u32(so_far, so_far)); }
+
+#endif
