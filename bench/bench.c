@@ -158,15 +158,19 @@ static void record(const char *title, double items, const comparison *c)
     if (!path)
         return;
     FILE *file = fopen(path, "a");
-    const bool written = file && fprintf(file, "%s\t%s\t%s\t%.0f\t%g\t%g\t%g\n", title, c->work, c->peer->name, items,
-                                         c->subject->seconds, c->peer->seconds, c->bar) > 0;
-    must(file && fclose(file) == 0 && written ? SHEAF_OK : sheaf_fail(SHEAF_ERR_ARGUMENT, "cannot write SHEAF_RESULTS"));
+    const bool written =
+        file && fprintf(file, "%s\t%s\t%s\t%.0f\t%g\t%g\t%g\n", title, c->work, c->peer->name,
+                        items, c->subject->seconds, c->peer->seconds, c->bar) > 0;
+    must(file && fclose(file) == 0 && written
+             ? SHEAF_OK
+             : sheaf_fail(SHEAF_ERR_ARGUMENT, "cannot write SHEAF_RESULTS"));
 }
 
 void compare(const char *title, double items, const comparison *list, size_t count)
 {
     measure_once_each(list, count);
-    printf("\n%s\n\n| Work | ns each | Peer | ns each | Speed ratio | Bar |\n|---|--:|---|--:|--:|---|\n",
+    printf("\n%s\n\n| Work | ns each | Peer | ns each | Speed ratio | Bar "
+           "|\n|---|--:|---|--:|--:|---|\n",
            title);
     for (const comparison *c = list; c < list + count; c++) {
         printf("| %s | %.3g | ", c->work, 1e9 * c->subject->seconds / items);

@@ -37,8 +37,8 @@ typedef struct comparison {
     double tolerance; /* for their answers, relative to 1 or more; negative if they are unlike */
 } comparison;
 
-/* Times are printed for each of `items`. If SHEAF_RESULTS names a file, each row is added to it too,
- * with tabs between its fields. */
+/* Times are printed for each of `items`. If SHEAF_RESULTS names a file, each row is added to it
+ * too, with tabs between its fields. */
 void compare(const char *title, double items, const comparison *list, size_t count);
 
 #define COMPARE(title, items, ...)                           \

@@ -22,6 +22,7 @@ foreach(isa IN LISTS instruction_sets)
   endforeach()
 endforeach()
 set(kernel_objects ${kernel_objects} PARENT_SCOPE)
+set(instruction_sets ${instruction_sets} PARENT_SCOPE)
 
 file(GLOB programs CONFIGURE_DEPENDS opencl/*.cl)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)

@@ -26,7 +26,7 @@ function(test_program name)
   endforeach()
 endfunction()
 
-set(tiers cpu:isa=scalar cpu:isa=avx2 cpu:isa=avx512)
+list(TRANSFORM instruction_sets PREPEND cpu:isa= OUTPUT_VARIABLE tiers)
 if(SHEAF_OPENCL)
   set(shapes opencl opencl:shape=gpu,transfer=copy)
   set(hybrid cpu+opencl:join=0,batch=20000)

@@ -209,6 +209,37 @@ static void float_keys_have_one_zero_and_one_nan(void **state)
                F32S(-1.5F, 0.0F, INFINITY, NAN), I32S(16, 1, 4, 10));
 }
 
-RUN_TESTS(TEST(beams_cases), TEST(every_pattern_of_keys_gives_the_same_under_any_split),
+/* Sums alone take a path of their own. A fan-out turns it off, and the tests above check the
+ * others. */
+static void sums_alone_are_the_same(void **state)
+{
+    enum { ROWS = 150000 };
+    static const uint64_t spacings[] = {1, 1UL << 40, 0x9E3779B97F4A7C15};
+    int64_t *keys = scratch(ROWS * sizeof *keys);
+    const sheaf_view by = sheaf_array(SHEAF_I64, keys, ROWS);
+    EACH_TYPE(type)
+    {
+        for (distribution d = 0; d < DISTRIBUTIONS && has_cpu(); d++) {
+            const size_t distinct = 1 + random_below(8 << d);
+            void *data = samples(type, d, ROWS);
+            const void *wild = samples(type, d % 2 ? SPECIALS : ANY_FINITE, 3);
+            for (size_t i = 0; i < ROWS; i++)
+                keys[i] = (int64_t)((i % 5000 ? random_below(distinct) : i) * spacings[d % 3] ^
+                                    (uint64_t)(d % 2) << 63);
+            for (size_t i = 0; i < 3; i++)
+                set_element(type, data, random_below(ROWS), element(type, wild, i));
+            sheaf_table *table = empty_table(parsed("sum,count,mean", type), SHEAF_I64);
+            sheaf_table *expected = empty_table(sheaf_table_fn(table), SHEAF_I64);
+            OK(sheaf_table_add(ctx, table, by, sheaf_array(type, data, ROWS)));
+            OK(sheaf_table_add_with(ctx, expected, by, sheaf_array(type, data, ROWS),
+                                    &(sheaf_add_options){sizeof(sheaf_add_options), .fanout = 1}));
+            trying("%s, distribution %d", sheaf_type_name(type), d);
+            assert_same_table(table, expected);
+        }
+    }
+}
+
+RUN_TESTS(TEST(sums_alone_are_the_same), TEST(beams_cases),
+          TEST(every_pattern_of_keys_gives_the_same_under_any_split),
           TEST(tables_take_any_layout_and_all_the_options), TEST(expressions_run_per_key),
           TEST(float_keys_have_one_zero_and_one_nan))

@@ -21,7 +21,9 @@ static void a_warm_accumulator_allocates_nothing(void **state)
     sheaf_ctx *on = context("cpu:threads=2");
     for (size_t count = 1000; count <= 1000000; count *= 1000) {
         const sheaf_view x = ordinary(count);
-        sheaf_acc *acc = empty_acc(parsed("sum,variance,min,quantiles(101),top(9),sample(9),distinct,unique(99),frequencies,tdigest", SHEAF_F64));
+        sheaf_acc *acc = empty_acc(parsed("sum,variance,min,quantiles(101),top(9),sample(9),"
+                                          "distinct,unique(99),frequencies,tdigest",
+                                          SHEAF_F64));
         double results[1000];
         for (size_t turn = 0; turn < 2; turn++) {
             count_allocations(0);

@@ -118,6 +118,10 @@ static void the_steps_of_a_table(void **state)
     UNTIL_IT_WORKS(sheaf_table_encode(table, before.bytes, before.size, &size),
                    assert_true(size != before.size))
     kept_table(table);
+    table = empty_table(parsed("sum", SHEAF_I64), SHEAF_I64);
+    const sheaf_view many = random_view(SHEAF_I64, FEW_VALUES, 20000);
+    UNTIL_IT_WORKS(sheaf_table_add(ctx, table, many, many),
+                   assert_int_equal(rows_of(table, 0).count, 0))
     results = room_for(SHEAF_F64, 8);
     UNTIL_IT_WORKS(sheaf_combine_grouped(ctx, fn, x, I32S(0, 5, 2000), NULL, &results, NULL),
                    assert_untouched(results))

@@ -212,7 +212,8 @@ static void the_bound_holds_over_100000_sketches(void **state)
 static void batches_that_are_counted_keep_the_bound(void **state)
 {
     enum { BATCH = 1 << 16, LONG_BATCH = 1 << 20, CROWDS = 4 };
-    EACH_TYPE(type) {
+    EACH_TYPE(type)
+    {
         for (size_t kind = 0; kind < DISTRIBUTIONS + CROWDS; kind++) {
             const size_t count = kind == DRIFTING ? 3 * BATCH + 777 : BATCH;
             const size_t crowd = kind < DISTRIBUTIONS ? 0 : 2 + (kind - DISTRIBUTIONS) * 9;
@@ -226,7 +227,8 @@ static void batches_that_are_counted_keep_the_bound(void **state)
             SAME(result(acc, 1), oracle_fold("argmax", x));
         }
     }
-    const sheaf_view x = sheaf_array(SHEAF_F32, permutation(SHEAF_F32, SHUFFLED, LONG_BATCH), LONG_BATCH);
+    const sheaf_view x =
+        sheaf_array(SHEAF_F32, permutation(SHEAF_F32, SHUFFLED, LONG_BATCH), LONG_BATCH);
     check_quantiles(acc_of("quantiles(1001)", x), 0, ranks(LONG_BATCH), 0.001);
 }
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-__extension__ typedef unsigned __int128 uint128;
+#include "core/types.h"
 
 /* Leaves in `digit` the signed low half of the sum, and returns the carry. */
 static int64_t balance(int64_t sum, int64_t *digit)

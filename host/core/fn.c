@@ -91,6 +91,8 @@ static void append_part(sheaf_fn *fn, part p)
     fn->has_fields |= takes_field(fn, &p);
     fn->lacks_add_one |=
         takes_field(fn, &p) || (p.combiner->state_size > 0 && !p.combiner->add_one);
+    fn->lacks_add_total |=
+        takes_field(fn, &p) || (p.combiner->state_size > 0 && !p.combiner->add_total);
     fn->lacks_coder |= p.combiner->state_size > 0 && !p.combiner->steps->encode;
     fn->lacks_image |= p.combiner->custom || p.combiner->steps->destroy;
     fn->custom |= p.combiner->custom;

@@ -73,12 +73,14 @@ struct combiner {
     bool fallible;  /* add and merge may fail, and a failed merge changes nothing */
     bool custom;    /* it runs the caller's code, so its description does not parse */
     bool host_only; /* it has no kernel for a device, whatever its steps say */
-    bool heavy;  /* slower than memory, so it goes first and its work hides the wait for a tile */
+    bool heavy; /* slower than memory, so it goes first and its work hides the wait for a tile */
     bool takes_long_tiles; /* and is much quicker with them */
-    bool ranged; /* its job is one pass, whose work-groups can each be given a range */
+    bool ranged;           /* its job is one pass, whose work-groups can each be given a range */
     /* A shortcut for one aligned value, which needs no reserve and no floating-point mode; or null.
      */
     void (*add_one)(const combiner *self, void *state, const void *value);
+    /* If its state follows from the exact sum alone, a way to add one (common/fixed.h); or null. */
+    void (*add_total)(const combiner *self, void *state, int128 total, int32_t unit);
     atomic_size_t references;
 };
 
@@ -96,7 +98,7 @@ struct sheaf_fn {
     size_t state_size;
     bool wants_second, wants_indices, fallible, has_fields, custom;
     bool wants_long_tiles;
-    bool lacks_add_one, lacks_coder, lacks_image;
+    bool lacks_add_one, lacks_add_total, lacks_coder, lacks_image;
     isa isa; /* for adds that have no context */
     size_t part_count;
     part parts[];

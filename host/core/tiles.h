@@ -7,10 +7,13 @@
 /* Some of a tile of `type`, without its keys and times. */
 static inline tile tile_slice(const tile *t, sheaf_type type, size_t begin, size_t count)
 {
-    return (tile){(const char *)t->values + begin * tile_width(type), count,
+    return (tile){(const char *)t->values + begin * tile_width(type),
+                  count,
                   t->second ? (const char *)t->second + begin * width_of(t->second_type) : NULL,
-                  t->second_type, t->indices ? t->indices + begin : NULL,
-                  (int64_t)((uint64_t)t->first_index + begin), t->isa};
+                  t->second_type,
+                  t->indices ? t->indices + begin : NULL,
+                  (int64_t)((uint64_t)t->first_index + begin),
+                  t->isa};
 }
 
 typedef struct tile_reader {

@@ -7,6 +7,9 @@
 #include "core/status.h"
 #include "sheaf/view.h"
 
+__extension__ typedef __int128 int128;
+__extension__ typedef unsigned __int128 uint128;
+
 static inline bool is_integer(sheaf_type type) { return type == SHEAF_I32 || type == SHEAF_I64; }
 static inline bool is_float(sheaf_type type) { return type == SHEAF_F32 || type == SHEAF_F64; }
 static inline bool is_number(sheaf_type type) { return is_integer(type) || is_float(type); }

@@ -3,9 +3,9 @@
 #include "dispatch/team.h"
 
 enum {
-    TILE_BYTES = 16384, /* half of a first-level cache, so that every part finds the tile there */
+    TILE_BYTES = 16384,  /* half of a first-level cache, so that every part finds the tile there */
     LONG_TILE = 1 << 20, /* what a last-level cache can still hold for the next part */
-    SHORTEST_ROW = 1024 /* in bytes: shorter rows are quicker gathered than taken one by one */
+    SHORTEST_ROW = 1024  /* in bytes: shorter rows are quicker gathered than taken one by one */
 };
 
 static size_t tile_length(const sheaf_fn *fn, const input *in)

@@ -117,6 +117,17 @@ static void add_one(const combiner *self, void *state, const void *value)
     add_singly(self, state, value, 1);
 }
 
+static void add_total(const combiner *self, void *state, int128 total, int32_t unit)
+{
+    const int32_t position = is_float(self->input) ? unit : 0;
+    const size_t cell = wide_share_of(0, position).cell;
+    sums_state *s = state;
+    wide_add(s->cells, (int64_t)total, position);
+    wide_add(s->cells, (int64_t)((total - (int64_t)total) >> 64), position + 64);
+    note_used(s, cell, cell + 5);
+    note_adds((const power_sums *)self, s, 1);
+}
+
 /* The sums of lowest degree come last in the list. They go first, since they stream best. */
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
@@ -306,6 +317,7 @@ sheaf_status power_sums_create(power_sums prototype, sheaf_fn **fn)
     p->base.heavy = true;
     p->base.ranged = is_plain_sum(p->terms[0]);
     p->base.add_one = is_plain_sum(p->terms[0]) ? add_one : NULL;
+    p->base.add_total = is_plain_sum(p->terms[0]) ? add_total : NULL;
     p->base.most_results = 1;
     p->base.state_size = sizeof(sums_state) + p->first_cell[p->term_count] * sizeof(int64_t);
     return fn_create(&p->base, sizeof *p, fn);

@@ -1,10 +1,14 @@
 /* Threads first take even shares of the input, and then even shares of the partitions. */
 #include "keyed/build.h"
 
+#include "common/fixed.h"
 #include "dispatch/team.h"
 #include "keyed/survey.h"
 
 enum { PASS_BYTES = 512 << 20 }; /* the working memory; longer input takes several passes */
+
+_Static_assert(PASS_BYTES / sizeof(row) <= MOST_FIXED_TERMS,
+               "the totals of a pass cannot overflow");
 
 typedef struct pass {
     row_source *source;
@@ -13,6 +17,7 @@ typedef struct pass {
     size_t threads, shares;
     atomic_bool found_unsorted;
     spill spills[MOST_FANOUT];
+    totals totals[MOST_FANOUT];
     ledger ledgers[MOST_FANOUT];
 } pass;
 
@@ -66,7 +71,9 @@ static sheaf_status deal_rows(pass *r, size_t share, tile_walk *walk, shard *fre
         TRY(first_words(r->source, &t, words));
         const any_i64 *payloads = payloads_of(r->source, &t, place, room);
         place += t.count;
-        if (frequent)
+        if (r->survey.totals.slots > 0)
+            totals_take(&r->totals[share], r->survey.totals, r->source, &t, words, payloads, &own);
+        else if (frequent)
             TRY(shard_take(frequent, words, payloads, t.count, &own));
         else
             for (size_t i = 0; i < t.count; i++)
@@ -77,6 +84,11 @@ static sheaf_status deal_rows(pass *r, size_t share, tile_walk *walk, shard *fre
 
 static sheaf_status take_unsorted(pass *r, size_t share, tile_walk *walk, writer *w)
 {
+    if (r->survey.totals.slots > 0) {
+        TRY(totals_begin(&r->totals[share], r->survey.totals));
+        TRY(deal_rows(r, share, walk, NULL));
+        return totals_sort(&r->totals[share], r->survey.totals, r->source->isa);
+    }
     if (r->survey.frequent.count == 0)
         return deal_rows(r, share, walk, NULL);
     shard *frequent = shard_create(&r->survey.frequent, r->source);
@@ -110,6 +122,16 @@ static sheaf_status take_shares(void *shared, size_t thread)
     for (size_t share = thread; share < r->shares; share += r->threads)
         TRY(take_share(r, share));
     return SHEAF_OK;
+}
+
+static sheaf_status write_totals(void *shared, size_t thread)
+{
+    pass *r = shared;
+    writer w;
+    sheaf_status status = writer_begin(&w, r->source->schema);
+    if (status == SHEAF_OK)
+        status = totals_write(r->totals, r->shares, r->survey.totals.unit, thread, r->threads, &w);
+    return writer_end(&w, status, &r->ledgers[thread]);
 }
 
 static size_t rows_in(const pass *r, size_t partition)
@@ -159,7 +181,7 @@ static void release_ledgers(pass *r)
 
 static sheaf_status run_pass(pass *r, ledger *built)
 {
-    TRY(survey_keys(r->source, r->rows, &r->survey));
+    TRY(survey_keys(r->source, r->rows, r->shares, &r->survey));
     if (r->survey.looks_sorted) {
         r->found_unsorted = false;
         TRY(team_run(r->threads, take_shares, r));
@@ -169,7 +191,12 @@ static sheaf_status run_pass(pass *r, ledger *built)
         r->survey.looks_sorted = false;
     }
     TRY(rows_reserve(r->source, r->rows.count));
-    TRY(team_run(r->threads, take_shares, r));
+    sheaf_status status = team_run(r->threads, take_shares, r);
+    if (status == SHEAF_OK && r->survey.totals.slots > 0)
+        status = team_run(r->threads, write_totals, r);
+    for (size_t share = 0; share < r->shares; r->totals[share++] = (totals){0})
+        release(r->totals[share].list);
+    TRY(status);
     TRY(absorb_ledgers(r, r->shares, built));
     TRY(team_run(r->threads, take_partitions, r));
     return absorb_ledgers(r, r->threads, built);

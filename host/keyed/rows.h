@@ -30,6 +30,16 @@ sheaf_status first_words(const row_source *source, const tile *t, uint64_t *word
 /* Stashed rows take the places from `first` on. The payloads lie in the tile, or else in `room`. */
 const any_i64 *payloads_of(row_source *source, const tile *t, size_t first, int64_t *room);
 
+/* Asks for some keys of the next tile, so that they arrive while this one is worked on. It is only
+ * a hint, and may point past the input. */
+INLINE void prefetch_rows(const row_source *source, const tile *t, size_t first, size_t count)
+{
+    const size_t width = width_of(source->schema->key);
+    for (size_t byte = 0; byte < count * width; byte += BLOCK_ALIGNMENT)
+        __builtin_prefetch((const void *)((uintptr_t)t->keys + (ROWS_A_TILE + first) * width +
+                                          byte)); // NOLINT(*-no-int-to-ptr)
+}
+
 /* Of a stashed row. */
 bytes key_at(const row_source *source, int64_t place);
 int64_t time_at(const row_source *source, int64_t place);

@@ -4,13 +4,15 @@
 #define SHEAF_KEYED_SURVEY_H
 
 #include "keyed/frequent.h"
+#include "keyed/totals.h"
 
 typedef struct survey {
     bool looks_sorted;
-    frequent_keys frequent;
+    totals_plan totals;
+    frequent_keys frequent;    /* if there are to be no totals */
     partitioning partitioning; /* for the other keys */
 } survey;
 
-sheaf_status survey_keys(const row_source *source, span rows, survey *found);
+sheaf_status survey_keys(const row_source *source, span rows, size_t shares, survey *found);
 
 #endif

@@ -28,7 +28,8 @@ INLINE size_t most_buckets(size_t length) { return 2 * length * SAMPLES_A_KEY; }
 INLINE size_t counting_work_bytes(size_t length, size_t count)
 {
     return most_buckets(length) * sizeof(bucket) +
-           ((1 << MAP_BITS) + length * SAMPLES_A_KEY + count / VALUES_A_STRAY + 1) * sizeof(int64_t);
+           ((1 << MAP_BITS) + length * SAMPLES_A_KEY + count / VALUES_A_STRAY + 1) *
+               sizeof(int64_t);
 }
 
 #endif

@@ -8,7 +8,7 @@
 /* Turns sign and magnitude into two's complement, and back: -NaN < -inf < -0 < +0 < +inf < +NaN. */
 INLINE vec_bits flip_negatives(vec_bits v)
 {
-    return v ^ (AS(vec_bits, AS(vec_key, v) >> (ELEM_BITS - 1)) >> 1);
+    return v ^ (AS(vec_bits, AS(vec_key, v) >> (ELEM_BITS - 1)) & ~SIGN_BIT);
 }
 
 INLINE vec_key is_nan(vec_bits v) { return AS(vec_key, v & ~SIGN_BIT) > (elem_key)INFINITY_BITS; }

@@ -1,12 +1,12 @@
 /* Collapsing a large batch by counting, with no sort.
  *
- * Keys go to buckets by a map that never falls. The counts tell which bucket holds each wanted rank,
- * and any member of that bucket is within its count of the rank. Only overfull buckets need a second
- * look, and then only their *strays* are sorted, so copies of one value cost nothing.
+ * Keys go to buckets by a map that never falls. The counts tell which bucket holds each wanted
+ * rank, and any member of that bucket is within its count of the rank. Only overfull buckets need a
+ * second look, and then only their *strays* are sorted, so copies of one value cost nothing.
  *
- * The map comes from a sample. A key's *offset* is its distance above the least sampled key, clamped
- * to the sample's range. That range is cut into equal *cells*, and each cell into about as many equal
- * buckets as it has samples. */
+ * The map comes from a sample. A key's *offset* is its distance above the least sampled key,
+ * clamped to the sample's range. That range is cut into equal *cells*, and each cell into about as
+ * many equal buckets as it has samples. */
 #ifndef SHEAF_CPU_BUCKETS_H
 #define SHEAF_CPU_BUCKETS_H
 
@@ -19,7 +19,8 @@
 #define PART_STEP ((size_t)32)
 #define MAP_STEP (PARTS * PART_STEP)
 
-/* A cell is a start and, in its low bits, a shift. An offset's bucket is start + (offset >> shift). */
+/* A cell is a start and, in its low bits, a shift. An offset's bucket is start + (offset >> shift).
+ */
 enum { SHIFT_BITS = 6, SHIFT_MASK = (1 << SHIFT_BITS) - 1, PLACE_MASK = (1 << 24) - 1 };
 
 typedef struct bucket_map {
@@ -81,7 +82,8 @@ typedef struct mapped {
 } mapped;
 
 /* Maps a step of each part, the first of which is at `next`. */
-INLINE void map_step(const bucket_map *m, const elem_bits *next, size_t apart, key_range *range, mapped *to)
+INLINE void map_step(const bucket_map *m, const elem_bits *next, size_t apart, key_range *range,
+                     mapped *to)
 {
     const vec_key low = AS(vec_key, vec_splat(m->low));
     const vec_key high = AS(vec_key, vec_splat(m->high));
@@ -101,7 +103,8 @@ INLINE void map_step(const bucket_map *m, const elem_bits *next, size_t apart, k
     for (size_t i = 0; i < MAP_STEP; i += LANES) {
         const vec_bits cell = vec_load(to->places + i);
         vec_store(to->places + i,
-                  ((cell >> SHIFT_BITS) + (vec_load(offsets + i) >> (cell & SHIFT_MASK))) & PLACE_MASK);
+                  ((cell >> SHIFT_BITS) + (vec_load(offsets + i) >> (cell & SHIFT_MASK))) &
+                      PLACE_MASK);
     }
 }
 
@@ -124,7 +127,8 @@ static void fill_buckets(bucket_map m, const elem_bits *values, size_t count, el
 }
 
 /* Gives their number, or stops early with more than count / VALUES_A_STRAY. */
-static size_t find_strays(bucket_map m, size_t fullest, const elem_bits *values, size_t count, elem_bits *strays)
+static size_t find_strays(bucket_map m, size_t fullest, const elem_bits *values, size_t count,
+                          elem_bits *strays)
 {
     key_range range = EMPTY_RANGE;
     size_t overfull = 0;
@@ -136,7 +140,8 @@ static size_t find_strays(bucket_map m, size_t fullest, const elem_bits *values,
         map_step(&m, values + done, count / PARTS, &range, &step);
         for (size_t i = 0; i < MAP_STEP; i++) {
             bucket *b = &m.buckets[step.places[i]];
-            if (((uint64_t)(b->member ^ (elem_key)step.keys[i]) & (0 - (uint64_t)(b->count > fullest))) == 0)
+            if (((uint64_t)(b->member ^ (elem_key)step.keys[i]) &
+                 (0 - (uint64_t)(b->count > fullest))) == 0)
                 continue;
             b->strays++;
             strays[found++] = step.keys[i];
@@ -153,16 +158,18 @@ INLINE elem_bits key_in_bucket(const bucket *b, const elem_bits *strays, size_t 
     const size_t copies = b->count - b->strays;
     if (rank < b->strays && (elem_key)strays[rank] < b->member)
         return strays[rank];
-    return rank >= copies && (elem_key)strays[rank - copies] > b->member ? strays[rank - copies] : (elem_bits)b->member;
+    return rank >= copies && (elem_key)strays[rank - copies] > b->member ? strays[rank - copies]
+                                                                         : (elem_bits)b->member;
 }
 
-/* With w values for each key of the run, key i lies less than `fullest` ranks from i w + w / 2. False
- * if there are too many strays. The counts are powers of two. */
+/* With w values for each key of the run, key i lies less than `fullest` ranks from i w + w / 2.
+ * False if there are too many strays. The counts are powers of two. */
 static bool collapse_by_counting(const elem_bits *values, size_t count, counted_collapse c)
 {
     const size_t samples = c.length * SAMPLES_A_KEY;
     const size_t apart = count / samples;
-    bucket_map m = {.buckets = c.work, .cells = (elem_bits *)((bucket *)c.work + most_buckets(c.length))};
+    bucket_map m = {.buckets = c.work,
+                    .cells = (elem_bits *)((bucket *)c.work + most_buckets(c.length))};
     elem_bits *sample = m.cells + (1 << MAP_BITS);
     elem_bits *strays = sample + samples;
     elem_bits extremes[2];

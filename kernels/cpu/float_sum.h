@@ -19,7 +19,7 @@ enum {
     SPLIT_BLOCK = 2048, /* this many k of at most 2^51 cannot overflow */
     MOST_SPLITS = 10,   /* wider blocks are quicker spread */
     FEWEST_TO_SPREAD = 256,
-    SPARE_BITS = 8,     /* room in a new window, so that it also suits the blocks to come */
+    SPARE_BITS = 8, /* room in a new window, so that it also suits the blocks to come */
     /* Within these positions no bias overflows and no remainder is subnormal. */
     LOWEST_UNIT = 52,
     HIGHEST_UNIT = 2044

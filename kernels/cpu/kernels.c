@@ -5,6 +5,7 @@
 #include "cpu/convert.h"
 #include "cpu/fast_sum.h"
 #include "cpu/filter.h"
+#include "cpu/fixed.h"
 #include "cpu/fold.h"
 #include "cpu/locate.h"
 #include "cpu/network.h"
@@ -66,6 +67,11 @@ static void sum_products(monomial m, size_t count, int64_t *cells, split_window 
     product_sum(m, count, cells, guesses, work);
 }
 #endif
+
+static void fix(const void *values, size_t count, uint64_t unit, uint64_t *lowers, uint64_t *uppers)
+{
+    to_fixed(values, count, unit, lowers, uppers);
+}
 
 static void flag(const void *flags, size_t width, size_t count, uint16_t *keep)
 {
@@ -166,6 +172,7 @@ const cpu_kernels KERNEL_TABLE = {
 #endif
     .identity = identity,
     .exact_sum = sum_exact,
+    .to_fixed = fix,
 #if ELEM_FLOAT && ELEM_BITS == 64
     .product_sum = sum_products,
 #endif

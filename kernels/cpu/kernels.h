@@ -19,6 +19,9 @@ typedef struct cpu_kernels {
     /* Adds fewer than 2^31 values to a wide sum, touching any one cell at most count + 2 times. */
     void (*exact_sum)(const void *values, size_t count, int64_t *cells, int32_t origin,
                       split_window *guess);
+    /* See cpu/fixed.h. */
+    void (*to_fixed)(const void *values, size_t count, uint64_t unit, uint64_t *lowers,
+                     uint64_t *uppers);
     /* In the table for f64, but for factors of any type. See cpu/product_sum.h. */
     void (*product_sum)(monomial m, size_t count, int64_t *cells, split_window *guesses);
     /* See cpu/filter.h. */

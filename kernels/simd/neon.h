@@ -13,8 +13,14 @@
 
 #if ELEM_BITS == 32
 
-INLINE vec_key vec_min(vec_key a, vec_key b) { return (vec_key)vminq_s32((int32x4_t)a, (int32x4_t)b); }
-INLINE vec_key vec_max(vec_key a, vec_key b) { return (vec_key)vmaxq_s32((int32x4_t)a, (int32x4_t)b); }
+INLINE vec_key vec_min(vec_key a, vec_key b)
+{
+    return (vec_key)vminq_s32((int32x4_t)a, (int32x4_t)b);
+}
+INLINE vec_key vec_max(vec_key a, vec_key b)
+{
+    return (vec_key)vmaxq_s32((int32x4_t)a, (int32x4_t)b);
+}
 INLINE vec_key vec_reverse(vec_key v) { return (vec_key){v[3], v[2], v[1], v[0]}; }
 
 INLINE uint32_t vec_mask_bits(vec_key mask)
@@ -31,7 +37,8 @@ INLINE vec_bits vec_partition(vec_bits v, uint32_t bits)
 INLINE wide_bits wide_load(const elem_bits *values)
 {
     const uint8x8_t narrow = vld1_u8((const uint8_t *)values);
-    return ELEM_FLOAT ? (wide_bits)vcvt_f64_f32((float32x2_t)narrow) : (wide_bits)vmovl_s32((int32x2_t)narrow);
+    return ELEM_FLOAT ? (wide_bits)vcvt_f64_f32((float32x2_t)narrow)
+                      : (wide_bits)vmovl_s32((int32x2_t)narrow);
 }
 
 #else
@@ -48,7 +55,10 @@ INLINE vec_key vec_max(vec_key a, vec_key b)
 }
 
 INLINE vec_key vec_reverse(vec_key v) { return (vec_key){v[1], v[0]}; }
-INLINE uint32_t vec_mask_bits(vec_key mask) { return (uint32_t)vaddvq_u64((uint64x2_t)(mask & (vec_key){1, 2})); }
+INLINE uint32_t vec_mask_bits(vec_key mask)
+{
+    return (uint32_t)vaddvq_u64((uint64x2_t)(mask & (vec_key){1, 2}));
+}
 
 INLINE vec_bits vec_partition(vec_bits v, uint32_t bits)
 {
@@ -91,7 +101,10 @@ INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
 
 typedef uint32x4_t upper_max;
 
-INLINE upper_max upper_max_with(upper_max so_far, wide_bits v) { return vmaxq_u32(so_far, (uint32x4_t)v); }
+INLINE upper_max upper_max_with(upper_max so_far, wide_bits v)
+{
+    return vmaxq_u32(so_far, (uint32x4_t)v);
+}
 INLINE uint32_t upper_max_total(upper_max so_far) { return vmaxvq_u32(vuzp2q_u32(so_far, so_far)); }
 
 #endif

@@ -64,6 +64,7 @@ size_t fullest_bucket(const design *d, size_t rung)
     const uint64_t weight = run_weight(d->collapses, rung);
     if (rung < FIRST_COUNTED_RUNG || rung > LAST_COUNTED_RUNG || weight < LEAST_WEIGHT)
         return 0;
-    const uint64_t fullest = (greater(total_collapsed(d, (uint64_t)1 << rung), weight) - weight) / 2;
+    const uint64_t fullest =
+        (greater(total_collapsed(d, (uint64_t)1 << rung), weight) - weight) / 2;
     return fullest * SAMPLES_A_KEY >= LEAST_SAMPLES_IN_FULLEST * weight ? fullest : 0;
 }

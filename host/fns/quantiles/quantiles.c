@@ -161,7 +161,7 @@ static sheaf_status make(sheaf_type input, size_t q, order o,
                        .most_results = q,
                        .state_size = sizeof(sketch),
                        .heavy = true,
- .takes_long_tiles = true,
+                       .takes_long_tiles = true,
                        .custom = !o.kernels,
                        .host_only = !o.kernels},
                       .q = q,
@@ -189,7 +189,8 @@ sheaf_status sheaf_fn_quantiles_by(sheaf_type record, size_t q, sheaf_compare *c
 {
     REQUIRE(compare);
     TRY(require_element(record, "quantiles"));
-    return make(record, q, (order){width_of(record), .compare = compare, .user = user}, options, fn);
+    return make(record, q, (order){width_of(record), .compare = compare, .user = user}, options,
+                fn);
 }
 
 /* Changes the options that are not zero in `changes`. */

@@ -48,7 +48,9 @@ sheaf_status sketch_reserve(const sketch_kind *k, sketch *s, uint64_t total)
     TRY(buffer_reserve(&s->scratch, 4 * longest * k->order.width, 0));
     const size_t counted = counted_rung(k, sorted);
     if (counted > 0)
-        TRY(buffer_reserve(&s->buckets, counting_work_bytes(run_length(d->collapses, counted), (size_t)1 << counted), 0));
+        TRY(buffer_reserve(
+            &s->buckets,
+            counting_work_bytes(run_length(d->collapses, counted), (size_t)1 << counted), 0));
     return sketch_hold(k, s, total);
 }
 
@@ -122,8 +124,12 @@ static size_t take_units(const sketch_kind *k, sketch *s, const char *values, si
 static bool take_counted(const sketch_kind *k, sketch *s, const void *values, size_t rung)
 {
     uint64_t extremes[2];
-    const counted_collapse c = {run_length(k->design.collapses, rung), fullest_bucket(&k->design, rung),
-                                scratch_half(s, 0), extremes, s->buckets.bytes, k->order.key_kernels->select_range};
+    const counted_collapse c = {run_length(k->design.collapses, rung),
+                                fullest_bucket(&k->design, rung),
+                                scratch_half(s, 0),
+                                extremes,
+                                s->buckets.bytes,
+                                k->order.key_kernels->select_range};
     if (!k->order.kernels->collapse_by_counting(values, (size_t)1 << rung, c))
         return false;
     sketch_take_run(k, s, rung, c.run, extremes, (char *)extremes + k->order.width);
@@ -166,7 +172,8 @@ void sketch_add(const sketch_kind *k, sketch *s, const void *values, size_t coun
         drain(k, s);
     if (collapses && count > 0) {
         const size_t taken = take_batches(k, s, next, count);
-        const size_t filling = lesser(count - taken, ((size_t)1 << k->design.first_rung) - s->waiting);
+        const size_t filling =
+            lesser(count - taken, ((size_t)1 << k->design.first_rung) - s->waiting);
         keep_waiting(k, s, next + taken * k->order.width, filling);
         drain(k, s);
         next += (taken + filling) * k->order.width;
