@@ -3,10 +3,11 @@ pkg_check_modules(tools REQUIRED IMPORTED_TARGET cmocka mpfr libxxhash)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_library(test_support STATIC support/average.c support/counting.c support/harness.c support/layouts.c
-            support/oracle.c support/samples.c support/tables.c)
-target_link_libraries(test_support PUBLIC sheaf PkgConfig::tools OpenMP::OpenMP_C m)
+            support/oracle.c support/samples.c support/tables.c support/workload.c)
+target_link_libraries(test_support PUBLIC sheaf PkgConfig::tools OpenMP::OpenMP_C Threads::Threads m)
 
 set(environment SHEAF_TESTS_DIR=${CMAKE_CURRENT_SOURCE_DIR} SHEAF_CONTEXT=
+    LOCPATH=${CMAKE_CURRENT_BINARY_DIR}/locales
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.supp:print_suppressions=0)
 
 # sheaf_test(NAME COMMAND ... [ENVIRONMENT ...])
@@ -41,6 +42,12 @@ test_program(top ${tiers} cpu:threads=3)
 test_program(tdigest cpu:isa=scalar cpu:threads=3)
 test_program(windows cpu:threads=1 cpu:threads=3)
 test_program(guest cpu:threads=3 ${shapes} ${hybrid})
+add_custom_command(TARGET test_guest POST_BUILD COMMAND ${CMAKE_COMMAND} -E make_directory locales
+                   COMMAND localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8)
+test_program(sharing ${shapes} ${hybrid})
+sheaf_test(sharing/cpu COMMAND test_sharing cpu:threads=3 ENVIRONMENT OMP_STACKSIZE=128K)
+test_program(differential cpu ${shapes})
+test_program(long)
 foreach(name IN ITEMS interface laws saved tables memory)
   test_program(${name} cpu:threads=1)
 endforeach()
@@ -113,7 +120,13 @@ sheaf_test(command COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_command.py
 sheaf_test(real-data COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_real_data.py cpu ${shapes}
            ${hybrid} ENVIRONMENT ${command})
 
+if(SHEAF_OPENCL AND SHEAF_MPI AND SHEAF_FORTRAN)
+  sheaf_test(docs COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_docs.py
+             ENVIRONMENT SHEAF_MODULES=${PROJECT_BINARY_DIR}/modules)
+endif()
+
 if(NOT CMAKE_C_FLAGS MATCHES "sanitize")
+  sheaf_test(limits COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_limits.py ENVIRONMENT ${command})
   set(package ${CMAKE_CURRENT_SOURCE_DIR}/package)
   sheaf_test(package/installed COMMAND ${package}/installed.sh ${PROJECT_BINARY_DIR})
   sheaf_test(package/debian COMMAND ${package}/debian.sh ${PROJECT_BINARY_DIR})

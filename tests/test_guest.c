@@ -1,13 +1,13 @@
-/* Sheaf inside someone else's program: their floating-point mode, their threads, their forks. */
+/* Sheaf inside someone else's program: their floating-point mode, their locale, their forks. */
 #include <fenv.h>
 #include <float.h>
+#include <locale.h>
+#include <omp.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#endif
 
 #include "support/samples.h"
+#include "support/workload.h"
 
 enum { LENGTH = 300000 };
 
@@ -26,31 +26,49 @@ static bool sums_right(sheaf_ctx *on, const sheaf_fn *sum, sheaf_view values)
            total == (double)LENGTH * (LENGTH + 1) / 2;
 }
 
+/* The bits for flushing, which <fenv.h> has no call to set. */
+#ifdef __x86_64__
+#define FLUSH_BITS(environment) (environment).__mxcsr
+enum { FLUSHING = 0x8040 };
+#else
+#define FLUSH_BITS(environment) (environment).__fpcr
+enum { FLUSHING = 1 << 24 };
+#endif
+
+static void start_flushing(void)
+{
+    fenv_t environment;
+    fegetenv(&environment);
+    FLUSH_BITS(environment) |= FLUSHING;
+    fesetenv(&environment);
+}
+
+/* Says whether it was on. */
+static bool stop_flushing(void)
+{
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    return (FLUSH_BITS(environment) & FLUSHING) == FLUSHING;
+}
+
 static void flush_to_zero_has_no_effect_and_is_kept(void **state)
 {
-#ifdef __x86_64__
-    const unsigned plain = _mm_getcsr();
-    const unsigned flushing = 0x1F80 | 0x8040;
     const sheaf_fn *fn = parsed("sum,min,max", SHEAF_F64);
     double *tiny = scratch(LENGTH * sizeof *tiny);
     double results[3];
     for (size_t i = 0; i < LENGTH; i++)
         tiny[i] = (double[]){3, 1, 2}[i % 3] * DBL_TRUE_MIN;
     for (size_t count = 3; count <= LENGTH; count += LENGTH - 3) {
-        _mm_setcsr(flushing);
+        start_flushing();
         const sheaf_status status = sheaf_combine(ctx, fn, sheaf_array(SHEAF_F64, tiny, count),
                                                   &(sheaf_output){SHEAF_F64, results, 3, 0});
-        const unsigned after = _mm_getcsr();
-        _mm_setcsr(plain);
+        assert_true(stop_flushing());
         OK(status);
-        assert_int_equal(after, flushing);
         SAME(results[0], 2 * (double)count * DBL_TRUE_MIN);
         SAME(results[1], DBL_TRUE_MIN);
         SAME(results[2], 3 * DBL_TRUE_MIN);
     }
-#else
-    skip();
-#endif
 }
 
 static void rounding_modes_and_traps_have_no_effect(void **state)
@@ -79,17 +97,57 @@ static void rounding_modes_and_traps_have_no_effect(void **state)
     }
 }
 
-/* Inside a parallel region OpenMP grants one thread, so this also tests getting fewer than asked.
- */
-static void threads_share_a_function_and_a_context(void **state)
+static void nor_have_they_on_any_other_call(void **state)
 {
-    const sheaf_fn *sum = parsed("sum", SHEAF_F64);
-    const sheaf_view values = counting();
-    int right = 0;
-#pragma omp parallel for num_threads(4) reduction(+ : right)
-    for (int i = 0; i < 12; i++)
-        right += sums_right(ctx, sum, values);
-    assert_int_equal(right, 12);
+    static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    const workload w = make_workload();
+    const uint64_t expected = run_workload(ctx, &w);
+    for (size_t m = 0; m < COUNT(modes); m++) {
+        feclearexcept(FE_ALL_EXCEPT);
+        fesetround(modes[m]);
+        feenableexcept(FE_ALL_EXCEPT);
+        start_flushing();
+        const uint64_t hash = run_workload(ctx, &w);
+        const bool is_kept = fegetround() == modes[m] && fetestexcept(FE_ALL_EXCEPT) == 0;
+        assert_true(stop_flushing() && is_kept);
+        assert_int_equal(hash, expected);
+    }
+}
+
+static void decimal_commas_have_no_effect(void **state)
+{
+    const workload w = make_workload();
+    const uint64_t expected = run_workload(ctx, &w);
+    if (!setlocale(LC_ALL, "de_DE.UTF-8"))
+        skip();
+    const uint64_t hash = run_workload(ctx, &w);
+    const sheaf_fn *fn = parsed("frequencies(epsilon=0.25)", SHEAF_F64);
+    const char point = *localeconv()->decimal_point;
+    assert_non_null(setlocale(LC_ALL, "C"));
+    assert_int_equal(point, ',');
+    assert_int_equal(hash, expected);
+    assert_string_equal(sheaf_fn_describe(fn), "frequencies(epsilon=0.25,confidence=0.999)");
+}
+
+static void count_threads(void *most, void *into, const void *other)
+{
+    if (omp_get_thread_num() == 0 && omp_get_num_threads() > *(int *)most)
+        *(int *)most = omp_get_num_threads();
+}
+
+static void the_default_thread_count_follows_openmp(void **state)
+{
+    const int before = omp_get_max_threads();
+    for (int threads = 1; threads <= 4; threads += 3) {
+        sheaf_fn *fn = NULL;
+        int most = 0;
+        omp_set_num_threads(threads);
+        OK(sheaf_fn_binary("threads", SHEAF_F64, count_threads, &most, NULL, &fn));
+        OK(sheaf_acc_add(NULL, empty_acc(kept_fn(fn)), counting()));
+        assert_int_equal(most, threads);
+        assert_int_equal(sheaf_cpu_threads(), threads);
+    }
+    omp_set_num_threads(before);
 }
 
 static void a_forked_child_does_not_hang(void **state)
@@ -110,4 +168,4 @@ static void a_forked_child_does_not_hang(void **state)
 
 RUN_TESTS(TEST(flush_to_zero_has_no_effect_and_is_kept),
           TEST(rounding_modes_and_traps_have_no_effect),
-          TEST(threads_share_a_function_and_a_context), TEST(a_forked_child_does_not_hang))
+          TEST(nor_have_they_on_any_other_call), TEST(decimal_commas_have_no_effect), TEST(the_default_thread_count_follows_openmp), TEST(a_forked_child_does_not_hang))

@@ -3,7 +3,7 @@
 #include "oracle.h"
 #include "samples.h"
 
-static int64_t offset_of(const layout *l, const int64_t *strides, size_t position)
+int64_t offset_of(const layout *l, const int64_t *strides, size_t position)
 {
     int64_t offset = 0;
     for (size_t axis = l->rank; axis-- > 0; position /= l->shape[axis])
@@ -77,43 +77,51 @@ sheaf_view host_view(const layout *l, const strided *s)
     return sheaf_strided(s->type, s->memory + s->first, l->rank, l->shape, s->strides);
 }
 
-void check_layout(sheaf_ctx *on, const layout *l, sheaf_view values, sheaf_view second,
-                  sheaf_view mask)
+kept_elements elements_kept(const layout *l)
 {
-    const sheaf_type type = l->values.type;
     void *x = scratch(l->count * 8);
     void *y = scratch(l->count * 8);
+    int64_t *indices = scratch(l->count * sizeof *indices);
     size_t kept = 0;
-    number greatest = -INFINITY;
-    int64_t greatest_index = 0;
     for (size_t i = 0; i < l->count; i++) {
-        const number value = element(type, l->values.dense, i);
+        const number value = element(l->values.type, l->values.dense, i);
         const number weight = element(l->second.type, l->second.dense, i);
-        const int64_t index =
-            l->options.index_origin +
-            (l->options.index_strides ? offset_of(l, l->index_strides, i) : (int64_t)i);
-        if (isnan(value) || isnan(weight) ||
+        if ((l->options.skip_nan && (isnan(value) || isnan(weight))) ||
             (l->masked && element(l->mask.type, l->mask.dense, i) == 0))
             continue;
-        if (value > greatest || (value == greatest && index < greatest_index)) {
-            greatest = value;
-            greatest_index = index;
-        }
-        set_element(type, x, kept, value);
+        indices[kept] = l->options.index_origin + (l->options.index_strides ? offset_of(l, l->index_strides, i) : (int64_t)i);
+        set_element(l->values.type, x, kept, value);
         set_element(l->second.type, y, kept++, weight);
     }
+    return (kept_elements){sheaf_array(l->values.type, x, kept), sheaf_array(l->second.type, y, kept), indices};
+}
 
+int64_t lowest_index_of(const char *extreme, kept_elements k)
+{
+    const number best = k.values.shape[0] > 0 ? oracle_fold(extreme, k.values) : 0;
+    int64_t lowest = INT64_MAX;
+    for (size_t i = 0; i < k.values.shape[0]; i++)
+        if (compare_numbers(element(k.values.type, k.values.data, i), best) == 0 && k.indices[i] < lowest)
+            lowest = k.indices[i];
+    return lowest;
+}
+
+void check_layout(sheaf_ctx *on, const layout *l, sheaf_view values, sheaf_view second, sheaf_view mask)
+{
+    const sheaf_type type = l->values.type;
+    const kept_elements k = elements_kept(l);
+    const size_t kept = k.values.shape[0];
+    const int64_t greatest_index = lowest_index_of("max", k);
     sheaf_add_options options = l->options;
     options.second = &second;
     options.mask = l->masked ? &mask : NULL;
     sheaf_acc *acc = empty_acc(parsed("count,weighted_sum,argmax,quantiles(7)", type));
-    const sheaf_view kept_x = sheaf_array(type, x, kept);
     trying("%s of rank %zu, %zu elements, %zu kept", sheaf_type_name(type), l->rank, l->count,
            kept);
     OK(sheaf_acc_add_with(on, acc, values, &options));
     SAME(result(acc, 0), kept);
     SAME(result(acc, 1),
-         oracle_moment("weighted_sum", kept_x, sheaf_array(l->second.type, y, kept), 0, SHEAF_F64));
+         oracle_moment("weighted_sum", k.values, k.second, 0, SHEAF_F64));
     assert_results(acc, 2, sheaf_array(SHEAF_I64, &greatest_index, kept > 0));
-    check_quantiles(acc, 3, sorted_numbers(kept_x), 0.01);
+    check_quantiles(acc, 3, sorted_numbers(k.values), 0.01);
 }

@@ -24,6 +24,17 @@ typedef struct layout {
 layout *random_layout(sheaf_type type, size_t most_elements);
 sheaf_view host_view(const layout *l, const strided *s);
 
+int64_t offset_of(const layout *l, const int64_t *strides, size_t position);
+
+/* What the mask and the NaN rule keep, as plain arrays. */
+typedef struct kept_elements {
+    sheaf_view values, second;
+    int64_t *indices;
+} kept_elements;
+kept_elements elements_kept(const layout *l);
+/* Of the "min" or the "max". */
+int64_t lowest_index_of(const char *extreme, kept_elements k);
+
 /* Adds the three views, which hold the layout's arrays, and checks the results by plain loops. */
 void check_layout(sheaf_ctx *on, const layout *l, sheaf_view values, sheaf_view second,
                   sheaf_view mask);

@@ -1,0 +1,22 @@
+# libFuzzer gives each its main. Without that flag they are only compiled, for the linters.
+function(fuzzer name)
+  if(CMAKE_C_FLAGS MATCHES "fuzzer")
+    add_executable(fuzz_${name} ${ARGN})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${ARGN})
+  endif()
+  target_include_directories(fuzz_${name} PRIVATE ../../host ${XXHASH_INCLUDE_DIR})
+  target_link_libraries(fuzz_${name} PRIVATE sheaf m)
+endfunction()
+
+fuzzer(specs specs.c)
+fuzzer(saved saved.c ../../host/core/checksum.c)
+
+set(readers npy.c number.c source.c stream.c text.c)
+list(TRANSFORM readers PREPEND ../../host/cli/)
+fuzzer(npy files.c ${readers})
+fuzzer(text files.c ${readers})
+target_compile_definitions(fuzz_npy PRIVATE PREFIX="\\223NUMPY")
+target_compile_definitions(fuzz_text PRIVATE PREFIX="")
+set_source_files_properties(${readers} PROPERTIES COMPILE_DEFINITIONS free=free_later)

@@ -1,0 +1,29 @@
+"""Writes a fuzzer's first inputs. Usage: seeds.py TARGET FOLDER"""
+
+import sys
+from pathlib import Path
+
+TESTS = Path(__file__).parent.parent
+sys.path.append(str(TESTS))
+
+from command import CODES, npy  # noqa: E402
+
+SEEDS = {
+    "specs": [
+        b"\3count,sum(mode=fast),variance(ddof=0),quantiles(5,epsilon=0.1,max_input=1e6,order=descending)",
+        b"\4top(3,field=f64@8),sample(2,seed=1),distinct(5,defaults=no),unique(error=0.1)",
+        b"\0frequencies(epsilon=0.1,confidence=0.9),tdigest(20,q=3)",
+        b"\0cpu:threads=2,isa=scalar+opencl:0,batch=1e+6",
+    ],
+    "saved": [path.read_bytes()[:-8] for path in sorted((TESTS / "golden").glob("*.sheaf"))],
+    "npy": [
+        npy(">" + code, [1, 0, 1, 1, 0, 1], (2, 3), True, 1 + i % 3)[6:] + bytes([i])
+        for i, code in enumerate(CODES)
+    ],
+    "text": [b'\xef\xbb\xbfdepth\r\n# note\n"1.5D+00",,\n -inf\rnan\n\0', b"1\n-9007199254740993\n\1"],
+}
+
+if __name__ == "__main__":
+    target, folder = sys.argv[1:]
+    for number, seed in enumerate(SEEDS[target]):
+        Path(folder, f"seed{number}").write_bytes(seed)
