@@ -174,7 +174,7 @@ static void bad_and_unlike_parameters_are_refused(void **state)
                                          {"unique(15)", "16 to"},
                                          {"unique", "either"},
                                          {"unique(20,error=0.1)", "either"},
-                                         {"unique(error=0.6)", "0.5"},
+                                         {"unique(error=1)", "below 1"},
                                          {"frequencies(epsilon=0)", "epsilon"},
                                          {"frequencies(confidence=1)", "confidence"},
                                          {"top", "how many"},
@@ -194,6 +194,8 @@ static void bad_and_unlike_parameters_are_refused(void **state)
         FAILS(SHEAF_ERR_MISMATCH, "different",
               sheaf_acc_merge(empty_acc(parsed(unlike[i][0], SHEAF_I32)),
                               empty_acc(parsed(unlike[i][1], SHEAF_I32))));
+    FAILS(SHEAF_ERR_ARGUMENT, "string",
+          sheaf_fn_of_field(parsed("distinct", SHEAF_STRING), SHEAF_RECORD(8), 0, &fn));
     FAILS(SHEAF_ERR_ARGUMENT, "not 0", sheaf_fn_distinct(SHEAF_I32, 0, &fn));
     FAILS(SHEAF_ERR_ARGUMENT, "nan", sheaf_fn_frequencies(SHEAF_I32, NAN, 0.9, &fn));
     FAILS(SHEAF_ERR_ARGUMENT, "string", sheaf_fn_top(SHEAF_STRING, 1, &fn));

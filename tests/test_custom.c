@@ -27,10 +27,10 @@ static sheaf_fn *made_by(sheaf_status (*constructor)(sheaf_fn **))
     return kept_fn(fn);
 }
 
-static sheaf_fn *composed(const sheaf_fn *first, const sheaf_fn *second)
+static sheaf_fn *composed(sheaf_fn *first, sheaf_fn *second)
 {
     sheaf_fn *fn = NULL;
-    OK(sheaf_fn_compose((const sheaf_fn *[]){first, second}, 2, &fn));
+    OK(sheaf_fn_compose((sheaf_fn *[]){first, second}, 2, &fn));
     return kept_fn(fn);
 }
 
@@ -193,7 +193,7 @@ static sheaf_status minus_one(void *user, void *results, size_t *count)
 static void optional_callbacks_may_be_given_or_left_out(void **state)
 {
     static average_settings settings;
-    sheaf_combine_fn definition = average_definition(&settings);
+    sheaf_custom_definition definition = average_definition(&settings);
     sheaf_fn *fn = NULL;
     definition.default_value = minus_one;
     definition.encode = NULL;

@@ -1,14 +1,36 @@
-/* Draws a function, a type, a view, a split, contexts and a merge tree, and compares with the oracles.
- * SHEAF_CASES sets how many times. */
+/* Draws a function, a type, a view, a split, contexts and a merge tree, and compares with the
+ * oracles. SHEAF_CASES sets how many times. */
 #include "support/layouts.h"
 #include "support/oracle.h"
 #include "support/samples.h"
 
 enum { MOST_PIECES = 8, K = 5 };
 
-static const char *const specs[] = {"count", "sum", "min", "max", "argmin", "argmax", "mean", "variance",
-    "stddev", "covariance", "weighted_sum", "weighted_mean", "weighted_variance", "quantiles(7)", "frequencies",
-    "distinct(6)", "top(5)", "bottom(5)", "unique(5000)", "sample(5)", "tdigest(q=2)", "and", "or", "xor", "product"};
+static const char *const specs[] = {"count",
+                                    "sum",
+                                    "min",
+                                    "max",
+                                    "argmin",
+                                    "argmax",
+                                    "mean",
+                                    "variance",
+                                    "stddev",
+                                    "covariance",
+                                    "weighted_sum",
+                                    "weighted_mean",
+                                    "weighted_variance",
+                                    "quantiles(7)",
+                                    "frequencies",
+                                    "distinct(6)",
+                                    "top(5)",
+                                    "bottom(5)",
+                                    "unique(5000)",
+                                    "sample(5)",
+                                    "tdigest(q=2)",
+                                    "and",
+                                    "or",
+                                    "xor",
+                                    "product"};
 enum { FIRST_ON_CPU = 16, FIRST_ON_INTEGERS = 21 };
 
 static sheaf_ctx *contexts[8];
@@ -20,9 +42,11 @@ static void redraw(const layout *l, const strided *s)
     const size_t width = sheaf_type_size(s->type);
     fill(s->type, random_below(DISTRIBUTIONS), s->dense, l->count);
     for (size_t i = 0; i < l->count; i++)
-        memcpy(s->memory + s->first + offset_of(l, s->strides, i), (char *)s->dense + i * width, width);
+        memcpy(s->memory + s->first + offset_of(l, s->strides, i), (char *)s->dense + i * width,
+               width);
     for (size_t i = 0; i < l->count; i++)
-        memcpy((char *)s->dense + i * width, s->memory + s->first + offset_of(l, s->strides, i), width);
+        memcpy((char *)s->dense + i * width, s->memory + s->first + offset_of(l, s->strides, i),
+               width);
 }
 
 static sheaf_view rows_of(const layout *l, const strided *s, size_t first, size_t count)
@@ -30,7 +54,8 @@ static sheaf_view rows_of(const layout *l, const strided *s, size_t first, size_
     size_t shape[SHEAF_MAX_RANK];
     memcpy(shape, l->shape, sizeof shape);
     shape[0] = count;
-    return sheaf_strided(s->type, s->memory + s->first + (ptrdiff_t)first * s->strides[0], l->rank, shape, s->strides);
+    return sheaf_strided(s->type, s->memory + s->first + (ptrdiff_t)first * s->strides[0], l->rank,
+                         shape, s->strides);
 }
 
 static void add_rows(sheaf_ctx *on, sheaf_acc *acc, const layout *l, size_t first, size_t count)
@@ -41,7 +66,9 @@ static void add_rows(sheaf_ctx *on, sheaf_acc *acc, const layout *l, size_t firs
     options.second = &second;
     options.mask = l->masked ? &mask : NULL;
     if (first > 0)
-        options.index_origin += (int64_t)first * (options.index_strides ? l->index_strides[0] : (int64_t)(l->count / l->shape[0]));
+        options.index_origin +=
+            (int64_t)first *
+            (options.index_strides ? l->index_strides[0] : (int64_t)(l->count / l->shape[0]));
     OK(sheaf_acc_add_with(on, acc, rows_of(l, &l->values, first, count), &options));
 }
 
@@ -66,7 +93,8 @@ static sheaf_acc *combine_somehow(const sheaf_fn *fn, const layout *l, bool may_
     for (size_t first = 0, length; first < rows; first += length) {
         sheaf_acc **acc = &accs[random_below(count)];
         length = 1 + random_below(rows - first);
-        add_rows(may_offload && random_below(8) == 0 ? ctx : contexts[random_below(context_count)], *acc, l, first, length);
+        add_rows(may_offload && random_below(8) == 0 ? ctx : contexts[random_below(context_count)],
+                 *acc, l, first, length);
         *acc = disturbed(*acc);
     }
     for (; count > 1; count--) {
@@ -106,7 +134,8 @@ static void check_list(const char *spec, const sheaf_acc *acc, const number *sor
         if (spec[0] == 's')
             rank_distance(sorted, n, found, 0);
         else
-            SAME(found, is_digest ? (double)sorted[i * (n - 1)] + 0.0 : sorted[spec[0] == 't' ? n - 1 - i : i]);
+            SAME(found, is_digest ? (double)sorted[i * (n - 1)] + 0.0
+                                  : sorted[spec[0] == 't' ? n - 1 - i : i]);
     }
 }
 
@@ -140,7 +169,8 @@ static void one_case(size_t number)
     const sheaf_type type = SHEAF_I32 + random_below(4);
     const size_t which = random_below(is_float(type) ? FIRST_ON_INTEGERS : COUNT(specs));
     const bool is_moment = which > 5 && which < 13;
-    const layout *l = random_layout(type, number % 500 == 0 && !is_moment ? 600000 : 1 << random_below(is_moment ? 9 : 13));
+    const layout *l = random_layout(
+        type, number % 500 == 0 && !is_moment ? 600000 : 1 << random_below(is_moment ? 9 : 13));
     const sheaf_fn *fn = parsed(specs[which], type);
     redraw(l, &l->values);
     if (random_below(4) == 0)
@@ -152,7 +182,8 @@ static void one_case(size_t number)
 
 static void random_cases_agree_with_the_oracles(void **state)
 {
-    static const char *const cpus[] = {"cpu:isa=scalar", "cpu:isa=avx2", "cpu:isa=avx512", "cpu:isa=neon", "cpu:threads=3"};
+    static const char *const cpus[] = {"cpu:isa=scalar", "cpu:isa=avx2", "cpu:isa=avx512",
+                                       "cpu:isa=neon", "cpu:threads=3"};
     const char *given = getenv("SHEAF_CASES");
     const size_t cases = given ? strtoull(given, NULL, 10) : 3000;
     for (size_t i = 0; i < COUNT(cpus); i++)

@@ -38,7 +38,9 @@ def as_program(code):
     if "int main" in code:
         return code
     outer = re.compile(r"^SHEAF_BINARY.*$", re.M)
-    return f"{CONTEXT}{''.join(outer.findall(code))}\nvoid fragment(void) {{\n{outer.sub('', code)}}}"
+    return (
+        f"{CONTEXT}{''.join(outer.findall(code))}\nvoid fragment(void) {{\n{outer.sub('', code)}}}"
+    )
 
 
 class Manual(unittest.TestCase):
@@ -46,13 +48,18 @@ class Manual(unittest.TestCase):
         with self.subTest(page), tempfile.TemporaryDirectory() as folder:
             done = subprocess.run(
                 [*command, "-fsyntax-only", "-Wall", "-Werror", "-Wno-unused-variable", "-"],
-                input=text, cwd=folder, text=True, capture_output=True, check=False,
+                input=text,
+                cwd=folder,
+                text=True,
+                capture_output=True,
+                check=False,
             )
             self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_c(self):
+        mpi_flags = subprocess.check_output(["pkg-config", "--cflags", "mpi-c"], text=True).split()
         for page, code in blocks("c"):
-            self.compiles(page, ["mpicc", "-xc", f"-I{ROOT}/include"], as_program(code))
+            self.compiles(page, ["cc", "-xc", f"-I{ROOT}/include", *mpi_flags], as_program(code))
 
     def test_fortran(self):
         command = ["gfortran", "-xf95", "-ffree-form", f"-I{os.environ['SHEAF_MODULES']}"]

@@ -90,7 +90,7 @@ static void a_selection_narrows(void **state)
     sheaf_selection *s = NULL;
     sheaf_acc *pass = NULL;
     float found = 0;
-    OK(sheaf_selection_of_ranks(SHEAF_F32, &(uint64_t){200}, 1, &s));
+    OK(sheaf_selection_of_indices(SHEAF_F32, &(uint64_t){200}, 1, &s));
     OK(sheaf_selection_limit(s, 100));
     while (sheaf_selection_next(s, &pass) == SHEAF_OK && pass)
         OK(sheaf_acc_add(ctx, pass, x));

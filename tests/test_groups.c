@@ -63,8 +63,8 @@ static void a_result_for_each_index_of_any_axis(void **state)
         sheaf_add_options options = l->options;
         size_t inner = 1;
         options.mask = l->masked ? &mask : NULL;
-        OK(sheaf_combine_along(ctx, parsed("count,max", l->values.type), host_view(l, &l->values),
-                               axis, &options, &results, NULL));
+        OK(sheaf_combine_slices(ctx, parsed("count,max", l->values.type), host_view(l, &l->values),
+                                axis, &options, &results, NULL));
 
         for (size_t later = axis + 1; later < l->rank; later++)
             inner *= l->shape[later];
@@ -93,9 +93,9 @@ static void bad_offsets_are_named(void **state)
           sheaf_combine_grouped(ctx, sum, x, I32S(0, 4), NULL, &out, NULL));
     FAILS(SHEAF_ERR_ARGUMENT, "i32 or i64",
           sheaf_combine_grouped(ctx, sum, x, F64S(0, 3), NULL, &out, NULL));
-    FAILS(SHEAF_ERR_ARGUMENT, "no axis 1", sheaf_combine_along(ctx, sum, x, 1, NULL, &out, NULL));
+    FAILS(SHEAF_ERR_ARGUMENT, "no axis 1", sheaf_combine_slices(ctx, sum, x, 1, NULL, &out, NULL));
     FAILS(SHEAF_ERR_CAPACITY, "3 are needed",
-          sheaf_combine_along(ctx, sum, x, 0, NULL, &out, NULL));
+          sheaf_combine_slices(ctx, sum, x, 0, NULL, &out, NULL));
     SAME(*(double *)out.data, 0);
 }
 

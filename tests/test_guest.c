@@ -167,5 +167,6 @@ static void a_forked_child_does_not_hang(void **state)
 }
 
 RUN_TESTS(TEST(flush_to_zero_has_no_effect_and_is_kept),
-          TEST(rounding_modes_and_traps_have_no_effect),
-          TEST(nor_have_they_on_any_other_call), TEST(decimal_commas_have_no_effect), TEST(the_default_thread_count_follows_openmp), TEST(a_forked_child_does_not_hang))
+          TEST(rounding_modes_and_traps_have_no_effect), TEST(nor_have_they_on_any_other_call),
+          TEST(decimal_commas_have_no_effect), TEST(the_default_thread_count_follows_openmp),
+          TEST(a_forked_child_does_not_hang))

@@ -28,7 +28,7 @@ static void typed_constructors_make_the_same_functions(void **state)
     OK(sheaf_quantiles_with_epsilon(made[2], 0.5, &made[3]));
     OK(sheaf_fn_count(SHEAF_RECORD(24), &made[4]));
     OK(sheaf_fn_without_defaults(made[4], &made[5]));
-    OK(sheaf_fn_compose((const sheaf_fn *[]){made[3], made[5]}, 2, &made[6]));
+    OK(sheaf_fn_compose((sheaf_fn *[]){made[3], made[5]}, 2, &made[6]));
     assert_string_equal(sheaf_fn_describe(made[0]),
                         "quantiles(9,epsilon=0.02,max_input=1000000000)");
     sheaf_acc *acc = empty_acc(made[6]);
@@ -125,8 +125,8 @@ static void bad_function_specs_name_the_cause(void **state)
     FAILS(SHEAF_ERR_ARGUMENT, "does not fit",
           sheaf_fn_parse("sum(field=f64@5)", SHEAF_RECORD(12), &fn));
     FAILS(SHEAF_ERR_ARGUMENT, "cannot compose",
-          sheaf_fn_compose((const sheaf_fn *[]){parsed("sum", SHEAF_F64), parsed("sum", SHEAF_F32)},
-                           2, &fn));
+          sheaf_fn_compose((sheaf_fn *[]){parsed("sum", SHEAF_F64), parsed("sum", SHEAF_F32)}, 2,
+                           &fn));
     assert_null(fn);
 }
 
@@ -164,7 +164,7 @@ static void null_pointers_are_refused(void **state)
     FAILS(SHEAF_ERR_ARGUMENT, "other is null", sheaf_acc_merge(acc, NULL));
     FAILS(SHEAF_ERR_ARGUMENT, "acc is null", sheaf_acc_compact(NULL));
     FAILS(SHEAF_ERR_ARGUMENT, "out is null", sheaf_combine(ctx, fn, F64S(1), NULL));
-    FAILS(SHEAF_ERR_ARGUMENT, "data is null", sheaf_acc_extract(acc, &out));
+    FAILS(SHEAF_ERR_ARGUMENT, "data of the output is null", sheaf_acc_extract(acc, &out));
     FAILS(SHEAF_ERR_ARGUMENT, "ranks is null", sheaf_quantiles_rank_error(acc, NULL));
     sheaf_acc_reset(NULL);
     sheaf_acc_free(NULL);

@@ -32,7 +32,7 @@ class Limits(CommandTest):
         self.assertEqual(self.results(spec, self.numbers), ["1 2", "2 1", "1 2", "2", "1"])
 
     def test_files(self):
-        self.refuses(1, "65536|not text", "combine", "sum", "/dev/zero")
+        self.refuses(1, "zero byte", "combine", "sum", "/dev/zero")
         self.refuses(1, "65536", "combine", "sum", self.file("1\n" + "9" * 10**7))
         self.refuses(1, "saved", "merge", "/dev/zero")
         for content, cause in [

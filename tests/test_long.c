@@ -10,7 +10,8 @@ static sheaf_view copies(sheaf_type type, const void *value)
 
 static void through_an_accumulator(void **state)
 {
-    const char *spec = has_cpu() ? "count,sum,frequencies,distinct,variance,quantiles(3),argmax,top(2),sample(2),unique(16),tdigest(q=3)"
+    const char *spec = has_cpu() ? "count,sum,frequencies,distinct,variance,quantiles(3),argmax,"
+                                   "top(2),sample(2),unique(16),tdigest(q=3)"
                                  : "count,sum,frequencies,distinct,variance,quantiles(3),argmax";
     sheaf_acc *acc = acc_of(spec, copies(SHEAF_I32, &(int32_t){1}));
     uint64_t rank = 0;
@@ -47,7 +48,8 @@ static void through_keys_groups_and_windows(void **state)
     if (!has_cpu())
         skip();
     OK(sheaf_table_add(ctx, table, by_turns, by_turns));
-    assert_column(rows_of(table, 1).results, I64S((int64_t)(many / 7 * 3), (int64_t)(many / 7 * 35)));
+    assert_column(rows_of(table, 1).results,
+                  I64S((int64_t)(many / 7 * 3), (int64_t)(many / 7 * 35)));
     assert_column(rows_of(table, 0).results, I64S((int64_t)(many / 7), (int64_t)(many / 7 * 7)));
     OK(sheaf_combine_grouped(ctx, fn, ones, I64S(0, (int64_t)many), NULL, &out, NULL));
     assert_column(out, I64S((int64_t)many, (int64_t)many));
@@ -58,10 +60,12 @@ static void through_keys_groups_and_windows(void **state)
 
 static void through_a_selection(void **state)
 {
-    const sheaf_view x = sheaf_strided(SHEAF_I32, (int32_t[]){1, 2}, 2, (size_t[]){2, many}, (ptrdiff_t[]){4, 0});
+    const sheaf_view x =
+        sheaf_strided(SHEAF_I32, (int32_t[]){1, 2}, 2, (size_t[]){2, many}, (ptrdiff_t[]){4, 0});
     sheaf_output out = {SHEAF_I32, (int32_t[2]){0}, 2};
-    OK(sheaf_exact_ranks(ctx, x, NULL, (uint64_t[]){many - 1, many}, 2, &out));
+    OK(sheaf_exact_at_indices(ctx, x, NULL, (uint64_t[]){many - 1, many}, 2, &out));
     assert_column(out, I32S(1, 2));
 }
 
-RUN_TESTS(TEST(through_an_accumulator), TEST(through_keys_groups_and_windows), TEST(through_a_selection))
+RUN_TESTS(TEST(through_an_accumulator), TEST(through_keys_groups_and_windows),
+          TEST(through_a_selection))

@@ -35,6 +35,22 @@ static void a_warm_accumulator_allocates_nothing(void **state)
     }
 }
 
+static void single_adds_seldom_allocate_and_compacting_frees(void **state)
+{
+    const sheaf_view x = ordinary(40000);
+    const saved s = encoded(acc_of("top(20000),unique(30000),tdigest(10000)", x));
+    sheaf_acc *acc = NULL;
+    count_allocations(0);
+    OK(sheaf_acc_decode(NULL, s.bytes, s.size, &acc));
+    count_allocations(0);
+    for (size_t i = 0; i < 300; i++)
+        OK(sheaf_acc_add_one(acc, (const double *)x.data + i));
+    assert_in_range(counted.allocations, 1, 12);
+    const long before = counted.bytes;
+    OK(sheaf_acc_compact(kept_acc(acc)));
+    assert_in_range(counted.bytes, 1, before - 1000000);
+}
+
 static size_t bytes_a_key(const char *spec, size_t keys, size_t rows_a_key, size_t adds)
 {
     sheaf_table *table = empty_table(parsed(spec, SHEAF_F64), SHEAF_I64);
@@ -45,8 +61,8 @@ static size_t bytes_a_key(const char *spec, size_t keys, size_t rows_a_key, size
         OK(sheaf_table_add(ctx, table,
                            sheaf_array(SHEAF_I64, (const int64_t *)all_keys.data + i * each, each),
                            sheaf_array(SHEAF_F64, (const double *)x.data + i * each, each)));
-    assert_in_range(encoded_table(table).size, 20 * keys, sheaf_table_bytes(table));
-    return sheaf_table_bytes(table) / keys;
+    assert_in_range(encoded_table(table).size, 20 * keys, sheaf_table_memory(table));
+    return sheaf_table_memory(table) / keys;
 }
 
 static void a_key_costs_little(void **state)
@@ -112,6 +128,7 @@ static void a_block_returns_to_the_allocator_that_gave_it(void **state)
           sheaf_use_allocator(&(sheaf_allocator){sizeof(sheaf_allocator)}));
 }
 
-RUN_TESTS(TEST(a_warm_accumulator_allocates_nothing), TEST(a_key_costs_little),
+RUN_TESTS(TEST(single_adds_seldom_allocate_and_compacting_frees),
+          TEST(a_warm_accumulator_allocates_nothing), TEST(a_key_costs_little),
           TEST(sets_take_at_most_twice_their_inputs), TEST(exact_quantiles_take_under_a_twentieth),
           TEST(a_block_returns_to_the_allocator_that_gave_it))

@@ -193,7 +193,7 @@ static sheaf_table *table_of(sheaf_view keys, sheaf_view values)
 static size_t rows_in(const sheaf_table *table)
 {
     size_t rows = 0;
-    OK(sheaf_table_rows(table, &rows));
+    OK(sheaf_table_row_count(table, &rows));
     return rows;
 }
 

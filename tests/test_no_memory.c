@@ -36,13 +36,13 @@ static void give_nothing(void *user, const void *values, size_t count, void *res
 static void making_functions_and_contexts(void **state)
 {
     static average_settings settings;
-    const sheaf_combine_fn average = average_definition(&settings);
-    const sheaf_fn *made = NULL;
+    const sheaf_custom_definition average = average_definition(&settings);
+    sheaf_fn *made = NULL;
     sheaf_fn *fn = NULL;
     sheaf_ctx *on = NULL;
     MAKES_FN(sheaf_fn_parse("min(field=i32@4,defaults=no),count", SHEAF_RECORD(8), &fn));
     MAKES_FN(sheaf_fn_parse(every_kind, SHEAF_F64, &fn));
-    MAKES_FN(sheaf_fn_compose((const sheaf_fn *[]){made, made}, 2, &fn));
+    MAKES_FN(sheaf_fn_compose((sheaf_fn *[]){made, made}, 2, &fn));
     MAKES_FN(sheaf_fn_quantiles_by(SHEAF_RECORD(3), 5, by_first_byte, NULL, NULL, &fn));
     MAKES_FN(sheaf_quantiles_with_epsilon(made, 0.1, &fn));
     MAKES_FN(sheaf_fn_binary("first", SHEAF_I32, keep_first, NULL, &(int32_t){0}, &fn));
@@ -109,7 +109,7 @@ static void the_steps_of_a_table(void **state)
     UNTIL_IT_WORKS(sheaf_table_merge(twin, table),
                    assert_memory_equal(encoded_table(twin).bytes, before.bytes, before.size))
     UNTIL_IT_WORKS(sheaf_table_extract_rows(ctx, twin, &wanted), assert_untouched(results))
-    UNTIL_IT_WORKS(sheaf_table_rows(twin, &size), assert_int_equal(size, 0))
+    UNTIL_IT_WORKS(sheaf_table_row_count(twin, &size), assert_int_equal(size, 0))
     UNTIL_IT_WORKS(sheaf_table_lookup(twin, keys.data, 8, &found), assert_null(found))
     UNTIL_IT_WORKS(sheaf_table_split(twin, 2, pieces), assert_null(pieces[0]))
     kept_acc(found), kept_table(pieces[0]), kept_table(pieces[1]);
@@ -130,7 +130,7 @@ static void the_steps_of_a_table(void **state)
 static void windows_of_strings_with_no_coder(void **state)
 {
     static average_settings settings;
-    sheaf_combine_fn average = average_definition(&settings);
+    sheaf_custom_definition average = average_definition(&settings);
     const sheaf_view words = sheaf_strings("elmashelmoak", 12, I32S(0, 3, 6, 9, 12));
     sheaf_output results = room_for(SHEAF_F64, 8);
     const sheaf_rows wanted = {sizeof wanted, .results = &results};

@@ -182,9 +182,9 @@ static void keys_and_levels_are_combined_where_they_lie(void **state)
     OK(sheaf_table_add_with(the_caller()->ctx, table, keys, sheaf_cl_array(SHEAF_F64, values, 0, 6),
                             &(sheaf_add_options){sizeof(sheaf_add_options), .skip_nan = 1}));
     assert_column(rows_of(table, 0).results, F64S(10, 21));
-    OK(sheaf_combine_along(the_caller()->ctx, sum,
-                           sheaf_cl_strided(SHEAF_F64, values, 0, 2, (size_t[]){2, 3}, NULL), 1,
-                           NULL, &levels, NULL));
+    OK(sheaf_combine_slices(the_caller()->ctx, sum,
+                            sheaf_cl_strided(SHEAF_F64, values, 0, 2, (size_t[]){2, 3}, NULL), 1,
+                            NULL, &levels, NULL));
     assert_column(levels, F64S(9, 18, NAN));
 }
 

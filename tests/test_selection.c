@@ -27,7 +27,7 @@ static size_t check_ranks(sheaf_view x, const number *sorted, size_t count, size
     size_t passes = 0;
     for (size_t i = 0; i < count; i++)
         ranks[i] = i == 1 ? x.shape[0] - 1 : i == 2 ? 0 : random_below(x.shape[0]);
-    OK(sheaf_selection_of_ranks(x.type, ranks, count, &s));
+    OK(sheaf_selection_of_indices(x.type, ranks, count, &s));
     if (limit > 0)
         OK(sheaf_selection_limit(s, limit));
     const sheaf_output out = finished(s, x, count, &passes);
@@ -104,8 +104,8 @@ static void known_answers(void **state)
                              &(double){0.5}, 1, &out));
     assert_column(out, I64S(9007199254740995));
     out.type = SHEAF_F64;
-    OK(sheaf_exact_ranks(ctx, F64S(0, -NAN, -INFINITY, -0.0), NULL, (uint64_t[]){3, 1, 2}, 3,
-                         &out));
+    OK(sheaf_exact_at_indices(ctx, F64S(0, -NAN, -INFINITY, -0.0), NULL, (uint64_t[]){3, 1, 2}, 3,
+                              &out));
     assert_column(out, F64S(NAN, -0.0, 0));
 }
 
@@ -156,12 +156,12 @@ static void bad_calls_are_named(void **state)
     FAILS(SHEAF_ERR_ARGUMENT, "probability 0 is nan",
           sheaf_exact_quantiles(ctx, x, NULL, &(double){NAN}, 1, &out));
     FAILS(SHEAF_ERR_ARGUMENT, "there are 20000 values",
-          sheaf_exact_ranks(ctx, x, NULL, &(uint64_t){20000}, 1, &out));
+          sheaf_exact_at_indices(ctx, x, NULL, &(uint64_t){20000}, 1, &out));
     FAILS(SHEAF_ERR_CAPACITY, "needs 2",
-          sheaf_exact_ranks(ctx, x, NULL, (uint64_t[]){1, 1}, 2, &out));
+          sheaf_exact_at_indices(ctx, x, NULL, (uint64_t[]){1, 1}, 2, &out));
     FAILS(SHEAF_ERR_ARGUMENT, "not a quantile sketch",
           sheaf_selection_like(parsed("sum", SHEAF_F64), 0, &s));
-    OK(sheaf_selection_of_ranks(SHEAF_F64, &(uint64_t){9}, 1, &s));
+    OK(sheaf_selection_of_indices(SHEAF_F64, &(uint64_t){9}, 1, &s));
     OK(sheaf_selection_next(own(s, free_selection), &pass));
     OK(sheaf_acc_add(ctx, pass, x));
     OK(sheaf_selection_next(s, &pass));

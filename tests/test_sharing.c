@@ -50,4 +50,5 @@ static void so_does_the_callers_parallel_region(void **state)
     assert_int_equal(right, THREADS);
 }
 
-RUN_TESTS(TEST(threads_with_small_stacks_get_the_same_results), TEST(so_does_the_callers_parallel_region))
+RUN_TESTS(TEST(threads_with_small_stacks_get_the_same_results),
+          TEST(so_does_the_callers_parallel_region))

@@ -104,7 +104,7 @@ static void users_functions_work_with_or_without_a_coder(void **state)
 {
     static average_settings settings;
     for (size_t has_coder = 0; has_coder < 2; has_coder++) {
-        sheaf_combine_fn definition = average_definition(&settings);
+        sheaf_custom_definition definition = average_definition(&settings);
         sheaf_fn *fn = NULL;
         definition.encode = has_coder ? definition.encode : NULL;
         definition.decode = has_coder ? definition.decode : NULL;

@@ -72,6 +72,7 @@ static void few_values_are_interpolated_exactly(void **state)
     assert_results(acc, 0, F64S(10, 15, 20, 30, 40));
     SAME(cdf(acc, 9), 0);
     SAME(cdf(acc, 20), 2 / 3.0);
+    SAME(cdf(acc, 39), 2 / 3.0);
     acc = acc_of("tdigest(q=5)", F64S(NAN, 1, INFINITY, -INFINITY, 2));
     assert_results(acc, 0, F64S(-INFINITY, 1, 2, INFINITY, NAN));
     SAME(cdf(acc, INFINITY), 0.8);
@@ -93,7 +94,7 @@ static void huge_values_do_not_overflow(void **state)
     }
     acc = acc_of("tdigest(q=3)", F64S(-DBL_MAX, DBL_MAX));
     assert_results(acc, 0, F64S(-DBL_MAX, 0, DBL_MAX));
-    SAME(cdf(acc, 0), 0.75);
+    SAME(cdf(acc, 0), 0.5);
 }
 
 static double ranks_off(const number *sorted, size_t count, double value, double probability)

@@ -1,6 +1,7 @@
 /* top, bottom and sample. */
 #include "support/oracle.h"
 #include "support/samples.h"
+#include "support/tables.h"
 
 static void check_best(sheaf_view x, const number *sorted, size_t k)
 {
@@ -169,7 +170,44 @@ static void copies_of_one_piece_do_not_repeat_their_choices(void **state)
     assert_results(acc_of("sample(9)", F64S(2, -NAN, 1)), 0, F64S(1, 2, NAN));
 }
 
-RUN_TESTS(TEST(the_best_are_those_of_a_full_sort), TEST(the_ends_of_a_type_are_values_too),
+static void assert_spread(sheaf_output drawn, size_t values)
+{
+    size_t *counts = scratch(values * sizeof *counts);
+    for (size_t i = 0; i < drawn.count; i++)
+        counts[((const int32_t *)drawn.data)[i]]++;
+    assert_uniform(counts, values);
+}
+
+static void keys_groups_and_origins_with_like_values_choose_apart(void **state)
+{
+    enum { VALUES = 20, MOST_KEYS = 3000 };
+    const sheaf_fn *fn = parsed("sample(1)", SHEAF_I32);
+    const int32_t *up = counting_up(MOST_KEYS);
+    sheaf_output out = {SHEAF_I32, scratch(MOST_KEYS * sizeof *up), MOST_KEYS};
+    for (size_t key_axis = 0; key_axis < 2; key_axis++) {
+        const size_t shape[] = {key_axis ? VALUES : MOST_KEYS, key_axis ? MOST_KEYS : VALUES};
+        const ptrdiff_t strides[] = {4, 0, 4};
+        int32_t *values = scratch(sizeof(int32_t[MOST_KEYS][VALUES]));
+        for (size_t i = 0; i < (size_t)MOST_KEYS * VALUES; i++)
+            values[i] = (int32_t)(key_axis ? i / MOST_KEYS : i % VALUES);
+        const sheaf_view x = sheaf_strided(SHEAF_I32, values, 2, shape, NULL);
+        sheaf_table *table = empty_table(fn, SHEAF_I32);
+        OK(sheaf_table_add(ctx, table, sheaf_strided(SHEAF_I32, up, 2, shape, strides + key_axis),
+                           x));
+        assert_spread(rows_of(table, 0).results, VALUES);
+        OK(sheaf_combine_slices(ctx, fn, x, key_axis, NULL, &out, NULL));
+        assert_spread(out, VALUES);
+    }
+    for (int64_t origin = 0; origin < MOST_KEYS; origin++) {
+        const sheaf_add_options options = {sizeof options, .index_origin = origin * VALUES};
+        ((int32_t *)out.data)[origin] =
+            (int32_t)result(acc_with("sample(1)", sheaf_array(SHEAF_I32, up, VALUES), &options), 0);
+    }
+    assert_spread(out, VALUES);
+}
+
+RUN_TESTS(TEST(keys_groups_and_origins_with_like_values_choose_apart),
+          TEST(the_best_are_those_of_a_full_sort), TEST(the_ends_of_a_type_are_values_too),
           TEST(records_go_by_their_comparator), TEST(every_pair_is_as_likely_as_another),
           TEST(a_long_input_is_sampled_evenly),
           TEST(copies_of_one_piece_do_not_repeat_their_choices))

@@ -200,7 +200,7 @@ static void a_drained_stream_gives_each_window_once_in_bounded_memory(void **sta
             OK(sheaf_windows_drain(ctx, table, step < STEPS ? 100 * step - 9000 : INT64_MAX,
                                    &(sheaf_rows){sizeof(sheaf_rows), .results = &out}));
             drained += out.count;
-            assert_in_range(sheaf_table_bytes(table), 0, 16384);
+            assert_in_range(sheaf_table_memory(table), 0, 16384);
             for (int64_t i = step * EACH; step < STEPS && i < (step + 1) * EACH; i++)
                 times[i] = 100 * step - 9000 + (int64_t)random_below(130);
             if (step < STEPS)

@@ -45,15 +45,15 @@ SHEAF_BINARY_BODY(gcd, int32_t, 0,
 
 int main(void)
 {
-    const sheaf_combine_fn definition = {.size = sizeof definition,
-                                         .name = "average",
-                                         .input = SHEAF_I32,
-                                         .output = SHEAF_F64,
-                                         .state_size = sizeof(average),
-                                         .create = create,
-                                         .add = add,
-                                         .merge = merge,
-                                         .extract = extract};
+    const sheaf_custom_definition definition = {.size = sizeof definition,
+                                                .name = "average",
+                                                .input = SHEAF_I32,
+                                                .output = SHEAF_F64,
+                                                .state_size = sizeof(average),
+                                                .create = create,
+                                                .add = add,
+                                                .merge = merge,
+                                                .extract = extract};
     const int32_t x[] = {12, -18, 6, 30, 0, 0, 12, 6, 6, 6, 0, 6};
     const size_t count = sizeof x / sizeof *x;
     sheaf_fn *parts[2];
@@ -62,7 +62,7 @@ int main(void)
 
     must(sheaf_fn_custom(&definition, &parts[0]));
     must(gcd(&parts[1]));
-    must(sheaf_fn_compose((const sheaf_fn *const *)parts, 2, &both));
+    must(sheaf_fn_compose(parts, 2, &both));
     must(sheaf_fn_check(both, x, count, NULL));
     must(sheaf_combine(NULL, both, sheaf_array(SHEAF_I32, x, count),
                        &(sheaf_output){SHEAF_F64, results, 2, 0}));

@@ -74,7 +74,7 @@ static sheaf_fn *statistics_fn(void)
     must(sheaf_fn_sum(SHEAF_F64, &parts[0]));
     must(sheaf_fn_stddev(SHEAF_F64, 0, &parts[1]));
     must(sheaf_fn_quantiles(SHEAF_F64, QUARTILES, NULL, &parts[2]));
-    must(sheaf_fn_compose((const sheaf_fn *const *)parts, 3, &fn));
+    must(sheaf_fn_compose(parts, 3, &fn));
     for (size_t i = 0; i < 3; i++)
         sheaf_fn_free(parts[i]);
     return fn;

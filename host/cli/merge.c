@@ -53,6 +53,21 @@ static void unload(saved s)
     sheaf_table_free(s.table);
 }
 
+static const sheaf_fn *fn_of(saved s)
+{
+    return s.acc ? sheaf_acc_fn(s.acc) : sheaf_table_fn(s.table);
+}
+
+static void check_types(saved first, saved next, const char *first_path, const char *next_path)
+{
+    const sheaf_type wanted = sheaf_fn_input_type(fn_of(first));
+    const sheaf_type found = sheaf_fn_input_type(fn_of(next));
+    if (found != wanted)
+        die(EXIT_BAD_INPUT,
+            "%s: cannot merge a state of %s into %s, of %s; save both with the same --type",
+            next_path, sheaf_type_name(found), first_path, sheaf_type_name(wanted));
+}
+
 void run_merge(const options *o)
 {
     if (o->operand_count == 0)
@@ -63,13 +78,13 @@ void run_merge(const options *o)
         if (!merged.acc != !next.acc)
             die(EXIT_BAD_INPUT, "%s: only one of it and %s is per key", o->operands[i],
                 o->operands[0]);
+        check_types(merged, next, o->operands[0], o->operands[i]);
         must_work(merged.acc ? sheaf_acc_merge(merged.acc, next.acc)
                              : sheaf_table_merge(merged.table, next.table),
                   o->operands[i]);
         unload(next);
     }
-    const char *function =
-        sheaf_fn_describe(merged.acc ? sheaf_acc_fn(merged.acc) : sheaf_table_fn(merged.table));
+    const char *function = sheaf_fn_describe(fn_of(merged));
     if (o->operand_count > 1 && (strstr(function, "argmin") || strstr(function, "argmax")))
         note("an index counts within the input of the state that it came from");
 

@@ -64,14 +64,22 @@ void print_report(sheaf_ctx *ctx, bool wanted, bool json)
     }
 }
 
+static sheaf_status extract(const sheaf_acc *acc, size_t part, const sheaf_selection *instead,
+                            sheaf_output *out)
+{
+    return instead ? sheaf_selection_extract(instead, out) : sheaf_acc_extract_part(acc, part, out);
+}
+
+/* Lists may be far shorter than their limit, so their size is asked for rather than assumed. */
 static sheaf_output extracted(const sheaf_acc *acc, size_t part, const sheaf_selection *instead)
 {
-    const sheaf_type type = sheaf_fn_part_type(sheaf_acc_fn(acc), part);
-    const size_t most = sheaf_fn_part_length(sheaf_acc_fn(acc), part);
-    sheaf_output out = {type, zeroed(most, sheaf_type_size(type)), most, 0};
-    must_work(instead ? sheaf_selection_extract(instead, &out)
-                      : sheaf_acc_extract_part(acc, part, &out),
-              NULL);
+    sheaf_output out = {sheaf_fn_part_type(sheaf_acc_fn(acc), part)};
+    sheaf_status status = extract(acc, part, instead, &out);
+    if (status == SHEAF_ERR_CAPACITY) {
+        out = (sheaf_output){out.type, zeroed(out.count, sheaf_type_size(out.type)), out.count};
+        status = extract(acc, part, instead, &out);
+    }
+    must_work(status, NULL);
     return out;
 }
 

@@ -64,7 +64,7 @@ void print_table(const sheaf_table *table, sheaf_ctx *ctx, const options *o)
     if (key < SHEAF_I32 || key > SHEAF_F64 || sheaf_table_has_windows(table))
         die(EXIT_BAD_INPUT,
             "the command prints only tables that have numbers as keys, and no windows");
-    must_work(sheaf_table_rows(table, &rows), NULL);
+    must_work(sheaf_table_row_count(table, &rows), NULL);
     sheaf_output keys = {key, zeroed(rows, sheaf_type_size(key)), rows, 0};
     must_work(
         sheaf_table_extract_rows(ctx, table, &(sheaf_rows){sizeof(sheaf_rows), .keys = &keys}),

@@ -133,7 +133,7 @@ sheaf_status fn_create(const combiner *prototype, size_t size, sheaf_fn **fn)
     return finish_fn(made, fn);
 }
 
-sheaf_status sheaf_fn_compose(const sheaf_fn *const *fns, size_t count, sheaf_fn **fn)
+sheaf_status sheaf_fn_compose(sheaf_fn *const *fns, size_t count, sheaf_fn **fn)
 {
     REQUIRE(fns);
     REQUIRE(fn);
@@ -179,6 +179,7 @@ sheaf_status sheaf_fn_of_field(const sheaf_fn *inner, sheaf_type record, size_t 
 {
     REQUIRE(inner);
     REQUIRE(fn);
+    TRY(require_element(inner->input, "a function of a field"));
     if (!is_record(record))
         return FAIL(SHEAF_ERR_ARGUMENT, "only records have fields, not %s", label_of(record).text);
     if (offset > width_of(record) || width_of(inner->input) > width_of(record) - offset)

@@ -23,6 +23,7 @@ typedef struct tile {
     const int64_t *indices; /* for those that want them; if null, they count up from first_index */
     int64_t first_index;
     isa isa;
+    uint64_t salt; /* differs between threads, keys and groups, for combiners that draw at random */
     const void *keys; /* for tables */
     const int64_t *times;
 } tile;

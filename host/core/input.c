@@ -171,7 +171,9 @@ sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *valu
                     fn->description, label_of(fn->input).text, label_of(values->type).text);
     if (own.skip_nan && is_record(values->type))
         return FAIL(SHEAF_ERR_ARGUMENT, "skip_nan cannot look into records: use a mask");
-    *in = (input){.skip_nan = own.skip_nan && is_float(values->type), .fanout = own.fanout};
+    *in = (input){.skip_nan = own.skip_nan && is_float(values->type),
+                  .fanout = own.fanout,
+                  .salt = (uint64_t)own.index_origin};
     TRY(take_values(in, values));
     TRY(take_second(in, fn, &own));
     if (own.mask && own.mask->type != SHEAF_U8 && own.mask->type != SHEAF_I32)

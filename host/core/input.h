@@ -31,6 +31,7 @@ typedef struct input {
     size_t offset_width;
     bool skip_nan;
     uint64_t fanout;
+    uint64_t salt; /* from the origin of the indices */
 } input;
 
 /* What else an add may have. An axis that is kept becomes the outermost, and is not turned. */

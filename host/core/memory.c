@@ -104,7 +104,7 @@ sheaf_status buffer_reserve(buffer *b, size_t bytes, size_t used)
 {
     if (bytes <= b->capacity)
         return SHEAF_OK;
-    return buffer_resize(b, greater(bytes, used + used / 2), used);
+    return buffer_resize(b, greater(bytes, b->capacity + b->capacity / 2), used);
 }
 
 sheaf_status buffer_trim(buffer *b, size_t used)

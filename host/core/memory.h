@@ -2,7 +2,7 @@
 #ifndef SHEAF_CORE_MEMORY_H
 #define SHEAF_CORE_MEMORY_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 #include "core/status.h"
 #include "sheaf/allocator.h"
 

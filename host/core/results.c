@@ -7,9 +7,7 @@
 sheaf_status results_begin(results *r, const sheaf_output *out)
 {
     TRY(require_element(out->type, "an output"));
-    if (!out->data && out->capacity > 0)
-        return FAIL(SHEAF_ERR_ARGUMENT, "the output's data is null, with a capacity of %zu",
-                    out->capacity);
+    REQUIRE_DATA(out, "output");
     r->type = out->type;
     r->count = 0;
     r->many = r->work = (buffer){0};

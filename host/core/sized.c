@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 enum { LARGEST_STRUCT = 4096 };
 

@@ -27,4 +27,11 @@ uint64_t errors_so_far(void);
             return FAIL(SHEAF_ERR_ARGUMENT, "%s: %s is null", __func__, #pointer); \
     } while (0)
 
+/* What every call checks of an output. */
+#define REQUIRE_DATA(out, what)                                                                    \
+    TRY((out)->data || (out)->capacity == 0                                                        \
+            ? SHEAF_OK                                                                             \
+            : FAIL(SHEAF_ERR_ARGUMENT, "the data of the %s is null, with a capacity of %zu", what, \
+                   (out)->capacity))
+
 #endif

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 INLINE void copy_each(char *to, const char *from, ptrdiff_t stride, size_t width, size_t count)
 {

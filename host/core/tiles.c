@@ -6,7 +6,7 @@ enum { FILTER_BLOCK = 2048 };
 
 tile_reader tile_reader_at(const input *in, uint64_t position, isa set)
 {
-    tile_reader r = {.in = in, .isa = set};
+    tile_reader r = {.in = in, .isa = set, .position = position};
     for (size_t axis = in->rank - 1; axis > 0; axis--) {
         r.coordinates[axis] = position % in->shape[axis];
         position /= in->shape[axis];
@@ -138,6 +138,8 @@ tile read_tile(tile_reader *r, size_t count)
             streams[which] = peek_stream(r, which, count);
     if (counts_up && in->streams[STREAM_INDEX].type != 0)
         t.first_index = offset_at(in, STREAM_INDEX, r->coordinates);
+    t.salt = in->salt + r->position;
+    r->position += count;
     advance(in, r->coordinates, count);
 
     if (filtered) {

@@ -13,12 +13,14 @@ static inline tile tile_slice(const tile *t, sheaf_type type, size_t begin, size
                   t->second_type,
                   t->indices ? t->indices + begin : NULL,
                   (int64_t)((uint64_t)t->first_index + begin),
-                  t->isa};
+                  t->isa,
+                  t->salt + begin};
 }
 
 typedef struct tile_reader {
     const input *in;
     isa isa;
+    uint64_t position;
     uint64_t coordinates[SHEAF_MAX_RANK];
     bool plain_rows[ALL_STREAMS];
     char *room[ALL_STREAMS]; /* the caller's, for a tile of each stream; unused if the input is

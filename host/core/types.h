@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "common/portable.h"
+#include "base/portable.h"
 #include "core/status.h"
 #include "sheaf/view.h"
 

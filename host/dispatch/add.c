@@ -76,6 +76,8 @@ sheaf_status sheaf_acc_add_with(sheaf_ctx *ctx, sheaf_acc *acc, sheaf_view value
 /* Its index is the number of values that came before it. */
 static sheaf_status add_one_slowly(sheaf_acc *acc, const void *value)
 {
+    if (acc->fn->input == SHEAF_STRING)
+        return FAIL(SHEAF_ERR_ARGUMENT, "one string has no size: add a view from sheaf_strings");
     sheaf_ctx this_thread = {
         .has_cpu = true, .is_default = true, .isa = acc->fn->isa, .threads = 1};
     const sheaf_view view = sheaf_array(acc->fn->input, value, 1);

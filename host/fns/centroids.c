@@ -121,6 +121,8 @@ double centroids_index_of(centroids c, const double *middles, double value)
     const size_t i = last_at_most(c, NULL, value);
     if (i + 1 == c.count)
         return (double)(c.weight - 1);
+    if (c.list[i].weight == 1 && c.list[i + 1].weight == 1)
+        return middles[i];
     const double scale = isinf(c.list[i + 1].mean - c.list[i].mean) ? 0.5 : 1;
     const double from = c.list[i].mean * scale;
     return between(middles[i], middles[i + 1],

@@ -6,7 +6,7 @@
 #ifndef SHEAF_FNS_CENTROIDS_H
 #define SHEAF_FNS_CENTROIDS_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 typedef struct centroid {
     double mean;
@@ -31,7 +31,7 @@ centroids centroids_merged(centroids a, centroids b, size_t compression, centroi
  * of its centroid's indices, with straight lines between. `middles` are those indices. */
 void centroids_middles(centroids c, double *middles);
 double centroids_value_at(centroids c, const double *middles, double index);
-/* The value must not be below the first mean. */
+/* The value must not be below the first mean. Between two single inputs the index is known. */
 double centroids_index_of(centroids c, const double *middles, double value);
 
 #endif

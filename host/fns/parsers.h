@@ -9,6 +9,6 @@
 typedef sheaf_status fn_parser(arguments *args, sheaf_type input, sheaf_fn **fn);
 
 fn_parser parse_sum, parse_variance, parse_stddev, parse_covariance, parse_quantiles, parse_tdigest,
-    parse_top, parse_bottom, parse_sample, parse_distinct, parse_unique, parse_frequencies;
+    parse_top_or_bottom, parse_sample, parse_distinct, parse_unique, parse_frequencies;
 
 #endif

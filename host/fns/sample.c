@@ -1,7 +1,7 @@
 /* sample: a reservoir, whose values are kept in a random order.
  *
- * All accumulators start from one seed. Each stirs the values that it takes into its generator, so
- * that threads and ranks with unlike data do not choose the same places. */
+ * All states start from one seed. Each stirs its first tile's salt and the values that it takes
+ * into its generator, so that threads, keys and ranks do not choose the same places. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -79,6 +79,8 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     reservoir *r = state;
     const uint64_t before = r->seen;
     const uint64_t after = before + t->count;
+    if (before == 0)
+        stir(r, t->salt);
     for (uint64_t next; (next = r->seen < k_of(self) ? r->seen + 1 : r->candidate) <= after;) {
         r->seen = next;
         if (next <= k_of(self) || random_below(r, next) < r->first)

@@ -32,8 +32,8 @@ static const builtin builtins[] = {
     {"weighted_variance", .make = sheaf_fn_weighted_variance},
     {"quantiles", .parse = parse_quantiles},
     {"tdigest", .parse = parse_tdigest},
-    {"top", .parse = parse_top},
-    {"bottom", .parse = parse_bottom},
+    {"top", .parse = parse_top_or_bottom},
+    {"bottom", .parse = parse_top_or_bottom},
     {"sample", .parse = parse_sample},
     {"distinct", .parse = parse_distinct},
     {"unique", .parse = parse_unique},
@@ -137,7 +137,7 @@ sheaf_status sheaf_fn_parse(const char *spec, sheaf_type input, sheaf_fn **fn)
     for (char *rest = text; rest && count <= SHEAF_MAX_PARTS && status == SHEAF_OK; count++)
         status = parse_part(next_part(&rest), input, &parts[count]);
     if (status == SHEAF_OK)
-        status = sheaf_fn_compose((const sheaf_fn *const *)parts, count, fn);
+        status = sheaf_fn_compose(parts, count, fn);
 
     while (count > 0)
         sheaf_fn_free(parts[--count]);

@@ -58,6 +58,13 @@ static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
     return SHEAF_OK;
 }
 
+static sheaf_status compact(const combiner *self, void *state)
+{
+    digest *d = state;
+    buffer_release(&d->lists[1]);
+    return buffer_trim(&d->values, d->waiting * sizeof(double));
+}
+
 static void destroy(const combiner *self, void *state)
 {
     digest *d = state;
@@ -241,6 +248,7 @@ static const combiner_steps steps = {.reset = reset,
                                      .reserve = reserve,
                                      .add = add,
                                      .merge = merge,
+                                     .compact = compact,
                                      .destroy = destroy,
                                      .extract = extract,
                                      .encode = encode,

@@ -93,16 +93,9 @@ sheaf_status sheaf_fn_bottom_by(sheaf_type record, size_t k, sheaf_compare *comp
     return make(false, record, k, compare, user, fn);
 }
 
-sheaf_status parse_top(arguments *args, sheaf_type input, sheaf_fn **fn)
+sheaf_status parse_top_or_bottom(arguments *args, sheaf_type input, sheaf_fn **fn)
 {
     const uint64_t k = argument_how_many(args, "k", 1, SHEAF_MAX_KEPT);
     TRY(arguments_finish(args));
-    return sheaf_fn_top(input, k, fn);
-}
-
-sheaf_status parse_bottom(arguments *args, sheaf_type input, sheaf_fn **fn)
-{
-    const uint64_t k = argument_how_many(args, "k", 1, SHEAF_MAX_KEPT);
-    TRY(arguments_finish(args));
-    return sheaf_fn_bottom(input, k, fn);
+    return make(strcmp(args->owner, "top") == 0, input, k, NULL, NULL, fn);
 }

@@ -10,6 +10,7 @@
 #include "simd/float_mode.h"
 
 enum { LEAST_SIZE = 16 };
+static const double least_error = 0.001;
 
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
@@ -64,10 +65,8 @@ sheaf_status sheaf_fn_unique(sheaf_type input, size_t size, sheaf_fn **fn)
 
 static sheaf_status make_within(sheaf_type input, double error, sheaf_fn **fn)
 {
-    if (!(error >= 0.001 && error <= 0.5))
-        return FAIL(SHEAF_ERR_ARGUMENT, "unique: error must be from 0.001 to 0.5, not %s",
-                    text_of_real(error).text);
-    return sheaf_fn_unique(input, (size_t)ceil(4 / error / error), fn);
+    TRY(require_real_range("unique", "error", error, least_error, 1));
+    return sheaf_fn_unique(input, greater((size_t)ceil(4 / error / error), LEAST_SIZE), fn);
 }
 
 sheaf_status sheaf_fn_unique_within(sheaf_type input, double error, sheaf_fn **fn)
@@ -84,7 +83,7 @@ sheaf_status parse_unique(arguments *args, sheaf_type input, sheaf_fn **fn)
     double error = 0;
     arguments_name_first(args, "size");
     argument_whole(args, "size", LEAST_SIZE, SHEAF_MAX_KEPT, &size);
-    argument_real(args, "error", 0.001, 1, &error);
+    argument_real(args, "error", least_error, 1, &error);
     TRY(arguments_finish(args));
     if ((size > 0) == (error > 0))
         return FAIL(

@@ -1,5 +1,6 @@
 /* The calls that take views, for Fortran. */
 #include <stdio.h>
+#include <string.h>
 
 #include "descriptors.h"
 
@@ -12,6 +13,12 @@ sheaf_type sheaf_fortran_type(const CFI_cdesc_t *array)
                                              : SHEAF_NO_KEY;
 }
 
+/* gfortran gives x(7:3) a negative one. */
+static int64_t extent_of(const CFI_cdesc_t *array, int axis)
+{
+    return array->dim[axis].extent > 0 ? array->dim[axis].extent : 0;
+}
+
 /* The axes keep Fortran's order. A scalar, and an axis of one element, stretch to fit `like`. */
 static sheaf_view view_of(sheaf_type type, const CFI_cdesc_t *array, const CFI_cdesc_t *like)
 {
@@ -21,7 +28,7 @@ static sheaf_view view_of(sheaf_type type, const CFI_cdesc_t *array, const CFI_c
     for (int axis = 0; axis < rank; axis++) {
         const int stretches =
             axis < like->rank && (array->rank == 0 || array->dim[axis].extent == 1);
-        shape[axis] = (size_t)(stretches ? like : array)->dim[axis].extent;
+        shape[axis] = (size_t)extent_of(stretches ? like : array, axis);
         strides[axis] = stretches ? 0 : array->dim[axis].sm;
     }
     return sheaf_strided(type, array->base_addr, (size_t)rank, shape, strides);
@@ -41,7 +48,7 @@ void sheaf_fortran_input(FORTRAN_INPUT, fortran_input *in)
 }
 
 /* Elements are numbered from 1, the first axis fastest, within an array of `whole` shape in which
- * the values begin at `origin`. */
+ * the values begin at `origin`. A null origin means that they are the whole array. */
 static sheaf_status number_elements(const CFI_cdesc_t *values, const int *origin, const int *whole,
                                     int64_t *strides, sheaf_add_options *options)
 {
@@ -50,39 +57,39 @@ static sheaf_status number_elements(const CFI_cdesc_t *values, const int *origin
     options->index_origin = 1;
     options->index_strides = strides;
     for (int axis = 0; axis < values->rank; axis++) {
-        const int64_t extent = values->dim[axis].extent;
+        const long long extent = extent_of(values, axis);
+        const long long before = origin && extent > 0 ? origin[axis] - 1LL : 0;
+        const long long length = origin ? whole[axis] : extent;
         strides[axis] = stride;
-        if (extent > 0 && (origin[axis] < 1 || origin[axis] - 1 + extent > whole[axis] ||
-                           __builtin_mul_overflow(stride, whole[axis], &stride))) {
+        if (before < 0 || before + extent > length ||
+            __builtin_mul_overflow(stride, length, &stride)) {
             (void)snprintf(
                 message, sizeof message,
-                "along dimension %d, %lld elements from %d do not fit a global shape of %d",
-                axis + 1, (long long)extent, origin[axis], whole[axis]);
+                "along dimension %d, %lld elements from %lld do not fit a global shape of %lld",
+                axis + 1, extent, before + 1, length);
             return sheaf_fail(SHEAF_ERR_ARGUMENT, message);
         }
-        options->index_origin += extent > 0 ? (origin[axis] - 1) * strides[axis] : 0;
+        options->index_origin += before * strides[axis];
     }
     return SHEAF_OK;
 }
 
-static void number_from_one(const CFI_cdesc_t *values, int64_t *strides, sheaf_add_options *options)
+static sheaf_status check_weights(const sheaf_fn *fn, const CFI_cdesc_t *weights)
 {
-    options->index_origin = 1;
-    options->index_strides = strides;
-    for (int axis = 0; axis < values->rank; axis++)
-        strides[axis] = axis == 0 ? 1 : strides[axis - 1] * values->dim[axis - 1].extent;
+    return fn && weights && !sheaf_fn_wants_second(fn)
+               ? sheaf_fail(SHEAF_ERR_ARGUMENT,
+                            "no function uses the weights; perhaps you want weighted_mean")
+               : SHEAF_OK;
 }
 
-/* A null origin means that the values are the whole array. */
 sheaf_status sheaf_fortran_add(sheaf_ctx *ctx, sheaf_acc *acc, FORTRAN_INPUT, const int *origin,
                                const int *whole)
 {
     int64_t strides[CFI_MAX_RANK];
     fortran_input in;
     sheaf_fortran_input(values, mask, weights, skip_nan, &in);
-    if (!origin)
-        number_from_one(values, strides, &in.options);
-    else if (number_elements(values, origin, whole, strides, &in.options) != SHEAF_OK)
+    if (check_weights(sheaf_acc_fn(acc), weights) ||
+        number_elements(values, origin, whole, strides, &in.options))
         return SHEAF_ERR_ARGUMENT;
     return sheaf_acc_add_with(ctx, acc, in.values, &in.options);
 }
@@ -93,9 +100,47 @@ sheaf_status sheaf_fortran_table_add(sheaf_ctx *ctx, sheaf_table *table, const C
     int64_t strides[CFI_MAX_RANK];
     fortran_input in;
     sheaf_fortran_input(values, mask, weights, skip_nan, &in);
-    number_from_one(values, strides, &in.options);
+    if (check_weights(sheaf_table_fn(table), weights) ||
+        number_elements(values, NULL, NULL, strides, &in.options))
+        return SHEAF_ERR_ARGUMENT;
     return sheaf_table_add_with(ctx, table, view_of(sheaf_fortran_type(keys), keys, values),
                                 in.values, &in.options);
+}
+
+/* Parts count from 0 here, and from 1 in the message. */
+sheaf_status sheaf_fortran_check_part(const sheaf_fn *fn, size_t part)
+{
+    char message[96];
+    if (!fn || part < sheaf_fn_part_count(fn))
+        return SHEAF_OK;
+    (void)snprintf(message, sizeof message, "there is no part %td: the parts are 1 to %zu",
+                   (ptrdiff_t)part + 1, sheaf_fn_part_count(fn));
+    return sheaf_fail(SHEAF_ERR_ARGUMENT, message);
+}
+
+static int is_named(const sheaf_acc *acc, size_t part, const char *name)
+{
+    return acc && strcmp(sheaf_fn_part_name(sheaf_acc_fn(acc), part), name) == 0;
+}
+
+sheaf_status sheaf_fortran_index(const sheaf_acc *acc, size_t part, sheaf_output *out)
+{
+    if (sheaf_fortran_check_part(sheaf_acc_fn(acc), part))
+        return SHEAF_ERR_ARGUMENT;
+    if (acc && !is_named(acc, part, "argmin") && !is_named(acc, part, "argmax"))
+        return sheaf_fail(SHEAF_ERR_ARGUMENT,
+                          "only argmin and argmax have a location; choose one with part=");
+    return sheaf_acc_extract_part(acc, part, out);
+}
+
+sheaf_status sheaf_fortran_quantiles_at(const sheaf_acc *acc, size_t part,
+                                        const double *probabilities, size_t count,
+                                        sheaf_output *out)
+{
+    if (sheaf_fortran_check_part(sheaf_acc_fn(acc), part))
+        return SHEAF_ERR_ARGUMENT;
+    return (is_named(acc, part, "tdigest") ? sheaf_tdigest_at : sheaf_quantiles_at)(
+        acc, part, probabilities, count, out);
 }
 
 sheaf_status sheaf_fortran_lookup(const sheaf_table *table, const CFI_cdesc_t *key, sheaf_acc **acc)

@@ -34,9 +34,13 @@ sheaf_status sheaf_fortran_global_quantiles(FORTRAN_INPUT, const double *probabi
     sheaf_fortran_input(values, mask, weights, skip_nan, &in);
     /* With no room it is refused, and on every rank. */
     sheaf_output out = {sheaf_fortran_type(quantiles), quantiles->base_addr,
-                        CFI_is_contiguous(quantiles) ? (size_t)quantiles->dim[0].extent : 0};
+                        CFI_is_contiguous(quantiles) && quantiles->dim[0].extent > 0
+                            ? (size_t)quantiles->dim[0].extent
+                            : 0};
     const sheaf_status status = sheaf_mpi_exact_quantiles(
         NULL, in.values, &in.options, probabilities, count, &out, comm_of(comm));
+    if (status == SHEAF_ERR_CAPACITY && !CFI_is_contiguous(quantiles))
+        return sheaf_fail(status, "the array for the quantiles is not contiguous");
     return status == SHEAF_OK && out.count < count
                ? sheaf_fail(SHEAF_ERR_ARGUMENT, "there are no quantiles of no input")
                : status;

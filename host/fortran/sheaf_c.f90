@@ -117,6 +117,29 @@ module sheaf_c
       type(output), intent(inout) :: out
     end function
 
+    integer(c_int) function sheaf_fortran_index(acc, part, out) bind(c)
+      import
+      type(c_ptr), value :: acc
+      integer(c_size_t), value :: part
+      type(output), intent(inout) :: out
+    end function
+
+    type(c_ptr) function sheaf_acc_fn(acc) bind(c)
+      import
+      type(c_ptr), value :: acc
+    end function
+
+    type(c_ptr) function sheaf_table_fn(table) bind(c)
+      import
+      type(c_ptr), value :: table
+    end function
+
+    integer(c_int) function sheaf_fortran_check_part(fn, part) bind(c)
+      import
+      type(c_ptr), value :: fn
+      integer(c_size_t), value :: part
+    end function
+
     integer(c_int) function sheaf_acc_encode(acc, bytes, capacity, size) bind(c)
       import
       type(c_ptr), value :: acc
@@ -139,7 +162,7 @@ module sheaf_c
       integer(c_int64_t), intent(inout) :: ranks
     end function
 
-    integer(c_int) function sheaf_quantiles_at(acc, part, probabilities, count, out) bind(c)
+    integer(c_int) function sheaf_fortran_quantiles_at(acc, part, probabilities, count, out) bind(c)
       import
       type(c_ptr), value :: acc
       integer(c_size_t), value :: part, count
@@ -147,7 +170,7 @@ module sheaf_c
       type(output), intent(inout) :: out
     end function
 
-    integer(c_int) function sheaf_table_rows(table, rows) bind(c)
+    integer(c_int) function sheaf_table_row_count(table, rows) bind(c)
       import
       type(c_ptr), value :: table
       integer(c_size_t), intent(inout) :: rows

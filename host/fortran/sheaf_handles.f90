@@ -22,7 +22,9 @@ module sheaf_handles
     type(c_ptr) :: handle = c_null_ptr
     type(sheaf_context) :: context
     integer, allocatable :: global_shape(:)
-    integer(int64), allocatable :: last_shape(:)
+    ! Without that, locations are in the first array added, so long as it has all the values.
+    integer(int64), allocatable :: first_shape(:)
+    integer(int64) :: first_count = 0
   end type
 
   type :: sheaf_table
@@ -154,6 +156,7 @@ contains
   impure elemental subroutine reset_accumulator(acc)
     type(sheaf_accumulator), intent(inout) :: acc
     call sheaf_acc_reset(acc%handle)
+    acc%first_count = 0
   end subroutine
 
   impure elemental subroutine reset_table(table)
@@ -205,14 +208,17 @@ contains
     integer(int64), allocatable :: location(:), extents(:)
     integer(int64), target :: position
     type(output) :: out
-    integer :: axis
+    integer :: axis, status
     allocate (extents(0))
-    if (allocated(acc%last_shape)) extents = acc%last_shape
+    if (allocated(acc%first_shape)) extents = acc%first_shape
     if (allocated(acc%global_shape)) extents = acc%global_shape
     allocate (location(size(extents)), source=0_int64)
     out = output(sheaf_int64, c_loc(position), 1)
-    call settle(sheaf_acc_extract_part(acc%handle, part_from_zero(part), out), stat)
-    if (out%count /= 1 .or. any(extents < 1)) return
+    status = sheaf_fortran_index(acc%handle, part_from_zero(part), out)
+    if (sheaf_count(acc) /= acc%first_count .and. .not. allocated(acc%global_shape)) &
+      status = refusal('a location among several arrays or ranks needs a global_shape')
+    call settle(status, stat)
+    if (status /= sheaf_ok .or. out%count /= 1 .or. any(extents < 1)) return
     position = position - 1
     do axis = 1, size(extents)
       location(axis) = modulo(position, extents(axis)) + 1

@@ -5,7 +5,7 @@
   private
   public :: sheaf_add, sheaf_get, sheaf_get_keys, sheaf_get_quantiles, sheaf_sum, sheaf_min, &
             sheaf_max, sheaf_minloc, sheaf_maxloc, sheaf_mean, sheaf_variance, sheaf_stddev, &
-            sheaf_quantiles, sheaf_exact_quantiles, sheaf_weighted_sum
+            sheaf_quantiles, sheaf_exact_quantiles, sheaf_weighted_sum, sheaf_weighted_variance
 
   interface sheaf_add
     procedure :: add_to_accumulator, add_to_table
@@ -43,6 +43,9 @@
   interface sheaf_variance
     procedure :: variance_of
   end interface
+  interface sheaf_weighted_variance
+    procedure :: weighted_variance_of
+  end interface
   interface sheaf_stddev
     procedure :: stddev_of
   end interface
@@ -63,8 +66,10 @@ contains
     integer, intent(out), optional :: stat
     integer, intent(in), optional :: origin(:)
     integer(c_int), allocatable :: first(:)
+    logical :: is_first
     integer(c_int) :: status
     status = sheaf_ok
+    is_first = sheaf_count(acc) == 0
     if (allocated(acc%global_shape)) then
       first = spread(1, 1, rank(values))
       if (present(origin)) first = origin
@@ -75,7 +80,10 @@ contains
     end if
     if (status == sheaf_ok) status = sheaf_fortran_add(acc%context%handle, acc%handle, values, &
                                        mask, weights, flag(skip_nan), first, acc%global_shape)
-    if (status == sheaf_ok) acc%last_shape = shape(values, int64)
+    if (status == sheaf_ok .and. is_first) then
+      acc%first_shape = shape(values, int64)
+      acc%first_count = sheaf_count(acc)
+    end if
     call settle(status, stat)
   end subroutine
 
@@ -114,7 +122,8 @@ contains
     integer, intent(in), optional :: part
     type(output), intent(inout) :: out
     if (present(part)) then
-      extract = sheaf_acc_extract_part(acc%handle, part_from_zero(part), out)
+      extract = sheaf_fortran_check_part(sheaf_acc_fn(acc%handle), part_from_zero(part))
+      if (extract == sheaf_ok) extract = sheaf_acc_extract_part(acc%handle, part_from_zero(part), out)
     else
       extract = sheaf_acc_extract(acc%handle, out)
     end if
@@ -160,8 +169,8 @@ contains
     integer(c_int) :: status
     out = output(ELEMENT_CODE, count=size(probabilities))
     call make_room(results, out)
-    status = sheaf_quantiles_at(acc%handle, part_from_zero(part), probabilities, &
-                                size(probabilities, kind=c_size_t), out)
+    status = sheaf_fortran_quantiles_at(acc%handle, part_from_zero(part), probabilities, &
+                                        size(probabilities, kind=c_size_t), out)
     call cut_to_fit(results, out, status, stat)
   end subroutine
 
@@ -172,7 +181,7 @@ contains
     type(output), target :: out
     integer(c_int) :: status
     out = output(ELEMENT_CODE)
-    status = sheaf_table_rows(table%handle, out%count)
+    status = sheaf_table_row_count(table%handle, out%count)
     call make_room(keys, out)
     if (status == sheaf_ok) status = sheaf_table_extract_rows(table%context%handle, table%handle, &
                                        rows(c_sizeof(rows(0)), keys=c_loc(out)))
@@ -191,10 +200,11 @@ contains
     type(rows) :: wanted
     integer(c_int) :: status
     out = output(ELEMENT_CODE)
-    status = sheaf_table_rows(table%handle, out%count)
+    status = sheaf_table_row_count(table%handle, out%count)
     wanted = rows(c_sizeof(wanted), results=c_loc(out))
     own_part = part_from_zero(part)
     if (present(part)) wanted%part = c_loc(own_part)
+    if (status == sheaf_ok) status = sheaf_fortran_check_part(sheaf_table_fn(table%handle), own_part)
     if (present(first)) then
       allocate (first(out%count + 1), source=0_int64)
       offsets = output(sheaf_int64, c_loc(first), out%count + 1)
@@ -318,16 +328,26 @@ contains
     call combine('mean', values, output(sheaf_real64, c_loc(mean), 1), mask, skip_nan, stat, weights)
   end function
 
-  function variance_of(values, mask, weights, ddof, skip_nan, stat) result(variance)
+  function variance_of(values, mask, ddof, skip_nan, stat) result(variance)
     ELEMENT, intent(in) :: values(..)
     logical, intent(in), optional :: mask(..), skip_nan
-    type(*), intent(in), optional :: weights(..)
     integer, intent(out), optional :: stat
     integer, intent(in), optional :: ddof
     real(real64), target :: variance
     variance = 0
     call combine(with_ddof('variance', ddof), values, output(sheaf_real64, c_loc(variance), 1), &
-                 mask, skip_nan, stat, weights)
+                 mask, skip_nan, stat)
+  end function
+
+  function weighted_variance_of(values, weights, mask, skip_nan, stat) result(variance)
+    ELEMENT, intent(in) :: values(..)
+    type(*), intent(in) :: weights(..)
+    logical, intent(in), optional :: mask(..), skip_nan
+    integer, intent(out), optional :: stat
+    real(real64), target :: variance
+    variance = 0
+    call combine('variance', values, output(sheaf_real64, c_loc(variance), 1), mask, skip_nan, &
+                 stat, weights)
   end function
 
   function stddev_of(values, mask, ddof, skip_nan, stat) result(stddev)

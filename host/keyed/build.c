@@ -91,7 +91,7 @@ static sheaf_status take_unsorted(pass *r, size_t share, tile_walk *walk, writer
     }
     if (r->survey.frequent.count == 0)
         return deal_rows(r, share, walk, NULL);
-    shard *frequent = shard_create(&r->survey.frequent, r->source);
+    shard *frequent = shard_create(&r->survey.frequent, r->source, share_of(r, share).begin);
     sheaf_status status = frequent ? deal_rows(r, share, walk, frequent) : SHEAF_ERR_MEMORY;
     if (status == SHEAF_OK)
         status = shard_write(frequent, w);

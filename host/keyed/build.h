@@ -5,8 +5,6 @@
 
 #include "keyed/rows.h"
 
-enum { MOST_FANOUT = 256 };
-
 sheaf_status build_on_cpu(sheaf_ctx *ctx, row_source *source, ledger *built);
 sheaf_status build_on_device(sheaf_ctx *ctx, const schema *s, const input *in, ledger *built);
 

@@ -76,8 +76,8 @@ static sheaf_status check_wanted(const schema *s, const sheaf_rows *wanted)
     if ((wanted->starts || wanted->ends) && !is_timed(s))
         return FAIL(SHEAF_ERR_ARGUMENT, "starts or ends are wanted, and the table has no windows");
     if ((wanted->key_offsets != NULL) != (strings && wanted->keys))
-        return FAIL(SHEAF_ERR_ARGUMENT,
-                    "keys that are strings, and only those, go with key offsets");
+        return FAIL(SHEAF_ERR_ARGUMENT, "keys that are strings, and only those, go with key "
+                                        "offsets, in sheaf_table_extract_rows");
     if (!wanted->keys)
         return SHEAF_OK;
     if (s->key == SHEAF_NO_KEY)
@@ -138,7 +138,7 @@ sheaf_status sheaf_table_extract(sheaf_ctx *ctx, const sheaf_table *table, sheaf
         ctx, table, &(sheaf_rows){sizeof(sheaf_rows), .keys = keys, .results = results});
 }
 
-sheaf_status sheaf_table_rows(const sheaf_table *table, size_t *rows)
+sheaf_status sheaf_table_row_count(const sheaf_table *table, size_t *rows)
 {
     REQUIRE(table);
     REQUIRE(rows);

@@ -43,13 +43,14 @@ void frequent_index(frequent_keys *f)
     fill_slots(f, best);
 }
 
-shard *shard_create(const frequent_keys *keys, const row_source *source)
+shard *shard_create(const frequent_keys *keys, const row_source *source, uint64_t first_row)
 {
     shard *s = allocate(sizeof *s);
     if (!s)
         return NULL;
     s->keys = keys;
     s->source = source;
+    s->salt = source->in->salt + first_row;
     s->capacity =
         lesser(round_up(WAITING_PAYLOADS / (keys->count + 1), LEAST_CAPACITY), ROWS_A_TILE);
     if (buffer_reserve(&s->waiting, (keys->count + 1) * s->capacity * sizeof(int64_t), 0) ==
@@ -79,7 +80,7 @@ static sheaf_status flush(shard *s, size_t number)
         return SHEAF_ERR_MEMORY;
     s->filled[number] = 0;
     return feed(s->source, s->states[number], (int64_t *)s->waiting.bytes + number * s->capacity,
-                count, &s->feeding);
+                count, s->salt + s->keys->words[number] * GOLDEN, &s->feeding);
 }
 
 sheaf_status shard_take(shard *s, const uint64_t *words, const any_i64 *payloads, size_t count,

@@ -1,4 +1,5 @@
 /* Keys that a sample shows to be frequent: all of them if there are few, or a hot one among many.
+ * Functions that keyed/totals.h can serve go there instead.
  * Each share of the input finds them in a small table, and gathers their values for the vector
  * kernels into states of its own. That is the fan-out: the shares' states are merged afterwards. */
 #ifndef SHEAF_KEYED_FREQUENT_H
@@ -21,6 +22,7 @@ void frequent_index(frequent_keys *f);
 typedef struct shard {
     const frequent_keys *keys;
     const row_source *source;
+    uint64_t salt;
     size_t capacity; /* payloads waiting for each key */
     buffer waiting, feeding;
     uint32_t filled[MOST_FREQUENT + 1];
@@ -28,7 +30,7 @@ typedef struct shard {
 } shard;
 
 /* Null if there is no memory. */
-shard *shard_create(const frequent_keys *keys, const row_source *source);
+shard *shard_create(const frequent_keys *keys, const row_source *source, uint64_t first_row);
 void shard_free(shard *s);
 
 /* Takes the rows of frequent keys, and spills the others. */

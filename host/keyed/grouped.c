@@ -243,9 +243,9 @@ sheaf_status sheaf_combine_grouped(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_vie
     return run(ctx, &g, results, result_offsets);
 }
 
-sheaf_status sheaf_combine_along(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view values, size_t axis,
-                                 const sheaf_add_options *options, sheaf_output *results,
-                                 sheaf_output *result_offsets)
+sheaf_status sheaf_combine_slices(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view values,
+                                  size_t axis, const sheaf_add_options *options,
+                                  sheaf_output *results, sheaf_output *result_offsets)
 {
     REQUIRE(fn);
     REQUIRE(results);

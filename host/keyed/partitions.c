@@ -66,7 +66,8 @@ static sheaf_status write_rows(sorter *s, const row *rows, size_t count)
         const size_t length = lesser(ROWS_A_TILE, count - done);
         for (size_t i = 0; i < length; i++)
             payloads[i] = rows[done + i].payload;
-        TRY(feed(s->source, s->writer.state, payloads, length, &s->feeding));
+        TRY(feed(s->source, s->writer.state, payloads, length,
+                 s->source->in->salt + rows->word * GOLDEN + (uint64_t)*payloads, &s->feeding));
     }
 
     unsigned char room[sizeof rows->word];

@@ -134,7 +134,8 @@ static const void *pick(const row_source *source, size_t which, const any_i64 *p
 }
 
 static sheaf_status feed_through_room(const row_source *source, state *into,
-                                      const any_i64 *payloads, size_t count, buffer *room)
+                                      const any_i64 *payloads, size_t count, uint64_t salt,
+                                      buffer *room)
 {
     const size_t width = greater(tile_width(into->fn->input), sizeof(int64_t));
     const size_t length = greater(FEED_BYTES / width, 1);
@@ -142,7 +143,8 @@ static sheaf_status feed_through_room(const row_source *source, state *into,
     TRY(buffer_reserve(room, 4 * part, 0));
     for (size_t done = 0; done < count; done += length) {
         tile t = {room->bytes, lesser(length, count - done),
-                  .second_type = source->in->streams[STREAM_SECOND].type, .isa = source->isa};
+                  .second_type = source->in->streams[STREAM_SECOND].type, .isa = source->isa,
+                  .salt = salt};
         if (source->stashes) {
             pick(source, STREAM_VALUES, payloads + done, t.count, room->bytes);
             t.second = pick(source, STREAM_SECOND, payloads + done, t.count, room->bytes + part);
@@ -158,12 +160,12 @@ static sheaf_status feed_through_room(const row_source *source, state *into,
 }
 
 sheaf_status feed(const row_source *source, state *into, const any_i64 *payloads, size_t count,
-                  buffer *room)
+                  uint64_t salt, buffer *room)
 {
     if (count == 0)
         return SHEAF_OK;
     TRY(state_reserve(into, count));
     if (source->stashes || tile_width(into->fn->input) != sizeof *payloads)
-        return feed_through_room(source, into, payloads, count, room);
-    return state_add(into, &(tile){payloads, count, .isa = source->isa}, NULL);
+        return feed_through_room(source, into, payloads, count, salt, room);
+    return state_add(into, &(tile){payloads, count, .isa = source->isa, .salt = salt}, NULL);
 }

@@ -6,7 +6,7 @@
 #include "dispatch/cpu.h"
 #include "keyed/ledger.h"
 
-enum { ROWS_A_TILE = 1024 };
+enum { ROWS_A_TILE = 1024, MOST_FANOUT = 256 };
 
 /* One add to a table. */
 typedef struct row_source {
@@ -46,6 +46,6 @@ int64_t time_at(const row_source *source, int64_t place);
 
 /* Adds rows to a state, given their payloads. */
 sheaf_status feed(const row_source *source, state *into, const any_i64 *payloads, size_t count,
-                  buffer *room);
+                  uint64_t salt, buffer *room);
 
 #endif

@@ -16,9 +16,7 @@ static sheaf_status check_output(const sheaf_output *out, size_t column)
     if (width_of(out->type) == 0)
         return FAIL(SHEAF_ERR_ARGUMENT, "the %s cannot be asked for as %s", column_names[column],
                     label_of(out->type).text);
-    if (!out->data && out->capacity > 0)
-        return FAIL(SHEAF_ERR_ARGUMENT, "the data of the %s is null, with a capacity of %zu",
-                    column_names[column], out->capacity);
+    REQUIRE_DATA(out, column_names[column]);
     return SHEAF_OK;
 }
 

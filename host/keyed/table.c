@@ -18,7 +18,8 @@ sheaf_status table_create(const sheaf_fn *fn, sheaf_type key, windowing windows,
     if (!is_number(key) && !is_record(key) && key != SHEAF_STRING &&
         (key != SHEAF_NO_KEY || windows.kind == WINDOWS_NONE))
         return FAIL(SHEAF_ERR_ARGUMENT, "keys are numbers, records or strings, not %s",
-                    label_of(key).text);
+                    key == SHEAF_NO_KEY ? "SHEAF_NO_KEY, which is for windows"
+                                        : label_of(key).text);
     sheaf_table *made = allocate(sizeof *made);
     if (!made)
         return SHEAF_ERR_MEMORY;
@@ -53,7 +54,7 @@ void sheaf_table_free(sheaf_table *table)
 const sheaf_fn *sheaf_table_fn(const sheaf_table *table) { return table ? table->schema.fn : NULL; }
 sheaf_type sheaf_table_key_type(const sheaf_table *table) { return table ? table->schema.key : 0; }
 
-size_t sheaf_table_bytes(const sheaf_table *table)
+size_t sheaf_table_memory(const sheaf_table *table)
 {
     size_t total = table ? sizeof *table : 0;
     for (size_t i = 0; table && i < table->ledger_count; i++)

@@ -2,7 +2,6 @@
 
 #include "common/fixed.h"
 #include "common/hash.h"
-#include "keyed/build.h"
 
 enum { MOST_PROBES = 16, STEP = 64 };
 

@@ -1,5 +1,5 @@
 /* Allreduce and reduce of accumulators. */
-#include "mpi/tree.h"
+#include "mpi/accs.h"
 
 /* Counts those that have no image in the message, and lists them unless `rest` is null. */
 static size_t list_the_rest(const voter *v, cargo *rest)

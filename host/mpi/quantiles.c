@@ -1,8 +1,8 @@
 /* Exact quantiles across ranks: a selection, whose accumulator is allreduced after each pass. */
-#include "mpi/tree.h"
+#include "mpi/accs.h"
 #include "sheaf/selection.h"
 
-/* It keeps a message under 512 KiB, at the cost of a pass for very large input. */
+/* It keeps the values in a message under 512 KiB, at the cost of a pass for very large input. */
 enum { MOST_VALUES_SENT = 1 << 16 };
 
 typedef struct search {

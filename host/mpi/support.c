@@ -48,8 +48,9 @@ void parcel_free(parcel *p)
 
 sheaf_status output_aside(const sheaf_output *callers, size_t most, sheaf_output *aside)
 {
-    if (!callers || (!callers->data && callers->capacity > 0))
-        return FAIL(SHEAF_ERR_ARGUMENT, "an output, or its data, is null");
+    if (!callers)
+        return FAIL(SHEAF_ERR_ARGUMENT, "an output is null");
+    REQUIRE_DATA(callers, "output");
     const size_t capacity = lesser(callers->capacity, most);
     *aside =
         (sheaf_output){callers->type, zeros(capacity, sheaf_type_size(callers->type)), capacity};

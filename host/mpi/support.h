@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/portable.h"
+#include "base/portable.h"
 #include "core/status.h"
 #include "sheaf/mpi.h"
 #include "sheaf/transport.h"

@@ -12,8 +12,4 @@ enum { EVERY_RANK = -1 };
 sheaf_status merge_along_tree(const call *c, sheaf_status status, const cargo *own, size_t count,
                               int root);
 
-/* accs.c: a whole allreduce or reduce, from its opening. */
-sheaf_status reduce_accs(call *c, sheaf_status status, sheaf_acc *const *accs, size_t count,
-                         int root);
-
 #endif

@@ -7,8 +7,9 @@
 
 #include <CL/cl_ext.h>
 
+#include "base/portable.h"
 #include "core/sized.h"
-#include "opencl/device.h"
+#include "opencl/preferred.h"
 #include "simd/float_mode.h"
 
 enum { MOST_PLATFORMS = 16, MOST_LISTED = 128, LONGEST_NAME = 1024, MOST_DIMENSIONS = 16 };

@@ -5,15 +5,13 @@
 #include "core/arguments.h"
 #include "core/input.h"
 #include "core/state.h"
+#include "opencl/preferred.h"
 #include "sheaf/context.h"
 
 typedef struct device device;
 
 /* While the device works on the batch in one lane, the host fills the other. */
 enum { LANES_A_DEVICE = 2 };
-
-/* The first GPU, or else the first device. There must be one. */
-sheaf_status device_preferred(size_t *index);
 
 /* Both read their tuning from the arguments, and finish them. The queue is a cl_command_queue. */
 sheaf_status device_open(size_t index, arguments *tuning, device **opened);

@@ -37,8 +37,10 @@ sheaf_status device_accepts(const device *d, const sheaf_fn *fn, const input *in
     EACH_STATEFUL (p, fn) {
         const combiner *c = p->combiner;
         if (!c->steps->plan || c->host_only)
-            return FAIL(SHEAF_ERR_UNSUPPORTED,
-                        "%s has no OpenCL kernel: use a context with the CPU", c->name);
+            return FAIL(
+                SHEAF_ERR_UNSUPPORTED,
+                "%s has no OpenCL kernel: it needs data in host memory, and a context with the CPU",
+                c->name);
         if (c->input == SHEAF_F64 && !d->traits.info.has_f64)
             return FAIL(SHEAF_ERR_UNSUPPORTED, "%s of f64 needs double precision, which %s lacks",
                         c->name, device_name(d));

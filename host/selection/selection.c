@@ -9,7 +9,7 @@
 
 enum { LEAST_ROOM = 8192, USUAL_LIMIT = 1 << 19, LEAST_LIMIT = 64, ROOM_A_RESULT = 4 };
 
-typedef enum question { AT_PROBABILITIES, AT_RANKS, EVENLY_UP, EVENLY_DOWN } question;
+typedef enum question { AT_PROBABILITIES, AT_INDICES, EVENLY_UP, EVENLY_DOWN } question;
 
 struct sheaf_selection {
     search search;
@@ -18,7 +18,7 @@ struct sheaf_selection {
     size_t passes;
     uint64_t values; /* by the first pass's count */
     sheaf_acc *pass;
-    uint64_t list[]; /* ranks, or the bits of probabilities */
+    uint64_t list[]; /* indices, or the bits of probabilities */
 };
 
 void sheaf_selection_free(sheaf_selection *selection)
@@ -36,7 +36,7 @@ static sheaf_status create(sheaf_type input, question q, const void *list, size_
 {
     REQUIRE(selection);
     TRY(require_number(input, "a selection"));
-    const size_t listed = q == AT_PROBABILITIES || q == AT_RANKS ? count : 0;
+    const size_t listed = q == AT_PROBABILITIES || q == AT_INDICES ? count : 0;
     sheaf_selection *made = allocate(sizeof *made + listed * sizeof *made->list);
     if (!made)
         return SHEAF_ERR_MEMORY;
@@ -79,11 +79,11 @@ sheaf_status sheaf_selection_of_quantiles(sheaf_type input, const double *probab
     return create(input, AT_PROBABILITIES, probabilities, count, selection);
 }
 
-sheaf_status sheaf_selection_of_ranks(sheaf_type input, const uint64_t *ranks, size_t count,
-                                      sheaf_selection **selection)
+sheaf_status sheaf_selection_of_indices(sheaf_type input, const uint64_t *indices, size_t count,
+                                        sheaf_selection **selection)
 {
-    TRY(check_list(ranks, count));
-    return create(input, AT_RANKS, ranks, count, selection);
+    TRY(check_list(indices, count));
+    return create(input, AT_INDICES, indices, count, selection);
 }
 
 sheaf_status sheaf_selection_like(const sheaf_fn *fn, size_t part, sheaf_selection **selection)
@@ -111,7 +111,7 @@ static uint64_t index_of(const sheaf_selection *s, size_t place)
 {
     double probability = 0;
     switch (s->question) {
-    case AT_RANKS: return s->list[place];
+    case AT_INDICES: return s->list[place];
     case EVENLY_UP: return even_index(place, s->asked, s->values);
     case EVENLY_DOWN: return s->values - 1 - even_index(place, s->asked, s->values);
     default:
@@ -123,14 +123,14 @@ static uint64_t index_of(const sheaf_selection *s, size_t place)
 static sheaf_status take_aim(sheaf_selection *s)
 {
     s->values = sheaf_acc_count(s->pass);
-    s->answered = s->question == AT_RANKS || (s->question == AT_PROBABILITIES && s->values > 0)
+    s->answered = s->question == AT_INDICES || (s->question == AT_PROBABILITIES && s->values > 0)
                       ? s->asked
                       : lesser(s->asked, s->values);
     for (size_t place = 0; place < s->answered; place++) {
         s->search.aims[place] = (aim){index_of(s, place), place};
         if (s->search.aims[place].index >= s->values)
             return FAIL(SHEAF_ERR_ARGUMENT,
-                        "rank %zu is %" PRIu64 ", and there are %" PRIu64 " values", place,
+                        "index %zu is %" PRIu64 ", and there are %" PRIu64 " values", place,
                         s->search.aims[place].index, s->values);
     }
     s->search.aim_count = s->answered;
@@ -228,11 +228,12 @@ sheaf_status sheaf_exact_quantiles(sheaf_ctx *ctx, sheaf_view values,
     return status;
 }
 
-sheaf_status sheaf_exact_ranks(sheaf_ctx *ctx, sheaf_view values, const sheaf_add_options *options,
-                               const uint64_t *ranks, size_t count, sheaf_output *out)
+sheaf_status sheaf_exact_at_indices(sheaf_ctx *ctx, sheaf_view values,
+                                    const sheaf_add_options *options, const uint64_t *indices,
+                                    size_t count, sheaf_output *out)
 {
     sheaf_selection *s = NULL;
-    TRY(sheaf_selection_of_ranks(values.type, ranks, count, &s));
+    TRY(sheaf_selection_of_indices(values.type, indices, count, &s));
     const sheaf_status status = make_passes(ctx, s, values, options, out);
     sheaf_selection_free(s);
     return status;

@@ -58,9 +58,7 @@ static sheaf_status check_output(const set_call *call, const sheaf_output *out, 
 {
     results r = {.type = out->type};
     TRY(results_expect(&r, "the set operation", natural));
-    if (!out->data && out->capacity > 0)
-        return FAIL(SHEAF_ERR_ARGUMENT, "the output's data is null, with a capacity of %zu",
-                    out->capacity);
+    REQUIRE_DATA(out, "output");
     for (size_t i = 0; i < call->operand_count; i++) {
         const operand *o = &call->operands[i];
         if (overlaps(out, o->in.streams->data, o->in.streams->covered) ||

@@ -1,4 +1,5 @@
-/* Where Sheaf's memory comes from. By default that is the C library. */
+/* Where Sheaf's memory comes from. By default that is the C library. The messages of sheaf/mpi.h
+ * always come from there, as does what OpenMP, OpenCL and qsort take for themselves. */
 #ifndef SHEAF_ALLOCATOR_H
 #define SHEAF_ALLOCATOR_H
 

@@ -1,4 +1,5 @@
-/* The commonest jobs in one call, on the default context. builtin.h and quantiles.h define them. */
+/* The commonest jobs in one call, on the default context. builtin.h and quantiles.h describe the
+ * results. */
 #ifndef SHEAF_ARRAYS_H
 #define SHEAF_ARRAYS_H
 

@@ -14,7 +14,7 @@ SHEAF_API sheaf_status sheaf_fn_distinct(sheaf_type input, size_t precision, she
 /* The same from the `size` least hashes, 16 to 1e8 of them, on the CPU. It is exact below that many
  * distinct values. Above, the error is within 2 / sqrt(size) 19 times in 20. */
 SHEAF_API sheaf_status sheaf_fn_unique(sheaf_type input, size_t size, sheaf_fn **fn);
-/* With the least size that gives this error, which is from 0.001 to 0.5. */
+/* With the least size that gives this error, which is from 0.001 to below 1. */
 SHEAF_API sheaf_status sheaf_fn_unique_within(sheaf_type input, double error, sheaf_fn **fn);
 
 /* How often each value comes, by a count-min sketch. An estimate is never too low, and with that

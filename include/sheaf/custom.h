@@ -20,7 +20,7 @@ typedef struct sheaf_batch {
     int64_t first_index;
 } sheaf_batch;
 
-/* A full CombineFn. Start from {.size = sizeof(sheaf_combine_fn)}.
+/* A full CombineFn. Start from {.size = sizeof(sheaf_custom_definition)}.
  *
  * A callback fails by returning a status, which the caller gets; sheaf_fail adds a message. Then:
  *   create   the state is not used again, nor destroyed
@@ -30,7 +30,7 @@ typedef struct sheaf_batch {
  *            SHEAF_ERR_CALLBACK until it is reset
  *   compact  it must have left the state with the same meaning
  *   decode   the state is destroyed */
-typedef struct sheaf_combine_fn {
+typedef struct sheaf_custom_definition {
     size_t size;
     const char *name;
     const char *parameters; /* to display, and to tell saved states apart; or null */
@@ -60,9 +60,9 @@ typedef struct sheaf_combine_fn {
     /* Nonzero to have these in each batch; see sheaf_add_options. */
     uint32_t wants_second;
     uint32_t wants_indices;
-} sheaf_combine_fn;
+} sheaf_custom_definition;
 
-SHEAF_API sheaf_status sheaf_fn_custom(const sheaf_combine_fn *definition, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_custom(const sheaf_custom_definition *definition, sheaf_fn **fn);
 
 /* A binary operation on numbers, called for each value. Every batch starts from the identity.
  * expression.h makes faster ones, which also run on devices. */
@@ -76,19 +76,20 @@ SHEAF_API sheaf_status sheaf_fn_binary_f64(const char *name, double (*op)(double
                                            double identity, sheaf_fn **fn);
 
 /* Combines `other` into `into`. */
-typedef void sheaf_binary_fn(void *user, void *into, const void *other);
+typedef void sheaf_binary_callback(void *user, void *into, const void *other);
 
 /* A binary function over records, or numbers. The identity, which is copied, is only the result for
  * no input, and never enters the function. If it is null, no input gives no output. */
-SHEAF_API sheaf_status sheaf_fn_binary(const char *name, sheaf_type type, sheaf_binary_fn *combine,
-                                       void *user, const void *identity, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_binary(const char *name, sheaf_type type,
+                                       sheaf_binary_callback *combine, void *user,
+                                       const void *identity, sheaf_fn **fn);
 
 /* Reduces a list to one value of the same type. The list may be empty, or hold earlier results. */
-typedef void sheaf_list_fn(void *user, const void *values, size_t count, void *result);
+typedef void sheaf_list_callback(void *user, const void *values, size_t count, void *result);
 
 /* Buffers up to `buffer_size` values, or 20 if that is zero, and reduces past that, on merge and on
  * compact. A buffer takes at most 64 MiB. */
-SHEAF_API sheaf_status sheaf_fn_list(const char *name, sheaf_type type, sheaf_list_fn *reduce,
+SHEAF_API sheaf_status sheaf_fn_list(const char *name, sheaf_type type, sheaf_list_callback *reduce,
                                      void *user, size_t buffer_size, sheaf_fn **fn);
 
 #endif

@@ -23,24 +23,25 @@
 #define SHEAF_BINARY_BODY(name, type, identity, ...) \
     SHEAF_PRIVATE_DEFINE(name, type, identity, #__VA_ARGS__, __VA_ARGS__)
 
-/* The rest is what those macros expand to. */
+/* The rest is what those macros expand to, and is not for use by itself. */
 
 /* Folds the values into one element. */
-typedef void sheaf_fold(const void *values, size_t count, void *element);
+typedef void sheaf_private_fold(const void *values, size_t count, void *element);
 
-typedef struct sheaf_expression {
+typedef struct sheaf_private_expression {
     size_t size;
     const char *name;
     const char *body;
     const void *identity;
     uint32_t element_size;
     uint32_t is_float;
-    sheaf_fold *baseline;
-    sheaf_fold *avx2;
-    sheaf_fold *avx512;
-} sheaf_expression;
+    sheaf_private_fold *baseline;
+    sheaf_private_fold *avx2;
+    sheaf_private_fold *avx512;
+} sheaf_private_expression;
 
-SHEAF_API sheaf_status sheaf_fn_expression(const sheaf_expression *definition, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_private_fn_expression(const sheaf_private_expression *definition,
+                                                   sheaf_fn **fn);
 
 #ifdef __x86_64__
 #define SHEAF_PRIVATE_TARGET(features) __attribute__((target(features)))
@@ -85,10 +86,10 @@ SHEAF_API sheaf_status sheaf_fn_expression(const sheaf_expression *definition, s
         typedef char the_type_must_be_signed[(int64_t)(type)-1 < 0 ? 1 : -1]                       \
             __attribute__((unused));                                                               \
         const type start = (identity);                                                             \
-        const sheaf_expression definition = {                                                      \
+        const sheaf_private_expression definition = {                                              \
             sizeof definition, #name,           text,        &start,       sizeof(type),           \
             (type)0.5 > 0,     name##_baseline, name##_avx2, name##_avx512};                       \
-        return sheaf_fn_expression(&definition, fn);                                               \
+        return sheaf_private_fn_expression(&definition, fn);                                       \
     }
 // NOLINTEND(bugprone-macro-parentheses,performance-no-int-to-ptr)
 

@@ -17,7 +17,7 @@ SHEAF_API void sheaf_fn_free(sheaf_fn *fn);
 
 /* Computes several functions of one input type in a single read of the input. The result is their
  * results one after another. Each function, or each part of a composed one, becomes a *part*. */
-SHEAF_API sheaf_status sheaf_fn_compose(const sheaf_fn *const *fns, size_t count, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_compose(sheaf_fn *const *fns, size_t count, sheaf_fn **fn);
 
 /* A function of records that gives `inner` the field at `offset` bytes into each. */
 SHEAF_API sheaf_status sheaf_fn_of_field(const sheaf_fn *inner, sheaf_type record, size_t offset,

@@ -16,8 +16,8 @@ SHEAF_API sheaf_status sheaf_combine_grouped(sheaf_ctx *ctx, const sheaf_fn *fn,
 
 /* A group for each index along `axis`, made of all that lies on the other axes: a mean for each
  * level. */
-SHEAF_API sheaf_status sheaf_combine_along(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view values,
-                                           size_t axis, const sheaf_add_options *options,
-                                           sheaf_output *results, sheaf_output *result_offsets);
+SHEAF_API sheaf_status sheaf_combine_slices(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view values,
+                                            size_t axis, const sheaf_add_options *options,
+                                            sheaf_output *results, sheaf_output *result_offsets);
 
 #endif

@@ -8,8 +8,7 @@
 #endif
 #include <CL/cl.h>
 
-#include "sheaf/context.h"
-#include "sheaf/view.h"
+#include "sheaf/acc.h"
 
 /* A context whose one member is the queue's device. `options` are those of "opencl:" in a spec,
  * such as "group=128", or null.

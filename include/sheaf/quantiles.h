@@ -26,7 +26,7 @@ typedef struct sheaf_quantiles_options {
 SHEAF_API sheaf_status sheaf_fn_quantiles(sheaf_type input, size_t q,
                                           const sheaf_quantiles_options *options, sheaf_fn **fn);
 
-/* Negative, zero or positive, as for qsort. It is called from several threads at once. */
+/* Negative, zero or positive, as for qsort_r. It is called from several threads at once. */
 typedef int sheaf_compare(const void *a, const void *b, void *user);
 
 /* The same for records in the comparator's order, on the CPU. `user` must outlive the function. */

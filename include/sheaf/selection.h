@@ -15,9 +15,10 @@ SHEAF_API sheaf_status sheaf_exact_quantiles(sheaf_ctx *ctx, sheaf_view values,
                                              sheaf_output *out);
 
 /* The same at zero-based sorted indices, which must be below the number of values kept. */
-SHEAF_API sheaf_status sheaf_exact_ranks(sheaf_ctx *ctx, sheaf_view values,
-                                         const sheaf_add_options *options, const uint64_t *ranks,
-                                         size_t count, sheaf_output *out);
+SHEAF_API sheaf_status sheaf_exact_at_indices(sheaf_ctx *ctx, sheaf_view values,
+                                              const sheaf_add_options *options,
+                                              const uint64_t *indices, size_t count,
+                                              sheaf_output *out);
 
 /* For input that is in several places, a selection makes the passes one at a time:
  *
@@ -30,8 +31,8 @@ typedef struct sheaf_selection sheaf_selection;
 
 SHEAF_API sheaf_status sheaf_selection_of_quantiles(sheaf_type input, const double *probabilities,
                                                     size_t count, sheaf_selection **selection);
-SHEAF_API sheaf_status sheaf_selection_of_ranks(sheaf_type input, const uint64_t *ranks,
-                                                size_t count, sheaf_selection **selection);
+SHEAF_API sheaf_status sheaf_selection_of_indices(sheaf_type input, const uint64_t *indices,
+                                                  size_t count, sheaf_selection **selection);
 
 /* For just the values at which that part of the function, a sketch of numbers, aims. */
 SHEAF_API sheaf_status sheaf_selection_like(const sheaf_fn *fn, size_t part,

@@ -30,8 +30,8 @@ SHEAF_API sheaf_type sheaf_table_key_type(const sheaf_table *table);
 
 /* The rows that an extract would give, and the bytes that the table holds, but for users' states.
  */
-SHEAF_API sheaf_status sheaf_table_rows(const sheaf_table *table, size_t *rows);
-SHEAF_API size_t sheaf_table_bytes(const sheaf_table *table);
+SHEAF_API sheaf_status sheaf_table_row_count(const sheaf_table *table, size_t *rows);
+SHEAF_API size_t sheaf_table_memory(const sheaf_table *table);
 
 /* A row for each key that has values, by ascending key. Every row must have as many results. */
 SHEAF_API sheaf_status sheaf_table_extract(sheaf_ctx *ctx, const sheaf_table *table,

@@ -2,7 +2,7 @@
 #ifndef SHEAF_COMMON_BUCKETS_H
 #define SHEAF_COMMON_BUCKETS_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 enum { MAP_BITS = 12, SAMPLES_A_KEY = 4, VALUES_A_STRAY = 16 };
 

@@ -2,7 +2,7 @@
 #ifndef SHEAF_COMMON_CENSUS_H
 #define SHEAF_COMMON_CENSUS_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 /* The words of a pass. The job's table has the cuts, and then a flag for each class that is wanted.
  */

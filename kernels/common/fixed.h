@@ -2,7 +2,7 @@
 #ifndef SHEAF_COMMON_FIXED_H
 #define SHEAF_COMMON_FIXED_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 /* A double fits if its last bit lies from the unit to FIXED_REACH above. Any MOST_FIXED_TERMS that
  * fit add up without overflow. Integers always fit, and ignore the unit. */

@@ -1,7 +1,7 @@
 #ifndef SHEAF_COMMON_HASH_H
 #define SHEAF_COMMON_HASH_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 /* SplitMix64's finaliser: one to one, and each bit of the input flips each of the output about half
  * the time. It is a macro so that it serves numbers and vectors alike. */

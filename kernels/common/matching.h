@@ -1,7 +1,7 @@
 #ifndef SHEAF_COMMON_MATCHING_H
 #define SHEAF_COMMON_MATCHING_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 /* Which of the sorted keys on the left to keep, going by those on the right. */
 typedef struct matching {

@@ -2,7 +2,7 @@
 #ifndef SHEAF_COMMON_PASS_H
 #define SHEAF_COMMON_PASS_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 enum {
     PASS_WORDS = 4,

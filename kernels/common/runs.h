@@ -5,7 +5,7 @@
 #ifndef SHEAF_COMMON_RUNS_H
 #define SHEAF_COMMON_RUNS_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 enum { SHORTEST_RUN = 256 }; /* a square of the most lanes that any instruction set has */
 

@@ -1,7 +1,7 @@
 #ifndef SHEAF_COMMON_SPLIT_WINDOW_H
 #define SHEAF_COMMON_SPLIT_WINDOW_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 /* The bits that the exact sum expects the next values to occupy; see cpu/float_sum.h. It is only a
  * guess, which affects speed and never the result. All zeros is no guess. */

@@ -2,7 +2,7 @@
 #ifndef SHEAF_COMMON_STREAMS_H
 #define SHEAF_COMMON_STREAMS_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 enum { STREAM_VALUES, STREAM_SECOND, STREAM_MASK, STREAM_INDEX, STREAMS };
 /* Tables have two more, which only the host gathers. */

@@ -7,7 +7,7 @@
 #ifndef SHEAF_COMMON_WIDE_H
 #define SHEAF_COMMON_WIDE_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 enum { CELL_PLUS_INFINITY, CELL_MINUS_INFINITY, CELL_DIGITS };
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "common/element.h"
+#include "base/element.h"
 
 #if ELEM_BITS == 32
 typedef float elem_real;

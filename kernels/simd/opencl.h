@@ -4,7 +4,7 @@
 #ifndef SHEAF_SIMD_OPENCL_H
 #define SHEAF_SIMD_OPENCL_H
 
-#include "common/element.h"
+#include "base/element.h"
 
 #if CPU_SHAPE
 #define WIDE_LANES 4

@@ -30,6 +30,8 @@ contains
     call check(sheaf_sum([1d100, 1d0, -1d100]) == 1, 'an exact sum')
     call check(sheaf_sum([huge(1), huge(1)]) == 2_int64*huge(1), 'a wide sum')
     call check(sheaf_sum(2.5d0) == 2.5d0 .and. sheaf_sum(x(:, 2:1, :)) == 0, 'a scalar, and nothing')
+    i = 3
+    call check(sheaf_sum(x(7:i, :, i:1), mask=wet(7:i, :, i:1)) == 0, 'bounds far out of order')
     call check(sheaf_min(x, mask=wet) == minval(x, wet), 'min')
     call check(sheaf_max(whole) == maxval(whole), 'max')
     call check(sheaf_mean(whole) == sum(x)/size(x), 'mean')
@@ -55,7 +57,7 @@ contains
     call check(sheaf_weighted_sum(x, full) == sum(x*full), 'weighted sum')
     call check(sheaf_mean(x, mask=wet, weights=area) == sum(x*full, wet)/sum(full, wet), &
                'weights that stretch')
-    call check(sheaf_variance([1d0, 5d0], weights=[3, 1]) == 3, 'weighted variance')
+    call check(sheaf_weighted_variance([1d0, 5d0], [3, 1]) == 3, 'weighted variance')
     gappy = [1d0, ieee_value(1d0, ieee_quiet_nan), 3d0]
     call check(ieee_is_nan(sheaf_max(gappy)) .and. sheaf_mean(gappy, skip_nan=.true.) == 2, 'NaN')
   end subroutine
@@ -94,6 +96,7 @@ contains
     integer, parameter :: n = 100000
     type(sheaf_accumulator) :: acc
     integer, allocatable :: shuffled(:), found(:)
+    real(real64), allocatable :: between(:)
     shuffled = [(modulo(i*7919, n) + 1, i=1, n)]
     call check(all(sheaf_quantiles([(i, i=100, 0, -1)], 5) == [0, 25, 50, 75, 100]), 'quartiles')
     call check(all(abs(sheaf_quantiles(shuffled, 2001, epsilon=1d-4) - [(50*i, i=0, 2000)]) <= 10), 'epsilon')
@@ -103,6 +106,11 @@ contains
     call sheaf_add(acc, shuffled)
     call sheaf_get_quantiles(acc, [0.3d0], found, part=2)
     call check(abs(found(1) - 30000) <= sheaf_rank_error(acc), 'the rank bound')
+    call sheaf_free(acc)
+    call sheaf_create(acc, 'tdigest', sheaf_int32)
+    call sheaf_add(acc, [10, 20])
+    call sheaf_get_quantiles(acc, [0.5d0], between)
+    call check(all(between == [15]), 'a t-digest')
     call sheaf_free(acc)
   end subroutine
 
@@ -159,6 +167,18 @@ contains
     call expect(sheaf_err_argument, 'dimension 2')
     call sheaf_add(acc, x, stat=stat)
     call expect(sheaf_err_argument, 'rank')
+    call sheaf_free(acc)
+    call sheaf_create(acc, 'max,argmax', sheaf_int32)
+    call sheaf_add(acc, [5, 7, 2], weights=[1, 1, 1], stat=stat)
+    call expect(sheaf_err_argument, 'weights')
+    call sheaf_add(acc, [5, 7, 2])
+    call sheaf_get(acc, total, part=0, stat=stat)
+    call expect(sheaf_err_argument, 'no part 0: the parts are 1 to 2')
+    total = sum(sheaf_location(acc, stat=stat))
+    call expect(sheaf_err_argument, 'only argmin')
+    call sheaf_add(acc, [1, 2])
+    total = sum(sheaf_location(acc, 2, stat=stat))
+    call expect(sheaf_err_argument, 'global_shape')
     call sheaf_free(acc)
     call sheaf_decode([1_int8, 2_int8], acc, stat=stat)
     call expect(sheaf_err_corrupt, 'saved')

@@ -1,5 +1,5 @@
-/* The command's readers, on a file of PREFIX and then the input, whose last byte chooses the options.
- * This stands in for messages.c, so that a refusal ends only the one run. */
+/* The command's readers, on a file of PREFIX and then the input, whose last byte chooses the
+ * options. This stands in for messages.c, so that a refusal ends only the one run. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <sys/mman.h>
@@ -36,6 +36,7 @@ void die(exit_code code, const char *format, ...)
 }
 
 void *zeroed(size_t count, size_t size) { return blocks[block_count++] = calloc(count, size); }
+void progress(const char *file, uint64_t done, uint64_t total) {}
 void free_later(void *block) {}
 
 static void read_file(const char *path, unsigned choice)

@@ -18,10 +18,12 @@ static void use_acc(sheaf_acc *acc)
         EXPECT(sheaf_acc_decode(fn, room, size, &copy) == SHEAF_OK);
         for (size_t part = 0; part < sheaf_fn_part_count(fn) && has_few_results(fn); part++)
             (void)sheaf_acc_extract_part(acc, part, &(sheaf_output){sheaf_fn_part_type(fn, part)});
-        if (turn == 0 && !strstr(sheaf_fn_describe(fn), "e-")) { /* a tiny epsilon rightly takes much memory */
+        if (turn == 0 &&
+            !strstr(sheaf_fn_describe(fn), "e-")) { /* a tiny epsilon rightly takes much memory */
             (void)sheaf_acc_merge(acc, copy);
-            (void)sheaf_acc_add_with(NULL, acc, sheaf_array(type, values, count),
-                                     &(sheaf_add_options){sizeof(sheaf_add_options), .second = &second});
+            (void)sheaf_acc_add_with(
+                NULL, acc, sheaf_array(type, values, count),
+                &(sheaf_add_options){sizeof(sheaf_add_options), .second = &second});
         }
         sheaf_acc_free(copy);
     }
@@ -36,7 +38,8 @@ static void use_table(sheaf_table *table)
     EXPECT(sheaf_table_decode(NULL, room, size, &copy) == SHEAF_OK);
     (void)sheaf_table_merge(table, copy);
     if (has_few_results(sheaf_table_fn(table)))
-        (void)sheaf_table_extract_rows(NULL, table, &(sheaf_rows){sizeof(sheaf_rows), .results = &(sheaf_output){SHEAF_F64}});
+        (void)sheaf_table_extract_rows(
+            NULL, table, &(sheaf_rows){sizeof(sheaf_rows), .results = &(sheaf_output){SHEAF_F64}});
     sheaf_table_free(copy);
 }
 

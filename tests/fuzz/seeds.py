@@ -20,7 +20,10 @@ SEEDS = {
         npy(">" + code, [1, 0, 1, 1, 0, 1], (2, 3), True, 1 + i % 3)[6:] + bytes([i])
         for i, code in enumerate(CODES)
     ],
-    "text": [b'\xef\xbb\xbfdepth\r\n# note\n"1.5D+00",,\n -inf\rnan\n\0', b"1\n-9007199254740993\n\1"],
+    "text": [
+        b'\xef\xbb\xbfdepth\r\n# note\n"1.5D+00",,\n -inf\rnan\n\0',
+        b"1\n-9007199254740993\n\1",
+    ],
 }
 
 if __name__ == "__main__":

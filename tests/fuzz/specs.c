@@ -1,4 +1,5 @@
-/* The first byte chooses a type, and the rest is tried as the spec of a function and of a context. */
+/* The first byte chooses a type, and the rest is tried as the spec of a function and of a context.
+ */
 #include "fuzz.h"
 
 static void try_function(const char *spec, sheaf_type type)
@@ -14,7 +15,9 @@ static void try_function(const char *spec, sheaf_type type)
     EXPECT(sheaf_fn_parse(sheaf_fn_describe(fn), type, &again) == SHEAF_OK);
     EXPECT(strcmp(sheaf_fn_describe(fn), sheaf_fn_describe(again)) == 0);
     EXPECT(sheaf_acc_create(fn, &acc) == SHEAF_OK);
-    EXPECT(sheaf_acc_add_with(NULL, acc, x, &(sheaf_add_options){sizeof(sheaf_add_options), .second = &y}) == SHEAF_OK);
+    EXPECT(sheaf_acc_add_with(NULL, acc, x,
+                              &(sheaf_add_options){sizeof(sheaf_add_options), .second = &y}) ==
+           SHEAF_OK);
     if (has_few_results(fn))
         (void)sheaf_acc_extract(acc, &(sheaf_output){SHEAF_F64});
     sheaf_acc_free(acc);
@@ -24,7 +27,8 @@ static void try_function(const char *spec, sheaf_type type)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const sheaf_type types[] = {SHEAF_I32, SHEAF_I64, SHEAF_F32, SHEAF_F64, SHEAF_RECORD(16)};
+    static const sheaf_type types[] = {SHEAF_I32, SHEAF_I64, SHEAF_F32, SHEAF_F64,
+                                       SHEAF_RECORD(16)};
     if (size == 0)
         return 0;
     char *spec = strndup((const char *)data + 1, size - 1);

@@ -74,28 +74,28 @@ static sheaf_status decode(void *user, void *state, const void *bytes, size_t si
     return SHEAF_OK;
 }
 
-sheaf_combine_fn average_definition(average_settings *settings)
+sheaf_custom_definition average_definition(average_settings *settings)
 {
-    return (sheaf_combine_fn){.size = sizeof(sheaf_combine_fn),
-                              .name = "average",
-                              .parameters = "unit=m",
-                              .input = SHEAF_I32,
-                              .output = SHEAF_F64,
-                              .state_size = sizeof(average),
-                              .user = settings,
-                              .create = create,
-                              .add = add,
-                              .merge = merge,
-                              .extract = extract,
-                              .compact = compact,
-                              .destroy = destroy,
-                              .encode = encode,
-                              .decode = decode};
+    return (sheaf_custom_definition){.size = sizeof(sheaf_custom_definition),
+                                     .name = "average",
+                                     .parameters = "unit=m",
+                                     .input = SHEAF_I32,
+                                     .output = SHEAF_F64,
+                                     .state_size = sizeof(average),
+                                     .user = settings,
+                                     .create = create,
+                                     .add = add,
+                                     .merge = merge,
+                                     .extract = extract,
+                                     .compact = compact,
+                                     .destroy = destroy,
+                                     .encode = encode,
+                                     .decode = decode};
 }
 
 sheaf_fn *average_fn(average_settings *settings)
 {
-    const sheaf_combine_fn definition = average_definition(settings);
+    const sheaf_custom_definition definition = average_definition(settings);
     sheaf_fn *fn = NULL;
     OK(sheaf_fn_custom(&definition, &fn));
     return kept_fn(fn);

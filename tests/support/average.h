@@ -27,7 +27,7 @@ typedef struct average_settings {
 } average_settings;
 
 /* From i32 to f64. */
-sheaf_combine_fn average_definition(average_settings *settings);
+sheaf_custom_definition average_definition(average_settings *settings);
 sheaf_fn *average_fn(average_settings *settings);
 
 #endif

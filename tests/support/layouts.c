@@ -89,11 +89,13 @@ kept_elements elements_kept(const layout *l)
         if ((l->options.skip_nan && (isnan(value) || isnan(weight))) ||
             (l->masked && element(l->mask.type, l->mask.dense, i) == 0))
             continue;
-        indices[kept] = l->options.index_origin + (l->options.index_strides ? offset_of(l, l->index_strides, i) : (int64_t)i);
+        indices[kept] = l->options.index_origin +
+                        (l->options.index_strides ? offset_of(l, l->index_strides, i) : (int64_t)i);
         set_element(l->values.type, x, kept, value);
         set_element(l->second.type, y, kept++, weight);
     }
-    return (kept_elements){sheaf_array(l->values.type, x, kept), sheaf_array(l->second.type, y, kept), indices};
+    return (kept_elements){sheaf_array(l->values.type, x, kept),
+                           sheaf_array(l->second.type, y, kept), indices};
 }
 
 int64_t lowest_index_of(const char *extreme, kept_elements k)
@@ -101,12 +103,14 @@ int64_t lowest_index_of(const char *extreme, kept_elements k)
     const number best = k.values.shape[0] > 0 ? oracle_fold(extreme, k.values) : 0;
     int64_t lowest = INT64_MAX;
     for (size_t i = 0; i < k.values.shape[0]; i++)
-        if (compare_numbers(element(k.values.type, k.values.data, i), best) == 0 && k.indices[i] < lowest)
+        if (compare_numbers(element(k.values.type, k.values.data, i), best) == 0 &&
+            k.indices[i] < lowest)
             lowest = k.indices[i];
     return lowest;
 }
 
-void check_layout(sheaf_ctx *on, const layout *l, sheaf_view values, sheaf_view second, sheaf_view mask)
+void check_layout(sheaf_ctx *on, const layout *l, sheaf_view values, sheaf_view second,
+                  sheaf_view mask)
 {
     const sheaf_type type = l->values.type;
     const kept_elements k = elements_kept(l);
@@ -120,8 +124,7 @@ void check_layout(sheaf_ctx *on, const layout *l, sheaf_view values, sheaf_view 
            kept);
     OK(sheaf_acc_add_with(on, acc, values, &options));
     SAME(result(acc, 0), kept);
-    SAME(result(acc, 1),
-         oracle_moment("weighted_sum", k.values, k.second, 0, SHEAF_F64));
+    SAME(result(acc, 1), oracle_moment("weighted_sum", k.values, k.second, 0, SHEAF_F64));
     assert_results(acc, 2, sheaf_array(SHEAF_I64, &greatest_index, kept > 0));
     check_quantiles(acc, 3, sorted_numbers(k.values), 0.01);
 }

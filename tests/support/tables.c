@@ -51,7 +51,7 @@ table_rows rows_of(const sheaf_table *table, size_t part)
         columns[i]->data = scratch(columns[i]->count * sheaf_type_size(columns[i]->type));
     }
     OK(sheaf_table_extract_rows(ctx, table, &wanted));
-    OK(sheaf_table_rows(table, &r.count));
+    OK(sheaf_table_row_count(table, &r.count));
     SAME(r.offsets.count, r.count + 1);
     return r;
 }

@@ -7,8 +7,10 @@
 
 enum { LENGTH = 140000, ROOM = 2 * LENGTH };
 
-static const char exact[] = "sum,mean,stddev,min,argmax,weighted_variance,distinct,frequencies(epsilon=0.07)";
-static const char on_cpu[] = "quantiles(9,epsilon=0.007),tdigest,top(5),sample(5),unique(error=0.3),product";
+static const char exact[] =
+    "sum,mean,stddev,min,argmax,weighted_variance,distinct,frequencies(epsilon=0.07)";
+static const char on_cpu[] =
+    "quantiles(9,epsilon=0.007),tdigest,top(5),sample(5),unique(error=0.3),product";
 
 workload make_workload(void)
 {
@@ -57,7 +59,9 @@ static void accumulate(run *r, const sheaf_fn *fn, const sheaf_acc *more)
     sheaf_acc *copy = NULL;
     size_t size = 0;
     must(sheaf_acc_create(fn, &acc));
-    must(sheaf_acc_add_with(r->on, acc, r->w->values, &(sheaf_add_options){sizeof(sheaf_add_options), .second = &r->w->keys}));
+    must(
+        sheaf_acc_add_with(r->on, acc, r->w->values,
+                           &(sheaf_add_options){sizeof(sheaf_add_options), .second = &r->w->keys}));
     must(more ? sheaf_acc_merge(acc, more) : SHEAF_OK);
     must(sheaf_acc_encode(acc, r->out.data, ROOM, &size));
     must(sheaf_acc_decode(NULL, r->out.data, size, &copy));
@@ -77,14 +81,17 @@ static void use_the_cpu(run *r)
     must(sheaf_table_create(sheaf_table_fn(w->shared_table), SHEAF_I64, &tables[0]));
     must(sheaf_table_add(r->on, tables[0], w->keys, w->values));
     must(sheaf_table_merge(tables[0], w->shared_table));
-    must(sheaf_windows_sliding(sheaf_table_fn(w->shared_table), SHEAF_NO_KEY, 50, 20, 0, &tables[1]));
+    must(sheaf_windows_sliding(sheaf_table_fn(w->shared_table), SHEAF_NO_KEY, 50, 20, 0,
+                               &tables[1]));
     must(sheaf_windows_add(r->on, tables[1], NULL, w->keys, w->values, NULL));
     for (size_t i = 0; i < 2; i++) {
         note(r, sheaf_table_extract_rows(r->on, tables[i], &rows));
         sheaf_table_free(tables[i]);
     }
-    note(r, sheaf_combine_grouped(r->on, fn, w->values, I32S(0, 2000, LENGTH), NULL, &r->out, NULL));
-    note(r, sheaf_sets(r->on, SHEAF_UNION_DISTINCT, (sheaf_view[]){w->values, w->values}, 2, &r->out));
+    note(r,
+         sheaf_combine_grouped(r->on, fn, w->values, I32S(0, 2000, LENGTH), NULL, &r->out, NULL));
+    note(r,
+         sheaf_sets(r->on, SHEAF_UNION_DISTINCT, (sheaf_view[]){w->values, w->values}, 2, &r->out));
     sheaf_fn_free(fn);
 }
 
@@ -98,7 +105,8 @@ uint64_t run_workload(sheaf_ctx *on, const workload *w)
     note(&r, sheaf_exact_quantiles(on, w->values, NULL, probabilities, 3, &r.out));
     note(&r, sheaf_quantiles_at(w->shared_acc, 0, probabilities, 3, &r.out));
     note(&r, sheaf_tdigest_cdf(w->shared_acc, 1, probabilities, 3, &r.out));
-    note(&r, sheaf_table_extract_rows(on, w->shared_table, &(sheaf_rows){sizeof(sheaf_rows), .results = &r.out}));
+    note(&r, sheaf_table_extract_rows(on, w->shared_table,
+                                      &(sheaf_rows){sizeof(sheaf_rows), .results = &r.out}));
     if (has_cpu() && !strchr(ctx_spec, '+')) /* in company, sketches do not repeat */
         use_the_cpu(&r);
     free(r.out.data);

@@ -1,5 +1,5 @@
-/* Some of everything that Sheaf does, for tests that vary only the conditions. It asserts nothing and
- * does no arithmetic of its own, so it may run on any thread and in any floating-point mode. */
+/* Some of everything that Sheaf does, for tests that vary only the conditions. It asserts nothing
+ * and does no arithmetic of its own, so it may run on any thread and in any floating-point mode. */
 #ifndef SHEAF_TESTS_WORKLOAD_H
 #define SHEAF_TESTS_WORKLOAD_H
 

@@ -6,7 +6,7 @@
 
 typedef struct binary_fn {
     combiner base;
-    sheaf_binary_fn *combine;
+    sheaf_binary_callback *combine;
     void *user;
     size_t identity_size; /* 0 if there is none */
     char identity[];
@@ -79,7 +79,7 @@ static const combiner_steps steps = {.reset = reset,
                                      .decode = decode,
                                      .equal = equal};
 
-sheaf_status sheaf_fn_binary(const char *name, sheaf_type type, sheaf_binary_fn *combine,
+sheaf_status sheaf_fn_binary(const char *name, sheaf_type type, sheaf_binary_callback *combine,
                              void *user, const void *identity, sheaf_fn **fn)
 {
     REQUIRE(name);

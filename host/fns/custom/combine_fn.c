@@ -9,7 +9,7 @@ enum { LARGEST_STATE = 1 << 30 };
 
 typedef struct custom {
     combiner base;
-    sheaf_combine_fn calls; /* without its texts, which the base has */
+    sheaf_custom_definition calls; /* without its texts, which the base has */
 } custom;
 
 /* Resetting cannot fail and creating can, so the user's state is created when first needed. */
@@ -18,7 +18,7 @@ typedef struct lazy_state {
     _Alignas(STATE_ALIGNMENT) char own[];
 } lazy_state;
 
-static const sheaf_combine_fn *calls_of(const combiner *self)
+static const sheaf_custom_definition *calls_of(const combiner *self)
 {
     return &((const custom *)self)->calls;
 }
@@ -157,7 +157,7 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
 static bool equal(const combiner *self, const combiner *other)
 {
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): public structs have no padding
-    return memcmp(calls_of(self), calls_of(other), sizeof(sheaf_combine_fn)) == 0;
+    return memcmp(calls_of(self), calls_of(other), sizeof(sheaf_custom_definition)) == 0;
 }
 
 #define STEPS_BUT_CODER                                                                 \
@@ -168,7 +168,7 @@ static const combiner_steps steps_with_coder = {STEPS_BUT_CODER, .encode = encod
                                                 .decode = decode};
 static const combiner_steps steps_without_coder = {STEPS_BUT_CODER};
 
-static sheaf_status check_definition(const sheaf_combine_fn *definition)
+static sheaf_status check_definition(const sheaf_custom_definition *definition)
 {
     REQUIRE(definition->name);
     TRY(require_element(definition->input, "a CombineFn's input"));
@@ -188,11 +188,11 @@ static sheaf_status check_definition(const sheaf_combine_fn *definition)
     return SHEAF_OK;
 }
 
-sheaf_status sheaf_fn_custom(const sheaf_combine_fn *definition, sheaf_fn **fn)
+sheaf_status sheaf_fn_custom(const sheaf_custom_definition *definition, sheaf_fn **fn)
 {
     REQUIRE(definition);
     custom c;
-    TRY(sized_read(&c.calls, sizeof c.calls, definition, "sheaf_combine_fn"));
+    TRY(sized_read(&c.calls, sizeof c.calls, definition, "sheaf_custom_definition"));
     TRY(check_definition(&c.calls));
     c.base = (combiner){.steps = c.calls.encode ? &steps_with_coder : &steps_without_coder,
                         .name = c.calls.name,

@@ -9,7 +9,7 @@ enum { DEFAULT_BUFFER = 20, LARGEST_BUFFER_BYTES = 64 << 20 };
 
 typedef struct list_fn {
     combiner base;
-    sheaf_list_fn *reduce;
+    sheaf_list_callback *reduce;
     void *user;
     size_t buffer_size;
 } list_fn;
@@ -107,8 +107,8 @@ static const combiner_steps steps = {.reset = reset,
                                      .decode = decode,
                                      .equal = equal};
 
-sheaf_status sheaf_fn_list(const char *name, sheaf_type type, sheaf_list_fn *reduce, void *user,
-                           size_t buffer_size, sheaf_fn **fn)
+sheaf_status sheaf_fn_list(const char *name, sheaf_type type, sheaf_list_callback *reduce,
+                           void *user, size_t buffer_size, sheaf_fn **fn)
 {
     REQUIRE(name);
     REQUIRE(reduce);

@@ -13,7 +13,7 @@ typedef struct operation {
     combiner base;
     uint64_t identity;
     any_function *pointer;
-    sheaf_fold *folds[ISA_COUNT];
+    sheaf_private_fold *folds[ISA_COUNT];
     char prelude[]; /* empty for a pointer */
 } operation;
 
@@ -93,7 +93,8 @@ static const combiner_steps steps = {.reset = reset,
                                      .absorb = absorb};
 
 static sheaf_status make(const char *name, sheaf_type type, const void *identity,
-                         any_function *pointer, const sheaf_expression *expression, sheaf_fn **fn)
+                         any_function *pointer, const sheaf_private_expression *expression,
+                         sheaf_fn **fn)
 {
     REQUIRE(name);
     REQUIRE(identity);
@@ -126,13 +127,14 @@ static sheaf_status make(const char *name, sheaf_type type, const void *identity
     return status;
 }
 
-sheaf_status sheaf_fn_expression(const sheaf_expression *definition, sheaf_fn **fn)
+sheaf_status sheaf_private_fn_expression(const sheaf_private_expression *definition, sheaf_fn **fn)
 {
     REQUIRE(definition);
-    sheaf_expression e;
-    TRY(sized_read(&e, sizeof e, definition, "sheaf_expression"));
+    sheaf_private_expression e;
+    TRY(sized_read(&e, sizeof e, definition, "sheaf_private_expression"));
     if (!e.body || !e.baseline || !e.avx2 || !e.avx512)
-        return FAIL(SHEAF_ERR_ARGUMENT, "a sheaf_expression needs its body and all three loops");
+        return FAIL(SHEAF_ERR_ARGUMENT,
+                    "a sheaf_private_expression needs its body and all three loops");
     if (e.element_size != 4 && e.element_size != 8)
         return FAIL(SHEAF_ERR_ARGUMENT,
                     "an expression takes int32_t, int64_t, float or double, not a type of %u bytes",

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/portable.h"
+#include "base/portable.h"
 #include "core/arguments.h"
 
 sheaf_status check_probabilities(const double *probabilities, size_t count)

@@ -1,8 +1,8 @@
 /* The element type of this compilation. The build sets ELEM_BITS (32, 64) and ELEM_FLOAT (0, 1). */
-#ifndef SHEAF_COMMON_ELEMENT_H
-#define SHEAF_COMMON_ELEMENT_H
+#ifndef SHEAF_BASE_ELEMENT_H
+#define SHEAF_BASE_ELEMENT_H
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 /* Kernels take elements as their raw bits, so only float arithmetic needs float hardware. */
 #if ELEM_BITS == 32

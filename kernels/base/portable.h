@@ -1,6 +1,6 @@
 /* The few words that let one header compile both as C and as OpenCL C. */
-#ifndef SHEAF_COMMON_PORTABLE_H
-#define SHEAF_COMMON_PORTABLE_H
+#ifndef SHEAF_BASE_PORTABLE_H
+#define SHEAF_BASE_PORTABLE_H
 
 #ifdef __OPENCL_C_VERSION__
 #pragma OPENCL FP_CONTRACT OFF
