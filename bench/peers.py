@@ -52,7 +52,7 @@ def arrow_sums(keys: Array, values: Array) -> int:
 def duckdb_intersection(left: Array, right: Array) -> int:
     duckdb.register("a", pa.table({"k": left}))
     duckdb.register("b", pa.table({"k": right}))
-    return len(duckdb.table("a").intersect(duckdb.table("b")).fetchnumpy()["k"])
+    return len(duckdb.execute("select k from a intersect select k from b").fetchnumpy()["k"])
 
 
 def duckdb_distinct(keys: Array) -> Any:

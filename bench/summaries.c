@@ -30,7 +30,7 @@ static double plain_hyperloglog(void *view)
     }
     for (size_t i = 0; i < sizeof ranks; i++)
         harmonic += ldexp(1, -ranks[i]);
-    return sizeof ranks * sizeof ranks / (2 * M_LN2 * harmonic);
+    return pow(sizeof ranks, 2) / (2 * M_LN2 * harmonic);
 }
 
 typedef struct count_min {

@@ -85,7 +85,7 @@ static sheaf_acc *disturbed(sheaf_acc *acc)
 
 static sheaf_acc *combine_somehow(const sheaf_fn *fn, const layout *l, bool may_offload)
 {
-    sheaf_acc *accs[MOST_PIECES];
+    sheaf_acc *accs[MOST_PIECES] = {0};
     size_t count = 1 + random_below(MOST_PIECES);
     const size_t rows = l->rank > 0 ? l->shape[0] : 1;
     for (size_t i = 0; i < count; i++)

@@ -18,7 +18,8 @@ CONTEXT = """
 #include <sheaf/sheaf.h>
 enum { NX = 8, NY = 8, NZ = 8 };
 sheaf_ctx *ctx; sheaf_fn *fn, *mean, *sum; sheaf_acc *acc, *accs[2]; sheaf_table *table;
-sheaf_view values, timestamps, temperature, salinity; sheaf_output out, keys, means; sheaf_rows rows;
+sheaf_view values, timestamps, temperature, salinity;
+sheaf_output out, keys, means; sheaf_rows rows;
 size_t n, count, shape[2]; int64_t now, lateness; int32_t *material; uint8_t *flags;
 double *heat, *row_area; float *depth; cl_command_queue queue; cl_mem buffer; MPI_Comm comm;
 """

@@ -125,13 +125,13 @@ static void small_sets_of_every_kind(void **state)
 static void large_sets_on_all_threads(void **state)
 {
     static const struct {
-        sheaf_type type;
         size_t pool, left, right;
+        sheaf_type type;
         bool dense, in_order;
-    } cases[] = {{SHEAF_I64, 400000, 350000, 140000},
-                 {SHEAF_I32, 50000, 200001, 140000, .dense = true},
-                 {SHEAF_F32, 3, 200000, 5},
-                 {SHEAF_I32, 9000, 140000, 150000, .in_order = true}};
+    } cases[] = {{400000, 350000, 140000, SHEAF_I64},
+                 {50000, 200001, 140000, SHEAF_I32, .dense = true},
+                 {3, 200000, 5, SHEAF_F32},
+                 {9000, 140000, 150000, SHEAF_I32, .in_order = true}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         const sheaf_view pool = pool_of(cases[i].type, cases[i].pool, cases[i].dense);
         trying("case %zu", i);
@@ -177,7 +177,7 @@ static sheaf_view spelled(sheaf_view numbers, bool as_records, sheaf_type offset
     void *offsets = scratch(8 * (count + 1));
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
-        size += spell(element(numbers.type, numbers.data, i), as_records, bytes + size);
+        size += spell((size_t)element(numbers.type, numbers.data, i), as_records, bytes + size);
         set_element(offset_type, offsets, i + 1, size);
     }
     return as_records ? sheaf_array(SHEAF_RECORD(RECORD_BYTES), bytes, count)

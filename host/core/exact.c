@@ -180,8 +180,8 @@ double exact_round(const exact *x, sheaf_type type)
 static uint128 divide(const exact *dividend, const exact *divisor, int32_t bits, int32_t exponent,
                       bool *inexact)
 {
-    if (bits < 64 && divisor->length <= 2) { /* a count: the machine can divide by that */
-        const uint64_t by = word_at(divisor, divisor->exponent);
+    const uint64_t by = divisor->length <= 2 ? word_at(divisor, divisor->exponent) : 0;
+    if (bits < 64 && by > 0) { /* a count: the machine can divide by that */
         const int32_t unit = exponent + divisor->exponent;
         const uint128 top = (uint128)word_at(dividend, unit + 64) << 64 | word_at(dividend, unit);
         *inexact = top % by != 0 || has_bits_below(dividend, unit);

@@ -31,6 +31,13 @@ static inline size_t width_of(sheaf_type type)
     }
 }
 
+/* Strings have no width, and are counted in bytes. */
+static inline size_t elements_in(sheaf_type type, size_t size)
+{
+    const size_t width = width_of(type);
+    return width > 0 ? size / width : size;
+}
+
 /* The integers of a number's width. */
 static inline sheaf_type key_type_of(sheaf_type type)
 {

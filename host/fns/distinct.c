@@ -98,7 +98,7 @@ INLINE void raise_to(loglog *l, size_t place, uint32_t rank)
 
 static void find_floor(const distinct *fn, loglog *l)
 {
-    uint8_t floor = UINT8_MAX;
+    uint8_t floor = registers_of(l)[0];
     for (size_t i = 0; i < fn->registers; i++)
         floor = registers_of(l)[i] < floor ? registers_of(l)[i] : floor;
     l->floor = floor;

@@ -166,7 +166,7 @@ sheaf_status least_decode(const combiner *self, void *state, uint64_t count, byt
     const size_t most = lesser(count, fn->k);
     least *l = state;
     uint64_t held = 0;
-    TRY(get_varint(in, lesser(most, in->left / width), &held));
+    TRY(get_varint(in, lesser(most, elements_in(fn->type, in->left)), &held));
     if (held < (fn->drops_copies ? 1 : most))
         return CORRUPT("a list is too short for its count");
     TRY(buffer_reserve(&l->keys, held * width, 0));

@@ -35,9 +35,9 @@ const any_i64 *payloads_of(row_source *source, const tile *t, size_t first, int6
 INLINE void prefetch_rows(const row_source *source, const tile *t, size_t first, size_t count)
 {
     const size_t width = width_of(source->schema->key);
+    const uintptr_t ahead = (uintptr_t)t->keys + (ROWS_A_TILE + first) * width;
     for (size_t byte = 0; byte < count * width; byte += BLOCK_ALIGNMENT)
-        __builtin_prefetch((const void *)((uintptr_t)t->keys + (ROWS_A_TILE + first) * width +
-                                          byte)); // NOLINT(*-no-int-to-ptr)
+        __builtin_prefetch((const void *)(ahead + byte)); // NOLINT(*-no-int-to-ptr)
 }
 
 /* Of a stashed row. */

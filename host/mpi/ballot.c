@@ -3,9 +3,9 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#define EACH_IMAGE(i, offset, v)                                  \
-    for (size_t i = 0, offset = sizeof(ballot); (i) < (v)->count; \
-         (offset) += image_at((v)->accs[(i)++], offset))          \
+#define EACH_IMAGE(i, offset, v)                                    \
+    for (size_t i = 0, (offset) = sizeof(ballot); (i) < (v)->count; \
+         (offset) += image_at((v)->accs[(i)++], offset))            \
         if (image_at((v)->accs[i], offset) > 0)
 
 size_t image_at(const sheaf_acc *acc, size_t offset)

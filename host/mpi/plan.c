@@ -10,6 +10,7 @@ struct sheaf_mpi_plan {
     sheaf_acc *accs[];
 };
 
+// NOLINTBEGIN(*.MPI-Checker): a request outlives the call that starts it
 void sheaf_mpi_plan_free(sheaf_mpi_plan *plan)
 {
     int finalized = 0;
@@ -99,3 +100,4 @@ sheaf_status sheaf_mpi_wait(sheaf_mpi_plan *plan)
     TRY_MPI(MPI_Wait, &plan->request, MPI_STATUS_IGNORE);
     return under_way ? finish(plan) : SHEAF_OK;
 }
+// NOLINTEND(*.MPI-Checker)

@@ -179,7 +179,8 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
         s->counts[plan.cut_count] -= s->counts[c];
     }
     TRY(get_varint(in, 60, &halvings));
-    TRY(get_varint(in, lesser(lesser(count, plan.most_room), in->left / width), &kept));
+    const size_t most = lesser(plan.most_room, elements_in(self->input, in->left));
+    TRY(get_varint(in, lesser(count, most), &kept));
     TRY(buffer_reserve(&s->sample, kept * width, 0));
     s->stride = (uint64_t)1 << halvings;
     s->kept = kept;

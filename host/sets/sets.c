@@ -51,7 +51,7 @@ static bool overlaps(const sheaf_output *out, const void *first, extent covered)
     const uintptr_t end = (uintptr_t)first + (uintptr_t)covered.end;
     const uintptr_t data = (uintptr_t)out->data;
     return begin < end && data < end &&
-           (begin > data ? begin - data : 0) / width_of(out->type) < out->capacity;
+           elements_in(out->type, begin > data ? begin - data : 0) < out->capacity;
 }
 
 static sheaf_status check_output(const set_call *call, const sheaf_output *out, sheaf_type natural)

@@ -60,8 +60,8 @@ static span strays_from(const sorting *s, size_t number, bool greater_ones)
 static sheaf_status swap_strays(void *shared, size_t share)
 {
     const sorting *s = shared;
-    size_t total = 0;
-    for (size_t i = 0; i < s->shares; i++)
+    size_t total = strays_of(s, 0, true).count;
+    for (size_t i = 1; i < s->shares; i++)
         total += strays_of(s, i, true).count;
     for (span own = even_share(total, share, s->shares); own.count > 0;) {
         char held[SWAP_BYTES];

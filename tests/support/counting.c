@@ -7,7 +7,7 @@ static void *allocate(void *user, size_t bytes, size_t alignment)
     void *block = NULL;
     if (++counted.allocations == counted.failing || posix_memalign(&block, alignment, bytes) != 0)
         return NULL;
-    const long held = counted.bytes += (long)bytes;
+    const long held = atomic_fetch_add(&counted.bytes, (long)bytes) + (long)bytes;
     for (long most = counted.most_bytes; most < held;)
         atomic_compare_exchange_weak(&counted.most_bytes, &most, held);
     return block;

@@ -15,7 +15,7 @@
 
 #include "sheaf/sheaf.h"
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 #define ARRAY(type, c_type, ...)                     \
     sheaf_array(type, (const c_type[]){__VA_ARGS__}, \
                 sizeof((const c_type[]){__VA_ARGS__}) / sizeof(c_type))
