@@ -64,6 +64,40 @@ static void products_are_exact_at_the_edges_of_the_range(void **state)
     }
 }
 
+/* Whole blocks of a steady range are summed in one pass. Here the range is as wide as that allows,
+ * or wider, and one value may break the pattern. A short add takes none of the vector paths. */
+static void steady_products_survive_a_surprise(void **state)
+{
+    enum { LENGTH = 2048, SHORT = 3 };
+    static const int scales[] = {-512, -486, -478, -30, 0, 470, 490};
+    static const double surprises[] = {0, DBL_TRUE_MIN, 0x1p-600, 0x1p600, INFINITY, NAN};
+    static const char sums[] = "variance,weighted_sum";
+    double v[2][LENGTH];
+    for (size_t round = 0; round < 3 * COUNT(scales); round++) {
+        const size_t width = 1 + random_below(28);
+        for (size_t f = 0; f < 2; f++)
+            for (size_t i = 0; i < LENGTH; i++)
+                v[f][i] = ldexp((random_below(2) ? 1 : -2) + (double)random_below(64) * DBL_EPSILON,
+                                scales[round / 3] + (int)random_below(width));
+        if (round % 3 == 1)
+            memset(v[1] + LENGTH / 2, 0, sizeof v[1] / 2);
+        if (round % 3 > 0)
+            v[0][LENGTH - 1] = surprises[random_below(COUNT(surprises))];
+
+        sheaf_acc *slowly = empty_acc(parsed(sums, SHEAF_F64));
+        for (size_t i = 0; i < LENGTH; i += SHORT) {
+            const size_t count = i + SHORT <= LENGTH ? SHORT : LENGTH - i;
+            const sheaf_view y = sheaf_array(SHEAF_F64, v[1] + i, count);
+            OK(sheaf_acc_add_with(NULL, slowly, sheaf_array(SHEAF_F64, v[0] + i, count),
+                                  &(sheaf_add_options){sizeof(sheaf_add_options), .second = &y}));
+        }
+        trying("%zu binades from 2^%d", width, scales[round / 3]);
+        assert_same_state(moments_of(sums, sheaf_array(SHEAF_F64, v[0], LENGTH),
+                                     sheaf_array(SHEAF_F64, v[1], LENGTH)),
+                          slowly);
+    }
+}
+
 static void any_split_gives_the_same_bytes(void **state)
 {
     enum { LENGTH = 210000, PIECES = 9 };
@@ -141,6 +175,7 @@ static void sums_hold_up_to_the_greatest_count(void **state)
 }
 
 RUN_TESTS(TEST(moments_match_mpfr_for_every_pair_of_types),
-          TEST(products_are_exact_at_the_edges_of_the_range), TEST(any_split_gives_the_same_bytes),
+          TEST(products_are_exact_at_the_edges_of_the_range),
+          TEST(steady_products_survive_a_surprise), TEST(any_split_gives_the_same_bytes),
           TEST(ties_round_to_even_and_only_once), TEST(too_few_values_give_nan),
           TEST(sums_hold_up_to_the_greatest_count))

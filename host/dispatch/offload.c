@@ -2,6 +2,7 @@
  * that fails keeps what it had finished and hands the rest back, for the others to redo. */
 #include "dispatch/offload.h"
 
+#include <omp.h>
 #include <stdio.h>
 
 #include "dispatch/pool.h"
@@ -10,6 +11,7 @@
 typedef struct driver {
     member *member;
     size_t longest;
+    bool shares_cores;
     span next; /* claimed, and not yet launched */
     span flying[LANES_A_DEVICE];
     sheaf_member_report report;
@@ -26,11 +28,24 @@ typedef struct offload {
     atomic_size_t survivors;
 } offload;
 
+/* Sketches take long spans faster, and short ones at the end let everyone finish together. */
+static span claim_for_thread(offload *o)
+{
+    const uint64_t grains = o->pool.left / (o->threads + o->driver_count) / 4 / CPU_GRAIN;
+    return pool_claim(&o->pool, (uint64_t)CPU_GRAIN << bits_in(grains / 2));
+}
+
 static sheaf_status run_thread(offload *o, workspace *w)
 {
-    for (span s; (s = pool_claim(&o->pool, CPU_GRAIN)).count > 0;)
+    for (span s; (s = claim_for_thread(o)).count > 0;)
         TRY(cpu_add_span(o->ctx->isa, o->in, s, w->partial, &w->tiles));
     return SHEAF_OK;
+}
+
+/* On cores that the threads already fill, a device slower than they are only takes their time. */
+static bool hinders_threads(const driver *d, double pace)
+{
+    return d->shares_cores && d->report.values > 0 && pace < 0.5;
 }
 
 /* Alone, a device takes its longest batches, so that its results repeat. In company it takes a
@@ -42,6 +57,8 @@ static span claim_for(offload *o, const driver *d)
         return pool_claim(&o->pool, d->longest);
     const uint64_t left = o->pool.left;
     const double pace = (double)d->report.values / (double)(o->in->count - left + 1);
+    if (hinders_threads(d, pace))
+        return (span){0, 0};
     const uint64_t fair = (uint64_t)(pace * (double)left / 4) / SPAN_MULTIPLE * SPAN_MULTIPLE;
     const uint64_t least = lesser(CPU_GRAIN, divide_up(o->in->count, o->threads + o->driver_count));
     return pool_claim(&o->pool, lesser(greater(fair, least), d->longest));
@@ -129,17 +146,18 @@ static sheaf_status choose_members(offload *o)
 {
     const bool cpu_can = o->ctx->has_cpu && !input_is_resident(o->in);
     sheaf_status refusal = SHEAF_OK;
+    o->threads = cpu_can ? lesser(ctx_threads(o->ctx), divide_up(o->in->count, CPU_GRAIN)) : 0;
     for (member *m = o->ctx->members; m < o->ctx->members + o->ctx->device_count; m++) {
         if (cpu_can && o->in->count < device_joins_at(m->device))
             continue;
         const sheaf_status status = device_accepts(m->device, o->acc->fn, o->in);
         if (status == SHEAF_OK)
             o->drivers[o->driver_count++] =
-                (driver){m, device_longest_batch(m->device, o->acc->fn, o->in)};
+                (driver){m, device_longest_batch(m->device, o->acc->fn, o->in),
+                         device_is_cpu(m->device) && o->threads >= (size_t)omp_get_num_procs()};
         else
             refusal = status;
     }
-    o->threads = cpu_can ? lesser(ctx_threads(o->ctx), divide_up(o->in->count, CPU_GRAIN)) : 0;
     atomic_init(&o->survivors, o->threads + o->driver_count);
     return o->threads + o->driver_count > 0 ? SHEAF_OK : refusal;
 }

@@ -128,7 +128,7 @@ static void add_total(const combiner *self, void *state, int128 total, int32_t u
     note_adds((const power_sums *)self, s, 1);
 }
 
-/* The sums of lowest degree come last in the list. They go first, since they stream best. */
+/* The sums of highest degree come first, and their arithmetic hides the wait for memory. */
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
     const power_sums *p = (const power_sums *)self;
@@ -138,7 +138,7 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
         return SHEAF_OK;
     }
     use_all(p, s);
-    for (size_t i = p->term_count; i-- > 0;) {
+    for (size_t i = 0; i < p->term_count; i++) {
         const powers term = p->terms[i];
         int64_t *cells = s->cells + p->first_cell[i];
         if (term.x + term.y == 1)

@@ -28,6 +28,7 @@ sheaf_status device_group_by_key(device *d, const input *in, buffer *found, size
 void device_close(device *d) {}
 const char *device_name(const device *d) { return ""; }
 uint64_t device_joins_at(const device *d) { return 0; }
+bool device_is_cpu(const device *d) { return false; }
 sheaf_status device_accepts(const device *d, const sheaf_fn *fn, const input *in)
 {
     return absent();

@@ -100,6 +100,7 @@ void device_close(device *d)
 
 const char *device_name(const device *d) { return d->traits.info.name; }
 uint64_t device_joins_at(const device *d) { return d->tuning.joins_at; }
+bool device_is_cpu(const device *d) { return d->traits.is_cpu; }
 
 /* The host waits, rather than the device, because the caller's work may be writing host views too.
  */

@@ -22,6 +22,7 @@ const char *device_name(const device *d);
 
 /* Beside a CPU, it sits out inputs of fewer values than this. */
 uint64_t device_joins_at(const device *d);
+bool device_is_cpu(const device *d);
 
 /* Says why not, if it cannot do this add. */
 sheaf_status device_accepts(const device *d, const sheaf_fn *fn, const input *in);

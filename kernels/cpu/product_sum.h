@@ -25,6 +25,7 @@ static void sum_as_integers(monomial m, size_t begin, size_t end, GLOBAL int64_t
 }
 
 #if HAS_FMA
+#include "cpu/pair_sum.h"
 
 /* Adding an integer below 2^51 to the bits of 1.5 * 2^52 adds it to the value. */
 INLINE bool widen_i64(GLOBAL const elem_bits *integers, size_t count, GLOBAL elem_bits *reals)
@@ -39,29 +40,27 @@ INLINE bool widen_i64(GLOBAL const elem_bits *integers, size_t count, GLOBAL ele
     return wide_total(too_large) == 0;
 }
 
-/* A block of a factor as doubles, where it lies or in `room`. Null if a product of `degree` such
- * values might not be exact. */
-static GLOBAL const elem_bits *as_reals(factor f, size_t begin, size_t count, int32_t degree,
+/* A block of a factor as doubles, where it lies or in `room`. Null if they would not be exact. */
+static GLOBAL const elem_bits *as_reals(factor f, size_t begin, size_t count,
                                         GLOBAL elem_bits *room)
 {
     GLOBAL double *reals = (GLOBAL double *)room;
-    if (f.kind == KIND_I32) {
-        for (size_t i = 0; i < count; i++)
-            reals[i] = ((GLOBAL const int32_t *)f.array)[begin + i];
-        return room;
-    }
+    if (f.kind == KIND_F64)
+        return (GLOBAL const elem_bits *)f.array + begin;
     if (f.kind == KIND_I64)
         return widen_i64((GLOBAL const elem_bits *)f.array + begin, count, room) ? room : NULL;
-    if (f.kind == KIND_F32)
+    if (f.kind == KIND_I32)
+        for (size_t i = 0; i < count; i++)
+            reals[i] = ((GLOBAL const int32_t *)f.array)[begin + i];
+    else
         for (size_t i = 0; i < count; i++)
             reals[i] = (double)((GLOBAL const float *)f.array)[begin + i];
+    return room;
+}
 
-    GLOBAL const elem_bits *block =
-        f.kind == KIND_F32 ? room : (GLOBAL const elem_bits *)f.array + begin;
-    const bit_range range = split_block(0, 0, block, count, NULL);
-    const bool safe = range.low >= F64_ORIGIN - F64_ORIGIN / degree &&
-                      range.high <= F64_ORIGIN + (F64_SPAN - F64_ORIGIN - 1) / degree;
-    return safe ? block : NULL;
+static bool is_safe_block(GLOBAL const elem_bits *block, size_t count, int32_t degree)
+{
+    return multiplies_safely(split_block(0, 0, block, count, NULL), degree);
 }
 
 /* `rounded` may be a. */
@@ -84,11 +83,15 @@ static bool sum_as_reals(monomial m, size_t begin, size_t count, GLOBAL int64_t 
     const int32_t origin = F64_ORIGIN * degree;
     GLOBAL elem_bits *pieces = work + (size_t)2 * PRODUCT_BLOCK;
     GLOBAL elem_bits *error = pieces + (size_t)2 * PRODUCT_BLOCK;
-    GLOBAL const elem_bits *x = as_reals(m.x.power > 0 ? m.x : m.y, begin, count, degree, work);
-    GLOBAL const elem_bits *y = m.x.power > 0 && m.y.power > 0
-                                    ? as_reals(m.y, begin, count, degree, work + PRODUCT_BLOCK)
-                                    : x;
+    GLOBAL const elem_bits *x = as_reals(m.x.power > 0 ? m.x : m.y, begin, count, work);
+    GLOBAL const elem_bits *y =
+        m.x.power > 0 && m.y.power > 0 ? as_reals(m.y, begin, count, work + PRODUCT_BLOCK) : x;
     if (!x || !y)
+        return false;
+    /* Products of two have two pieces, which leaves the last guess free. */
+    if (degree == 2 && sum_pairs(x, y, count, cells, &guesses[PRODUCT_PIECES - 1]))
+        return true;
+    if (!is_safe_block(x, count, degree) || (y != x && !is_safe_block(y, count, degree)))
         return false;
     if (degree == 1) {
         float_sum(x, count, cells, origin, guesses);

@@ -18,11 +18,10 @@ INLINE void prefetch_stream(GLOBAL const elem_bits *values, size_t count)
         prefetch_ahead(values, PREFETCH_BYTES + byte);
 }
 
-/* For loops that do little with each value. If one load takes a whole line, they run far enough
- * ahead by themselves, and hints only slow them. */
+/* For loops that do little with each value. */
 INLINE void prefetch_light_stream(GLOBAL const elem_bits *values, size_t count)
 {
-    if (sizeof(vec_bits) < CACHE_LINE)
+    if (!STREAMS_UNAIDED)
         prefetch_stream(values, count);
 }
 

@@ -7,6 +7,8 @@
 #define LANES ((size_t)512 / ELEM_BITS)
 #define WIDE_LANES ((size_t)8)
 #define HAS_FMA 1
+/* Hints cost Zen 4 a fifth of its read speed, and help Zen 5. */
+#define STREAMS_UNAIDED __builtin_cpu_is("amdfam19h")
 #include "simd/gnu_vectors.h"
 #include "simd/lane_orders.h"
 

@@ -16,6 +16,7 @@
  *   upper_max                  a running maximum of the upper halves of wide_bits, unsigned, with
  *                              upper_max_with and upper_max_total
  *   wide_product_error         a * b - product, rounded once; only if HAS_FMA
+ *   STREAMS_UNAIDED            optional: whether prefetch hints would only slow a light loop
  *
  * Arithmetic, logic and comparison are C's operators. Loads and stores need element alignment only,
  * and none touches memory past the elements it is given. */
@@ -26,6 +27,10 @@
 #include "simd/opencl.h"
 #else
 #include SIMD_HEADER
+#endif
+
+#ifndef STREAMS_UNAIDED
+#define STREAMS_UNAIDED false
 #endif
 
 INLINE vec_bits vec_splat(elem_bits value)

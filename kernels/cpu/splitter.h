@@ -1,0 +1,121 @@
+/* Adding doubles exactly, in integer lanes.
+ *
+ * Let u be a power of two and bias = 1.5 * 2^52 * u. For |x| <= 2^51 * u, the double x + bias is
+ * bias + k * u for an integer k, and its bits are those of bias, plus k. So integer lanes can add
+ * up the k. What the addition rounded off, x - k * u, is exact and at most u / 2, and is split in
+ * turn with u / 2^52. A few such splits form a window that takes all the bits of ordinary data. */
+#ifndef SHEAF_CPU_SPLITTER_H
+#define SHEAF_CPU_SPLITTER_H
+
+#include "common/split_window.h"
+#include "common/wide.h"
+#include "cpu/stream.h"
+
+enum {
+    SPLIT_BITS = 52,
+    SPLIT_BLOCK = 2048, /* this many k of at most 2^51 cannot overflow */
+    MOST_SPLITS = 10,   /* wider blocks are quicker spread */
+    SPARE_BITS = 8,     /* room in a new window, so that it also suits the blocks to come */
+    /* Within these positions no bias overflows and no remainder is subnormal. */
+    LOWEST_UNIT = 52,
+    HIGHEST_UNIT = 2044
+};
+
+#define SPLIT_STEP (CHAINS * WIDE_LANES)
+
+/* The values are multiples of position `low` and smaller than position `high`. */
+typedef struct bit_range {
+    int32_t low, high;
+} bit_range;
+
+/* The least magnitude is the greatest once negated, and a zero then stays out of the way. */
+typedef struct magnitudes {
+    upper_max negated_least, greatest;
+} magnitudes;
+
+INLINE magnitudes no_magnitudes(void)
+{
+    const upper_max zero = ZERO_VECTOR;
+    const magnitudes none = {zero, zero};
+    return none;
+}
+
+INLINE void magnitudes_note(magnitudes *m, wide_bits bits)
+{
+    const wide_bits magnitude = bits & ~((uint64_t)1 << 63);
+    m->greatest = upper_max_with(m->greatest, magnitude);
+    m->negated_least = upper_max_with(m->negated_least, -magnitude);
+}
+
+/* Zeros alone give an empty range, which any window holds. */
+INLINE bit_range bit_range_of(magnitudes m)
+{
+    const bit_range range = {(int32_t)(~upper_max_total(m.negated_least) >> 20) + 51 -
+                                 MANTISSA_BITS,
+                             (int32_t)(upper_max_total(m.greatest) >> 20) + 52};
+    return range;
+}
+
+INLINE bool window_holds(split_window window, bit_range range)
+{
+    return range.low >= window.lowest && range.high < window.lowest + SPLIT_BITS * window.splits;
+}
+
+INLINE int32_t unit_of_split(split_window window, int32_t split)
+{
+    return window.lowest + SPLIT_BITS * (window.splits - 1 - split);
+}
+
+/* No splits, if no window will do: for wild ranges, subnormals, infinities and NaN. */
+INLINE split_window window_around(bit_range range)
+{
+    const int32_t bits = range.high - range.low + 1;
+    const int32_t splits = (bits + SPARE_BITS + SPLIT_BITS - 1) / SPLIT_BITS;
+    /* The least value varies more from block to block than the greatest, so it gets more room. */
+    const split_window window = {range.low - (splits * SPLIT_BITS - bits) * 3 / 4, splits};
+    const split_window none = {0, 0};
+    return splits <= MOST_SPLITS && window.lowest >= LOWEST_UNIT &&
+                   unit_of_split(window, 0) <= HIGHEST_UNIT
+               ? window
+               : none;
+}
+
+typedef struct splitter {
+    wide_bits bias[MOST_SPLITS];
+    wide_bits sums[MOST_SPLITS];
+} splitter;
+
+/* For `count` values in all. */
+INLINE void splitter_begin(splitter *sp, split_window window, size_t count)
+{
+    for (int32_t s = 0; s < window.splits; s++) {
+        const uint64_t bits = (uint64_t)(unit_of_split(window, s) + 1) << 52 | (uint64_t)1 << 51;
+        sp->bias[s] = wide_splat(bits);
+        sp->sums[s] = wide_splat(0 - bits * (count / WIDE_LANES));
+    }
+}
+
+INLINE void splitter_add(splitter *sp, int32_t splits, wide_real rest)
+{
+    for (int32_t s = 0; s < splits; s++) {
+        const wide_real biased = rest + AS(wide_real, sp->bias[s]);
+        sp->sums[s] += AS(wide_bits, biased);
+        rest -= biased - AS(wide_real, sp->bias[s]);
+    }
+}
+
+/* Each split's sum of k. They mean something only if the window held. */
+INLINE void splitter_end(const splitter *sp, int32_t splits, int64_t *totals)
+{
+    for (int32_t s = 0; s < splits; s++)
+        totals[s] = (int64_t)wide_total(sp->sums[s]);
+}
+
+INLINE void add_totals(split_window window, const int64_t *totals, GLOBAL int64_t *cells,
+                       int32_t origin)
+{
+    for (int32_t s = 0; s < window.splits; s++)
+        wide_add(cells, totals[s], unit_of_split(window, s) + origin - F64_ORIGIN);
+}
+
+#endif
