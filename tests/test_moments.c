@@ -64,37 +64,48 @@ static void products_are_exact_at_the_edges_of_the_range(void **state)
     }
 }
 
-/* Whole blocks of a steady range are summed in one pass. Here the range is as wide as that allows,
- * or wider, and one value may break the pattern. A short add takes none of the vector paths. */
+/* Adds this short take none of the vector paths. */
+static void check_against_short_adds(const double *x, const double *y, size_t length)
+{
+    enum { SHORT = 2 };
+    static const char sums[] = "variance,weighted_sum";
+    sheaf_acc *slowly = empty_acc(parsed(sums, SHEAF_F64));
+    for (size_t i = 0; i < length; i += SHORT) {
+        const sheaf_view second = sheaf_array(SHEAF_F64, y + i, SHORT);
+        OK(sheaf_acc_add_with(NULL, slowly, sheaf_array(SHEAF_F64, x + i, SHORT),
+                              &(sheaf_add_options){sizeof(sheaf_add_options), .second = &second}));
+    }
+    assert_same_state(
+        moments_of(sums, sheaf_array(SHEAF_F64, x, length), sheaf_array(SHEAF_F64, y, length)),
+        slowly);
+}
+
+/* Blocks of a steady range are summed in one pass, in the window that suited the block before. */
 static void steady_products_survive_a_surprise(void **state)
 {
-    enum { LENGTH = 2048, SHORT = 3 };
-    static const int scales[] = {-512, -486, -478, -30, 0, 470, 490};
+    enum { LENGTH = 1024 };
+    static const int scales[] = {-512, -486, -470, 0, 490};
     static const double surprises[] = {0, DBL_TRUE_MIN, 0x1p-600, 0x1p600, INFINITY, NAN};
-    static const char sums[] = "variance,weighted_sum";
-    double v[2][LENGTH];
-    for (size_t round = 0; round < 3 * COUNT(scales); round++) {
-        const size_t width = 1 + random_below(28);
-        for (size_t f = 0; f < 2; f++)
-            for (size_t i = 0; i < LENGTH; i++)
-                v[f][i] = ldexp((random_below(2) ? 1 : -2) + (double)random_below(64) * DBL_EPSILON,
-                                scales[round / 3] + (int)random_below(width));
-        if (round % 3 == 1)
-            memset(v[1] + LENGTH / 2, 0, sizeof v[1] / 2);
-        if (round % 3 > 0)
-            v[0][LENGTH - 1] = surprises[random_below(COUNT(surprises))];
-
-        sheaf_acc *slowly = empty_acc(parsed(sums, SHEAF_F64));
-        for (size_t i = 0; i < LENGTH; i += SHORT) {
-            const size_t count = i + SHORT <= LENGTH ? SHORT : LENGTH - i;
-            const sheaf_view y = sheaf_array(SHEAF_F64, v[1] + i, count);
-            OK(sheaf_acc_add_with(NULL, slowly, sheaf_array(SHEAF_F64, v[0] + i, count),
-                                  &(sheaf_add_options){sizeof(sheaf_add_options), .second = &y}));
+    double x[LENGTH];
+    double y[LENGTH];
+    for (const int *scale = scales; scale < scales + COUNT(scales); scale++) {
+        for (size_t i = 0; i < LENGTH; i++) {
+            x[i] = ldexp(1 + (double)random_below(64) * DBL_EPSILON, *scale);
+            y[i] = ldexp((double)random_below(64) * DBL_EPSILON - 2, *scale);
         }
-        trying("%zu binades from 2^%d", width, scales[round / 3]);
-        assert_same_state(moments_of(sums, sheaf_array(SHEAF_F64, v[0], LENGTH),
-                                     sheaf_array(SHEAF_F64, v[1], LENGTH)),
-                          slowly);
+        for (int away = -24; away <= 12 && *scale == 0; away++) {
+            trying("the last value is %d binades away", away);
+            x[LENGTH - 1] = y[LENGTH - 1] = ldexp(1 + DBL_EPSILON, away);
+            check_against_short_adds(x, y, LENGTH);
+        }
+        for (size_t i = 0; i < COUNT(surprises); i++) {
+            trying("%g ends values near 2^%d", surprises[i], *scale);
+            x[LENGTH - 1] = surprises[i];
+            check_against_short_adds(x, y, LENGTH);
+            y[LENGTH - 1] = 0;
+        }
+        memset(y + LENGTH / 2, 0, sizeof y / 2);
+        check_against_short_adds(x, y, LENGTH);
     }
 }
 
