@@ -104,6 +104,8 @@ static void a_build_error_comes_with_the_compilers_log(void **state)
 }
 
 static double greater_of(double a, double b) { return a > b ? a : b; }
+static float lesser_of(float a, float b) { return a < b ? a : b; }
+static int64_t both_of(int64_t a, int64_t b) { return a & b; }
 
 static void plain_pointers_run_on_the_cpu(void **state)
 {
@@ -115,6 +117,10 @@ static void plain_pointers_run_on_the_cpu(void **state)
     skip_unless_on_cpu(kept_fn(bits));
     SAME(result(filled(bits, counting(LENGTH)), 0), (1 << 18) - 1);
     SAME(result(filled(reals, F64S(-3, -2, -5)), 0), -2);
+    OK(sheaf_fn_binary_f32("least", lesser_of, INFINITY, &reals));
+    SAME(result(filled(kept_fn(reals), F32S(3, 2, 5)), 0), 2);
+    OK(sheaf_fn_binary_i64("shared", both_of, -1, &bits));
+    SAME(result(filled(kept_fn(bits), I64S(3L << 40, -1, 6L << 40)), 0), 0x1p41);
 }
 
 static void a_full_combine_fn_composes_with_built_in_ones(void **state)

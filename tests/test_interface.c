@@ -45,24 +45,34 @@ static void typed_constructors_make_the_same_functions(void **state)
     assert_null(sheaf_fn_part_name(fn, 2));
 }
 
+#define CHECK_HELPERS(suffix, type, sum_type)                                     \
+    do {                                                                          \
+        const type x[] = {5, -1, 4, 2, 3};                                        \
+        type found[3];                                                            \
+        sum_type sum = 0;                                                         \
+        double mean = 0;                                                          \
+        OK(sheaf_sum_##suffix(x, 5, &sum));                                       \
+        OK(sheaf_mean_##suffix(x, 5, &mean));                                     \
+        OK(sheaf_min_##suffix(x, 5, &found[0]));                                  \
+        OK(sheaf_max_##suffix(x, 5, &found[1]));                                  \
+        assert_true(sum == 13 && mean == 2.6 && found[0] == -1 && found[1] == 5); \
+        OK(sheaf_quantiles_##suffix(x, 5, 3, found));                             \
+        assert_true(found[0] == -1 && found[1] == 3 && found[2] == 5);            \
+    } while (0)
+
 static void helpers_do_the_common_jobs(void **state)
 {
     int64_t integer = 0;
-    double reals[3];
-    float narrow = 0;
+    double real = 0;
+    CHECK_HELPERS(i32, int32_t, int64_t);
+    CHECK_HELPERS(i64, int64_t, int64_t);
+    CHECK_HELPERS(f32, float, double);
+    CHECK_HELPERS(f64, double, double);
     OK(sheaf_sum_i32((int32_t[]){INT32_MAX, 1}, 2, &integer));
     SAME(integer, 0x1p31);
-    OK(sheaf_sum_f64((double[]){1e100, 1, -1e100}, 3, reals));
-    SAME(reals[0], 1);
-    OK(sheaf_min_f32((float[]){2, -1}, 2, &narrow));
-    SAME(narrow, -1);
-    OK(sheaf_max_i64((int64_t[]){2, -1}, 2, &integer));
-    SAME(integer, 2);
-    OK(sheaf_mean_i32((int32_t[]){2, -1}, 2, reals));
-    SAME(reals[0], 0.5);
-    OK(sheaf_quantiles_f64((double[]){5, 1, 4, 2, 3}, 5, 3, reals));
-    assert_memory_equal(reals, ((double[]){1, 3, 5}), sizeof reals);
-    FAILS(SHEAF_ERR_ARGUMENT, "null", sheaf_sum_f64(reals, 3, NULL));
+    OK(sheaf_sum_f64((double[]){1e100, 1, -1e100}, 3, &real));
+    SAME(real, 1);
+    FAILS(SHEAF_ERR_ARGUMENT, "null", sheaf_sum_f64(&real, 1, NULL));
 }
 
 static void a_composed_result_is_its_parts_in_a_row(void **state)

@@ -213,7 +213,7 @@ static void float_keys_have_one_zero_and_one_nan(void **state)
  * others. */
 static void sums_alone_are_the_same(void **state)
 {
-    enum { ROWS = 150000 };
+    enum { ROWS = 150003 }; /* the last vector is partial */
     static const uint64_t spacings[] = {1, 1UL << 40, 0x9E3779B97F4A7C15};
     int64_t *keys = scratch(ROWS * sizeof *keys);
     const sheaf_view by = sheaf_array(SHEAF_I64, keys, ROWS);
