@@ -6,7 +6,7 @@ function(fuzzer name)
   else()
     add_library(fuzz_${name} OBJECT ${ARGN})
   endif()
-  target_include_directories(fuzz_${name} PRIVATE ../../host ${XXHASH_INCLUDE_DIR})
+  target_include_directories(fuzz_${name} PRIVATE ../../host ../../kernels ${XXHASH_INCLUDE_DIR})
   target_link_libraries(fuzz_${name} PRIVATE sheaf m)
 endfunction()
 

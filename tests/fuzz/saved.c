@@ -1,6 +1,7 @@
 /* The input gets a good checksum. Whatever then decodes must be fit to use, and to save again. */
 #include "core/checksum.h"
 #include "fuzz.h"
+#include "keyed/table.h"
 
 enum { ROOM = 1 << 22 };
 static unsigned char room[ROOM];
@@ -29,6 +30,13 @@ static void use_acc(sheaf_acc *acc)
     }
 }
 
+/* One value in windows that overlap a million times rightly gives a million rows. */
+static bool has_few_rows(const sheaf_table *table)
+{
+    const windowing *w = &table->schema.windows;
+    return !is_timed(&table->schema) || w->size / w->period <= 256;
+}
+
 static void use_table(sheaf_table *table)
 {
     sheaf_table *copy = NULL;
@@ -37,7 +45,7 @@ static void use_table(sheaf_table *table)
         return;
     EXPECT(sheaf_table_decode(NULL, room, size, &copy) == SHEAF_OK);
     (void)sheaf_table_merge(table, copy);
-    if (has_few_results(sheaf_table_fn(table)))
+    if (has_few_results(sheaf_table_fn(table)) && has_few_rows(table))
         (void)sheaf_table_extract_rows(
             NULL, table, &(sheaf_rows){sizeof(sheaf_rows), .results = &(sheaf_output){SHEAF_F64}});
     sheaf_table_free(copy);
