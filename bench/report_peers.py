@@ -31,6 +31,14 @@ def read_rows(path: str) -> list[Row]:
     return rows
 
 
+def middle_passes(rows: list[Row]) -> list[Row]:
+    """For each comparison, the pass that gave the median ratio."""
+    passes: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        passes[row.title, row.work, row.peer].append(row)
+    return [sorted(same, key=lambda row: row.ratio)[len(same) // 2] for same in passes.values()]
+
+
 def plot_sizes(rows: list[Row]) -> Figure:
     figure = Figure(figsize=(12, 4), layout="constrained")
     works = ["min", "exact sum", "quantiles"]
@@ -66,7 +74,7 @@ def plot_distributions(rows: list[Row]) -> Figure:
 
 
 def main(results: str, folder: str) -> None:
-    rows = read_rows(results)
+    rows = middle_passes(read_rows(results))
     text = json.dumps([asdict(row) for row in rows], indent=1)
     Path(folder, "peers.json").write_text(text, encoding="utf-8")
     plot_sizes(rows).savefig(Path(folder, "sizes.png"), dpi=80)
