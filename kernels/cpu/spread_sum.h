@@ -1,5 +1,5 @@
 /* The exact sum of finite floats whose exponents lie too far apart for a window. Vector lanes cut
- * each at a boundary between digits, which leaves only two adds into a small table. */
+ * each at a boundary between digits, which leaves a pair of adds into a small table. */
 #ifndef SHEAF_CPU_SPREAD_SUM_H
 #define SHEAF_CPU_SPREAD_SUM_H
 
@@ -31,11 +31,16 @@ static void spread_sum(GLOBAL const elem_bits *values, size_t count, GLOBAL int6
         /* The next block, which is read at once for its range. */
         prefetch_stream(values + done + count - lesser(count, PREFETCH_BYTES / sizeof *values),
                         SPREAD_STEP);
-        UNROLL
+        /* Side by side, the two parts take one vector add. */
+        uint64_t parts[SPREAD_STEP][2];
         for (size_t i = 0; i < SPREAD_STEP; i++) {
-            totals[digits[i]][0] += lowers[i];
-            totals[digits[i]][1] += uppers[i];
+            parts[i][0] = lowers[i];
+            parts[i][1] = uppers[i];
         }
+        UNROLL
+        for (size_t i = 0; i < SPREAD_STEP; i++)
+            for (size_t part = 0; part < 2; part++)
+                totals[digits[i]][part] += parts[i][part];
     }
     for (int32_t digit = 0; digit < SPREAD_DIGITS; digit++)
         for (int32_t part = 0; part < 2; part++)
