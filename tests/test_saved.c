@@ -2,6 +2,7 @@
 #ifndef __clang_analyzer__ /* which finds false faults inside it */
 #define XXH_INLINE_ALL
 #endif
+#include <float.h>
 #include <xxhash.h>
 
 #include "support/oracle.h"
@@ -160,6 +161,22 @@ static void a_good_checksum_excuses_nothing(void **state)
           sheaf_acc_decode(NULL, s.bytes, s.size, &(sheaf_acc *){NULL}));
 }
 
+/* One that is larger would, after some merges, outgrow what can be saved. */
+static void a_sum_must_be_within_reach_of_its_count(void **state)
+{
+    REFUSED(SHEAF_ERR_CORRUPT, "too large for its count",
+            "SHEAF\x01\x00\x02\x03sum\x02\x00\x02\x01\x03\x00\x00\x00");
+    REFUSED(SHEAF_ERR_CORRUPT, "too large for its count",
+            "SHEAF\x01\x00\x04\x03sum\x01\x00\x41\x01\x00\x00\xF8\xFF");
+
+    sheaf_acc *extremes[] = {acc_of("sum,variance", I64S(INT64_MIN)),
+                             acc_of("sum,variance", F64S(-DBL_MAX)),
+                             with_itself("weighted_variance", F64S(DBL_MAX))};
+    for (size_t i = 0; i < sizeof extremes / sizeof(sheaf_acc *); i++)
+        for (int doubling = 0; doubling < 62; doubling++)
+            OK(sheaf_acc_merge(extremes[i], decoded(encoded(extremes[i]))));
+}
+
 /* Whatever gets past the decoder must be safe to use, which the sanitizers judge. */
 static void resealed_damage_is_refused_or_harmless(void **state)
 {
@@ -237,5 +254,6 @@ RUN_TESTS(TEST(golden_tables_open_and_resealed_damage_is_harmless),
           TEST(the_bytes_are_as_the_manual_says),
           TEST(a_restored_state_goes_on_as_the_original_does),
           TEST(every_cut_and_every_flipped_bit_is_noticed), TEST(a_good_checksum_excuses_nothing),
+          TEST(a_sum_must_be_within_reach_of_its_count),
           TEST(resealed_damage_is_refused_or_harmless),
           TEST(the_function_must_be_the_one_that_was_saved))

@@ -217,8 +217,25 @@ static sheaf_status encode(const combiner *self, const void *state, byte_writer 
     return SHEAF_OK;
 }
 
-/* No true sum reaches the top digit, which is what lets any number of them be merged. */
-static sheaf_status decode_sum(const power_sums *p, sums_state *s, size_t term, byte_reader *in)
+/* Whether `count` terms could add up to this. Merges keep that true, and so cannot overflow. */
+static bool is_within_reach(const power_sums *p, size_t term, digits d, uint64_t count)
+{
+    const int32_t degree = p->terms[term].x + p->terms[term].y;
+    const int32_t term_bits = p->origins[term] == 0 ? 64 : degree * F64_SPAN;
+    if ((d.first + d.count) * DIGIT_BITS <= (size_t)term_bits)
+        return true;
+    exact sum;
+    exact reach;
+    exact spare;
+    exact_from_digits(&sum, d.cells, d.count, (int32_t)d.first * DIGIT_BITS - term_bits);
+    sum.negative = false;
+    exact_from_count(&reach, count);
+    exact_subtract(&spare, &reach, &sum);
+    return !spare.negative;
+}
+
+static sheaf_status decode_sum(const power_sums *p, sums_state *s, size_t term, uint64_t count,
+                               byte_reader *in)
 {
     const bool may_be_infinite = is_float(p->base.input) || p->terms[term].y > 0;
     const size_t usable = cell_count(p, term) - CELL_DIGITS - 1;
@@ -238,6 +255,8 @@ static sheaf_status decode_sum(const power_sums *p, sums_state *s, size_t term, 
         TRY(get_bytes(in, &digit, sizeof digit));
         cells[CELL_DIGITS + first + i] = digit;
     }
+    if (!is_within_reach(p, term, (digits){cells + CELL_DIGITS + first, first, length}, count))
+        return CORRUPT("a sum is too large for its count of values");
     return SHEAF_OK;
 }
 
@@ -246,7 +265,7 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
     const power_sums *p = (const power_sums *)self;
     sums_state *s = state;
     for (size_t i = 0; i < p->term_count; i++)
-        TRY(decode_sum(p, s, i, in));
+        TRY(decode_sum(p, s, i, count, in));
     s->uncarried = 1;
     return SHEAF_OK;
 }
