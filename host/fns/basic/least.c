@@ -1,4 +1,4 @@
-#include "fns/least.h"
+#include "fns/basic/least.h"
 
 #include <stdlib.h>
 

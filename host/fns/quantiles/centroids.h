@@ -3,8 +3,8 @@
  * Nothing joins the first centroid, and the last joins nothing, so they are the exact extremes. No
  * step overflows, and none needs more than a square root, so results are the same on every machine.
  */
-#ifndef SHEAF_FNS_CENTROIDS_H
-#define SHEAF_FNS_CENTROIDS_H
+#ifndef SHEAF_FNS_QUANTILES_CENTROIDS_H
+#define SHEAF_FNS_QUANTILES_CENTROIDS_H
 
 #include "base/portable.h"
 

@@ -1,4 +1,4 @@
-#include "fns/centroids.h"
+#include "fns/quantiles/centroids.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "fns/least.h"
+#include "fns/basic/least.h"
 #include "fns/parsers.h"
 
 static sheaf_status add(const combiner *self, void *state, const tile *t)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "common/counting.h"
-#include "fns/hashing.h"
+#include "fns/counting/hashing.h"
 #include "fns/parsers.h"
 #include "sheaf/counting.h"
 

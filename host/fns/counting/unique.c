@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "fns/hashing.h"
-#include "fns/least.h"
+#include "fns/basic/least.h"
+#include "fns/counting/hashing.h"
 #include "fns/parsers.h"
 #include "sheaf/counting.h"
 #include "sheaf/top.h"

@@ -6,7 +6,7 @@
 #include "common/counting.h"
 #include "core/acc.h"
 #include "core/tiles.h"
-#include "fns/hashing.h"
+#include "fns/counting/hashing.h"
 #include "fns/parsers.h"
 #include "fns/sources.h"
 #include "sheaf/builtin.h"

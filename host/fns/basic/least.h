@@ -1,7 +1,7 @@
 /* Collects the k least keys. Once it has k, they set a limit that few others pass; those that do
  * pile up behind them, and are pruned now and then. */
-#ifndef SHEAF_FNS_LEAST_H
-#define SHEAF_FNS_LEAST_H
+#ifndef SHEAF_FNS_BASIC_LEAST_H
+#define SHEAF_FNS_BASIC_LEAST_H
 
 #include "core/fn.h"
 #include "sheaf/quantiles.h"

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "fns/moments/power_sums.h"
 #include "fns/parsers.h"
-#include "fns/power_sums.h"
 #include "sheaf/builtin.h"
 
 typedef struct ratio {

@@ -1,6 +1,6 @@
 /* What the functions that count by hashes share. */
-#ifndef SHEAF_FNS_HASHING_H
-#define SHEAF_FNS_HASHING_H
+#ifndef SHEAF_FNS_COUNTING_HASHING_H
+#define SHEAF_FNS_COUNTING_HASHING_H
 
 #include "core/fn.h"
 

@@ -1,4 +1,4 @@
-#include "fns/hashing.h"
+#include "fns/counting/hashing.h"
 
 #include "common/counting.h"
 #include "core/checksum.h"

@@ -1,7 +1,7 @@
 /* mean and weighted_mean. */
 #include <math.h>
 
-#include "fns/power_sums.h"
+#include "fns/moments/power_sums.h"
 #include "sheaf/builtin.h"
 
 static sheaf_status put_mean(const total *sum, const exact *weight, results *out)

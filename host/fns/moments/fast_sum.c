@@ -1,6 +1,7 @@
 /* sum(mode=fast): the state is one double. */
 #include "core/exact.h"
 #include "core/fn.h"
+#include "fns/parsers.h"
 #include "fns/sources.h"
 #include "sheaf/builtin.h"
 
@@ -70,4 +71,12 @@ sheaf_status sheaf_fn_fast_sum(sheaf_type input, sheaf_fn **fn)
                           .state_size = sizeof(double),
                           .ranged = true};
     return fn_create(&sum, sizeof sum, fn);
+}
+
+sheaf_status parse_sum(arguments *args, sheaf_type input, sheaf_fn **fn)
+{
+    size_t fast = 0;
+    argument_choice(args, "mode", (const char *const[]){"exact", "fast", NULL}, &fast);
+    TRY(arguments_finish(args));
+    return fast ? sheaf_fn_fast_sum(input, fn) : sheaf_fn_sum(input, fn);
 }

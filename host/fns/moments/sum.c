@@ -1,6 +1,5 @@
 /* sum and weighted_sum. */
-#include "fns/parsers.h"
-#include "fns/power_sums.h"
+#include "fns/moments/power_sums.h"
 #include "sheaf/builtin.h"
 
 static sheaf_status finish(const power_sums *self, const total *sums, uint64_t count, results *out)
@@ -26,12 +25,4 @@ sheaf_status sheaf_fn_weighted_sum(sheaf_type input, sheaf_fn **fn)
 {
     const combiner base = {.name = "weighted_sum", .input = input, .output = SHEAF_F64};
     return power_sums_create((power_sums){base, {{.x = 1, .y = 1}}, .finish = finish}, fn);
-}
-
-sheaf_status parse_sum(arguments *args, sheaf_type input, sheaf_fn **fn)
-{
-    size_t fast = 0;
-    argument_choice(args, "mode", (const char *const[]){"exact", "fast", NULL}, &fast);
-    TRY(arguments_finish(args));
-    return fast ? sheaf_fn_fast_sum(input, fn) : sheaf_fn_sum(input, fn);
 }

@@ -1,4 +1,4 @@
-#include "fns/power_sums.h"
+#include "fns/moments/power_sums.h"
 
 #include <math.h>
 #include <string.h>

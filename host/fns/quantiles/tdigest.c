@@ -6,9 +6,9 @@
 #include <stdio.h>
 
 #include "core/acc.h"
-#include "fns/centroids.h"
 #include "fns/parsers.h"
 #include "fns/quantiles/aims.h"
+#include "fns/quantiles/centroids.h"
 #include "sheaf/quantiles.h"
 #include "simd/float_mode.h"
 
