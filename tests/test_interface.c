@@ -232,7 +232,9 @@ static void a_refused_extract_writes_nothing(void **state)
     FAILS(SHEAF_ERR_OVERFLOW, "i32",
           sheaf_acc_extract(acc, &(sheaf_output){SHEAF_I32, room, 4, 0}));
     FAILS(SHEAF_ERR_ARGUMENT, "no part 3", sheaf_acc_extract_part(acc, 3, &small));
-    FAILS(SHEAF_ERR_ARGUMENT, "u8", sheaf_acc_extract(acc, &(sheaf_output){SHEAF_U8, room, 4, 0}));
+    FAILS(SHEAF_ERR_OVERFLOW, "u8", sheaf_acc_extract(acc, &(sheaf_output){SHEAF_U8, room, 4, 0}));
+    FAILS(SHEAF_ERR_ARGUMENT, "string",
+          sheaf_acc_extract(acc, &(sheaf_output){SHEAF_STRING, room, 4, 0}));
     FAILS(SHEAF_ERR_ARGUMENT, "mean gives f64",
           sheaf_acc_extract(acc_of("mean", I32S(1)), &(sheaf_output){SHEAF_I32, room, 4, 0}));
     FAILS(SHEAF_ERR_ARGUMENT, "from 0 to 1",

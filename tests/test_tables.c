@@ -172,7 +172,8 @@ static void bad_input_leaves_the_table_as_it_was(void **state)
                                    &(sheaf_rows){sizeof(sheaf_rows),
                                                  .results = &(sheaf_output){SHEAF_F64, room, 2, 0},
                                                  .result_offsets = &(sheaf_output){SHEAF_I32}}));
-    FAILS(SHEAF_ERR_ARGUMENT, "not u8", sheaf_table_create(sum, SHEAF_U8, &table));
+    FAILS(SHEAF_ERR_ARGUMENT, "not unknown type 77",
+          sheaf_table_create(sum, (sheaf_type)77, &table));
     FAILS(SHEAF_ERR_ARGUMENT, "4 bytes",
           sheaf_table_lookup(empty_table(sum, SHEAF_I64), &(int32_t){1}, 4, &(sheaf_acc *){NULL}));
     SAME(room[0], 0);

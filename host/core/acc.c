@@ -77,10 +77,7 @@ sheaf_status acc_prepare_workspaces(sheaf_acc *acc, size_t count)
 
 sheaf_status acc_part(const sheaf_acc *acc, size_t number, const part **found)
 {
-    if (number >= acc->fn->part_count)
-        return FAIL(SHEAF_ERR_ARGUMENT, "there is no part %zu: the parts of %s are 0 to %zu",
-                    number, acc->fn->description, acc->fn->part_count - 1);
-    *found = &acc->fn->parts[number];
+    TRY(fn_part(acc->fn, number, found));
     return state_check(acc->state);
 }
 
@@ -135,11 +132,9 @@ sheaf_status sheaf_acc_compact(sheaf_acc *acc)
     sheaf_status status = state_check(acc->state);
     const float_mode callers = float_mode_enter();
     free_workspaces(acc);
-    for (size_t i = 0; i < acc->fn->part_count && status == SHEAF_OK; i++) {
-        const part *p = &acc->fn->parts[i];
-        if (p->combiner->steps->compact)
+    EACH_STATEFUL (p, acc->fn)
+        if (status == SHEAF_OK && p->combiner->steps->compact)
             status = p->combiner->steps->compact(p->combiner, state_of(acc->state, p));
-    }
     float_mode_leave(callers);
     return status;
 }

@@ -15,6 +15,7 @@ typedef struct byte_writer {
     unsigned char *bytes;
     size_t capacity;
     size_t size;
+    bool needs_format_2; /* something was written that Sheaf 1.0 cannot read */
 } byte_writer;
 
 /* Takes the next `size` bytes for the caller to fill; null if they do not fit. */
@@ -48,6 +49,7 @@ static inline void put_varint(byte_writer *writer, uint64_t value)
 typedef struct byte_reader {
     const unsigned char *next;
     size_t left;
+    bool has_format_2;
 } byte_reader;
 
 #define CORRUPT(cause) FAIL(SHEAF_ERR_CORRUPT, "the saved state is damaged: %s", cause)

@@ -1,10 +1,7 @@
 #include "core/exact.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
-
-#include "core/types.h"
 
 /* Leaves in `digit` the signed low half of the sum, and returns the carry. */
 static int64_t balance(int64_t sum, int64_t *digit)
@@ -132,19 +129,19 @@ static uint64_t word_at(const exact *x, int32_t exponent)
     return (uint64_t)bits_at(x, exponent + DIGIT_BITS) << DIGIT_BITS | bits_at(x, exponent);
 }
 
-bool exact_to_integer(const exact *x, int64_t *value)
+bool exact_to_integer(const exact *x, int128 *value)
 {
-    const uint64_t magnitude = word_at(x, 0);
-    *value = (int64_t)(x->negative ? 0 - magnitude : magnitude);
-    return x->length == 0 || (top_of(x) <= 64 && magnitude <= (uint64_t)INT64_MAX + x->negative);
+    const int128 magnitude = word_at(x, 0);
+    *value = x->negative ? -magnitude : magnitude;
+    return x->length == 0 || top_of(x) <= 64;
 }
 
 /* Rounds (bits + a fraction, if `inexact`) * 2^exponent. There must be 55 to 63 bits. */
 static double round_bits(uint64_t bits, bool inexact, int32_t exponent, bool negative,
                          sheaf_type type)
 {
-    const int32_t precision = type == SHEAF_F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
-    const int32_t least_unit = (type == SHEAF_F32 ? FLT_MIN_EXP : DBL_MIN_EXP) - precision;
+    const int32_t precision = facts_of(type)->precision;
+    const int32_t least_unit = facts_of(type)->least_exponent;
     const int32_t excess = 64 - __builtin_clzll(bits) - precision;
     const int32_t dropped = exponent + excess < least_unit ? least_unit - exponent : excess;
     if (dropped > 63)
@@ -155,8 +152,7 @@ static double round_bits(uint64_t bits, bool inexact, int32_t exponent, bool neg
     uint64_t kept = bits >> dropped;
     kept += rest > half || (rest == half && (inexact || kept % 2 == 1));
     const double magnitude = ldexp((double)kept, exponent + dropped);
-    const double rounded = type == SHEAF_F32 ? (double)(float)magnitude : magnitude;
-    return negative ? -rounded : rounded;
+    return negative ? -magnitude : magnitude;
 }
 
 static bool has_bits_below(const exact *x, int32_t exponent)

@@ -3,7 +3,7 @@
 #define SHEAF_CORE_EXACT_H
 
 #include "common/wide.h"
-#include "sheaf/view.h"
+#include "core/types.h"
 
 /* The longest number is a product of two sums whose terms have four factors between them. */
 enum { EXACT_DIGITS = 2 * REAL_CELLS(2) + 8 };
@@ -32,11 +32,12 @@ void exact_from_count(exact *x, uint64_t count);
 void exact_multiply(exact *product, const exact *a, const exact *b);
 void exact_subtract(exact *difference, const exact *a, const exact *b);
 
-/* False if the integer x is out of range. */
-bool exact_to_integer(const exact *x, int64_t *value);
+/* False if the integer x is 2^64 or more in size. */
+bool exact_to_integer(const exact *x, int128 *value);
 
-/* Each rounds once, to nearest even, to the precision and range of a float type. Zero is +0. The
- * divisor must not be zero, nor a ratio under a root negative. */
+/* Each rounds once, to nearest even, to the precision of a float type. What is too large for the
+ * type becomes infinite when it is converted. Zero is +0. The divisor must not be zero, nor a ratio
+ * under a root negative. */
 double exact_round(const exact *x, sheaf_type type);
 double exact_round_ratio(const exact *dividend, const exact *divisor, sheaf_type type);
 double exact_round_root(const exact *dividend, const exact *divisor, sheaf_type type);

@@ -45,7 +45,8 @@ static void describe_part(const sheaf_fn *fn, const part *p, byte_writer *out)
     char field[64];
     (void)snprintf(field, sizeof field, "field=%s@%zu", label_of(p->combiner->input).text,
                    p->field_offset);
-    const char *const listed[] = {p->combiner->parameters, takes_field(fn, p) ? field : NULL,
+    const char *const listed[] = {p->combiner->parameters,
+                                  takes_field(fn, p->combiner) ? field : NULL,
                                   p->without_defaults ? "defaults=no" : NULL};
     bool open = false;
     put_text(out, p->combiner->name);
@@ -70,33 +71,65 @@ static size_t describe(const sheaf_fn *fn, byte_writer out)
 
 static sheaf_fn *begin_fn(sheaf_type input, size_t parts)
 {
-    sheaf_fn *fn = allocate(sizeof *fn + parts * sizeof *fn->parts);
+    sheaf_fn *fn = allocate(sizeof *fn + parts * (sizeof(part) + MOST_SOURCES * sizeof(store)));
     if (fn) {
         atomic_init(&fn->references, 1);
         fn->input = input;
         fn->isa = best_isa();
+        fn->stores = (store *)(fn->parts + parts);
     }
     return fn;
 }
 
-static void append_part(sheaf_fn *fn, part p)
+static store append_store(sheaf_fn *fn, const combiner *c, size_t field_offset)
 {
-    atomic_fetch_add(&p.combiner->references, 1);
-    p.state_offset = fn->state_size;
-    fn->state_size += round_up(p.combiner->state_size, STATE_ALIGNMENT);
-    fn->wants_second |= p.combiner->wants_second;
-    fn->wants_indices |= p.combiner->wants_indices;
-    fn->wants_long_tiles |= p.combiner->takes_long_tiles;
-    fn->fallible |= p.combiner->fallible;
-    fn->has_fields |= takes_field(fn, &p);
-    fn->lacks_add_one |=
-        takes_field(fn, &p) || (p.combiner->state_size > 0 && !p.combiner->add_one);
-    fn->lacks_add_total |=
-        takes_field(fn, &p) || (p.combiner->state_size > 0 && !p.combiner->add_total);
-    fn->lacks_coder |= p.combiner->state_size > 0 && !p.combiner->steps->encode;
-    fn->lacks_image |= p.combiner->custom || p.combiner->steps->destroy;
-    fn->custom |= p.combiner->custom;
-    fn->parts[fn->part_count++] = p;
+    const store made = {c, fn->state_size, field_offset};
+    const bool converts = c->tile_type != fn->input || takes_field(fn, c);
+    size_t place = fn->store_count++;
+    for (; place > 0 && c->heavy && !fn->stores[place - 1].combiner->heavy; place--)
+        fn->stores[place] = fn->stores[place - 1];
+    fn->stores[place] = made;
+    fn->state_size += round_up(c->state_size, STATE_ALIGNMENT);
+    fn->converts |= converts;
+    fn->wants_second |= c->wants_second;
+    fn->wants_indices |= c->wants_indices;
+    fn->wants_long_tiles |= c->takes_long_tiles;
+    fn->varies_in_format |= c->varies_in_format;
+    fn->fallible |= c->fallible;
+    fn->lacks_add_one |= converts || !c->add_one;
+    fn->lacks_add_total |= converts || !c->add_total;
+    fn->lacks_coder |= !c->steps->encode;
+    fn->lacks_image |= c->custom || c->steps->destroy;
+    fn->lacks_gaps |= !c->takes_gaps;
+    return made;
+}
+
+static const store *find_equal(const sheaf_fn *fn, const combiner *source, size_t field_offset)
+{
+    EACH_STATEFUL (p, fn)
+        if (p->field_offset == field_offset && p->combiner->input == source->input &&
+            p->combiner->steps == source->steps && source->steps->equal(source, p->combiner))
+            return p;
+    return NULL;
+}
+
+static void append_part(sheaf_fn *fn, const part *like)
+{
+    const combiner *c = like->combiner;
+    part *p = &fn->parts[fn->part_count++];
+    *p = (part){like->combiner, like->field_offset, like->without_defaults};
+    atomic_fetch_add(&p->combiner->references, 1);
+    if (c->state_size > 0)
+        p->stores[p->store_count++] = append_store(fn, c, p->field_offset);
+    for (const combiner *source; c->steps->source && (source = c->steps->source(c, p->store_count));
+         p->store_count++) {
+        const store *equal = find_equal(fn, source, p->field_offset);
+        p->is_repeat[p->store_count] = equal != NULL;
+        p->stores[p->store_count] = equal ? *equal : append_store(fn, source, p->field_offset);
+    }
+    fn->has_fields |= takes_field(fn, c);
+    fn->lacks_narrow_cells |= c->cell.kind == NO_NARROW_CELL || takes_field(fn, c);
+    fn->custom |= c->custom;
 }
 
 static sheaf_status finish_fn(sheaf_fn *made, sheaf_fn **fn)
@@ -129,7 +162,8 @@ sheaf_status fn_create(const combiner *prototype, size_t size, sheaf_fn **fn)
     c->name = memcpy((char *)c + size, prototype->name, name_size);
     c->parameters = memcpy((char *)c + size + name_size, parameters, parameters_size);
     atomic_init(&c->references, 0);
-    append_part(made, (part){.combiner = c});
+    c->tile_type = c->tile_type ? c->tile_type : c->input;
+    append_part(made, &(part){.combiner = c});
     return finish_fn(made, fn);
 }
 
@@ -155,7 +189,7 @@ sheaf_status sheaf_fn_compose(sheaf_fn *const *fns, size_t count, sheaf_fn **fn)
         return SHEAF_ERR_MEMORY;
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < fns[i]->part_count; j++)
-            append_part(made, fns[i]->parts[j]);
+            append_part(made, &fns[i]->parts[j]);
     return finish_fn(made, fn);
 }
 
@@ -169,7 +203,7 @@ sheaf_status fn_derive(const sheaf_fn *inner, sheaf_type input, size_t offset,
         part p = inner->parts[i];
         p.field_offset += offset;
         p.without_defaults |= without_defaults;
-        append_part(made, p);
+        append_part(made, &p);
     }
     return finish_fn(made, fn);
 }
@@ -210,6 +244,15 @@ bool fn_equal(const sheaf_fn *a, const sheaf_fn *b)
             return false;
     }
     return true;
+}
+
+sheaf_status fn_part(const sheaf_fn *fn, size_t number, const part **found)
+{
+    if (number >= fn->part_count)
+        return FAIL(SHEAF_ERR_ARGUMENT, "there is no part %zu: the parts of %s are 0 to %zu",
+                    number, fn->description, fn->part_count - 1);
+    *found = &fn->parts[number];
+    return SHEAF_OK;
 }
 
 const char *sheaf_fn_describe(const sheaf_fn *fn) { return fn ? fn->description : NULL; }

@@ -9,32 +9,18 @@
 #include <stdatomic.h>
 
 #include "core/bytes.h"
+#include "core/cell_form.h"
 #include "core/device_job.h"
-#include "core/isa.h"
 #include "core/results.h"
 #include "sheaf/fn.h"
 
-/* From 1 to LONGEST_TILE contiguous, aligned elements; or more, for a combiner that takes them. */
-typedef struct tile {
-    const void *values;
-    size_t count;
-    const void *second; /* for combiners that want it */
-    sheaf_type second_type;
-    const int64_t *indices; /* for those that want them; if null, they count up from first_index */
-    int64_t first_index;
-    isa isa;
-    uint64_t salt; /* differs between threads, keys and groups, for combiners that draw at random */
-    const void *keys; /* for tables */
-    const int64_t *times;
-} tile;
-
-enum { LONGEST_TILE = 16384, STATE_ALIGNMENT = 16 };
+enum { STATE_ALIGNMENT = 16, MOST_SOURCES = 3 };
 
 typedef struct combiner combiner;
 
 /* Steps run in the default floating-point mode, except reset and destroy. State starts as zeros.
  * Once `reserve` has passed, add, merge and absorb cannot fail, unless the combiner is `fallible`.
- * One with no state has only `extract`. */
+ * One with no state has only `extract`, and perhaps `source`. */
 typedef struct combiner_steps {
     void (*reset)(const combiner *self, void *state);
     sheaf_status (*add)(const combiner *self, void *state, const tile *t);
@@ -49,6 +35,12 @@ typedef struct combiner_steps {
 
     /* The rest are optional. */
 
+    /* The combiners inside it whose states it reads, and then null. Parts share equal ones.
+     * `extract` gets an array of pointers to their states. */
+    const combiner *(*source)(const combiner *self, size_t number);
+    /* For a state that is a sum. `room` is an empty wide sum, which the first may use. */
+    digit_span (*digits)(const combiner *self, const void *state, wide_sum *room);
+    void (*add_digits)(const combiner *self, void *state, digit_span more);
     /* Makes room for `total` values in all, changing nothing that can be seen. */
     sheaf_status (*reserve)(const combiner *self, void *state, uint64_t total);
     sheaf_status (*compact)(const combiner *self, void *state);
@@ -68,6 +60,7 @@ struct combiner {
     const char *name;
     const char *parameters; /* as in a spec, or null */
     sheaf_type input, output;
+    sheaf_type tile_type; /* of the values that its steps get: the input's, or that widened */
     size_t most_results;
     size_t state_size;
     bool wants_second, wants_indices;
@@ -77,6 +70,10 @@ struct combiner {
     bool heavy; /* slower than memory, so it goes first and its work hides the wait for a tile */
     bool takes_long_tiles; /* and is much quicker with them */
     bool ranged;           /* its job is one pass, whose work-groups can each be given a range */
+    bool takes_gaps;       /* which are filled with `gap`, an element that changes no result */
+    uint64_t gap;
+    bool varies_in_format; /* some of its states need format 2, and others do not */
+    cell_form cell;
     /* A shortcut for one aligned value, which needs no reserve and no floating-point mode; or null.
      */
     void (*add_one)(const combiner *self, void *state, const void *value);
@@ -85,11 +82,21 @@ struct combiner {
     atomic_size_t references;
 };
 
-typedef struct part {
-    combiner *combiner;
+/* A combiner with state, as a function holds it. */
+typedef struct store {
+    const combiner *combiner;
     size_t state_offset;
     size_t field_offset; /* of its input, within the function's */
+} store;
+
+typedef struct part {
+    combiner *combiner;
+    size_t field_offset;
     bool without_defaults;
+    /* Its own state, or its sources'. A repeat is one that an earlier part has too. */
+    size_t store_count;
+    store stores[MOST_SOURCES];
+    bool is_repeat[MOST_SOURCES];
 } part;
 
 struct sheaf_fn {
@@ -98,17 +105,18 @@ struct sheaf_fn {
     char *description;
     size_t state_size;
     bool wants_second, wants_indices, fallible, has_fields, custom;
-    bool wants_long_tiles;
-    bool lacks_add_one, lacks_add_total, lacks_coder, lacks_image;
+    bool converts; /* some combiner's values are not the input as it is */
+    bool wants_long_tiles, varies_in_format;
+    bool lacks_add_one, lacks_add_total, lacks_coder, lacks_image, lacks_gaps, lacks_narrow_cells;
     isa isa; /* for adds that have no context */
+    size_t store_count;
+    store *stores; /* each once, with the heavy ones first */
     size_t part_count;
     part parts[];
 };
 
-/* Goes through the parts that have state, and so have steps to take. */
-#define EACH_STATEFUL(p, fn)                                                         \
-    for (const part *(p) = (fn)->parts; (p) < (fn)->parts + (fn)->part_count; (p)++) \
-        if ((p)->combiner->state_size > 0)
+#define EACH_STATEFUL(p, fn) \
+    for (const store *(p) = (fn)->stores; (p) < (fn)->stores + (fn)->store_count; (p)++)
 
 /* The coder of a state that is one number, every bit pattern of which is valid. */
 sheaf_status encode_verbatim(const combiner *self, const void *state, byte_writer *out);
@@ -124,9 +132,18 @@ sheaf_status fn_derive(const sheaf_fn *inner, sheaf_type input, size_t offset,
 sheaf_fn *fn_retain(const sheaf_fn *fn);
 bool fn_equal(const sheaf_fn *a, const sheaf_fn *b);
 
-static inline bool takes_field(const sheaf_fn *fn, const part *p)
+/* Finds a part by a number that the caller gave. */
+sheaf_status fn_part(const sheaf_fn *fn, size_t number, const part **found);
+
+static inline bool takes_field(const sheaf_fn *fn, const combiner *c)
 {
-    return p->combiner->input != fn->input;
+    return c->input != fn->input;
+}
+
+/* Puts one of the values that the combiner was given. */
+static inline sheaf_status put_value(results *out, const combiner *c, const void *value)
+{
+    return (c->tile_type == c->input ? put_element : put_widened)(out, c->input, value);
 }
 
 #endif

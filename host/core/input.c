@@ -37,18 +37,30 @@ static sheaf_status take_view(input *in, size_t which, const sheaf_view *view, c
     return SHEAF_OK;
 }
 
-static sheaf_status take_indices(input *in, const sheaf_add_options *options)
+/* Strides that count the elements in C order, leaving out the `skipped` axes. */
+static void number_densely(const input *in, uint32_t skipped, int64_t *strides)
+{
+    uint64_t dense = 1;
+    for (size_t axis = in->rank; axis-- > 0;) {
+        strides[axis] = skipped >> axis & 1 ? 0 : (int64_t)dense;
+        dense *= skipped >> axis & 1 ? 1 : in->shape[axis];
+    }
+}
+
+static sheaf_status take_indices(input *in, const sheaf_add_options *options, uint32_t unnumbered)
 {
     stream *s = &in->streams[STREAM_INDEX];
     int64_t least = options->index_origin;
     int64_t greatest = least;
     int64_t span = 0;
-    uint64_t dense = 1;
     s->type = SHEAF_I64;
     s->origin = options->index_origin;
-    for (size_t axis = in->rank; axis-- > 0; dense *= in->shape[axis]) {
+    if (options->index_strides)
+        memcpy(s->strides, options->index_strides, in->rank * sizeof *s->strides);
+    else
+        number_densely(in, unnumbered, s->strides);
+    for (size_t axis = in->rank; axis-- > 0;) {
         int64_t reach = 0;
-        s->strides[axis] = options->index_strides ? options->index_strides[axis] : (int64_t)dense;
         int64_t *end = s->strides[axis] < 0 ? &least : &greatest;
         if (__builtin_mul_overflow(in->shape[axis] - 1, s->strides[axis], &reach) ||
             __builtin_add_overflow(*end, reach, end) ||
@@ -71,22 +83,19 @@ static uint64_t outerness(const input *in, size_t axis)
     return (uint64_t)llabs(in->streams[STREAM_VALUES].strides[axis]) - 1;
 }
 
-static void sort_axes(input *in, grouping g)
+size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t *axes)
 {
-    const input given = *in;
-    in->rank = g.keeps_axis;
-    if (g.keeps_axis)
-        move_axis(in, 0, &given, g.axis);
-    for (size_t axis = 0; axis < given.rank; axis++) {
-        if (given.shape[axis] == 1 || (g.keeps_axis && axis == g.axis))
+    size_t count = 0;
+    for (size_t axis = 0; axis < in->rank; axis++) {
+        if (in->shape[axis] == 1 || !(chosen >> axis & 1))
             continue;
-        size_t place = in->rank++;
-        for (; !g.keeps_order && place > g.keeps_axis &&
-               outerness(in, place - 1) < outerness(&given, axis);
+        size_t place = count++;
+        for (; by_stride && place > 0 && outerness(in, axes[place - 1]) < outerness(in, axis);
              place--)
-            move_axis(in, place, in, place - 1);
-        move_axis(in, place, &given, axis);
+            axes[place] = axes[place - 1];
+        axes[place] = axis;
     }
+    return count;
 }
 
 static void turn_forwards(input *in, size_t axis)
@@ -110,12 +119,13 @@ static bool continues(const input *in, size_t outer, size_t inner)
     return true;
 }
 
-static void simplify(input *in, grouping g)
+void input_arrange(input *in, const size_t *axes, size_t count, uint32_t turnable)
 {
-    sort_axes(in, g);
+    const input given = *in;
     size_t joined = 0;
-    for (size_t axis = 0; axis < in->rank; axis++) {
-        if (in->shape[axis] > 1 && !g.keeps_order && (axis > 0 || !g.keeps_axis))
+    for (size_t axis = 0; axis < count; axis++) {
+        move_axis(in, axis, &given, axes[axis]);
+        if (turnable >> axes[axis] & 1)
             turn_forwards(in, axis);
         const uint64_t outer =
             joined > 0 && continues(in, joined - 1, axis) ? in->shape[--joined] : 1;
@@ -142,7 +152,7 @@ static sheaf_status take_second(input *in, const sheaf_fn *fn, const sheaf_add_o
     TRY(require_number(options->second->type, "the second operand"));
     TRY(take_view(in, STREAM_SECOND, options->second, "second operand"));
     if (options->skip_nan && is_float(options->second->type))
-        in->skip_nan = true;
+        in->streams[STREAM_SECOND].missing.drops_nan = true;
     else if (!fn->wants_second)
         in->streams[STREAM_SECOND] = (stream){0};
     return SHEAF_OK;
@@ -161,38 +171,82 @@ static sheaf_status take_values(input *in, const sheaf_view *values)
     return strings_check(&s);
 }
 
-sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *values,
-                           const sheaf_add_options *options, grouping g)
+static sheaf_status take_fill(stream *values, sheaf_type type, const void *fill)
+{
+    if (!is_number(type))
+        return FAIL(SHEAF_ERR_ARGUMENT,
+                    "a fill value is a number, and the values are %s: use a mask",
+                    label_of(type).text);
+    const uint64_t bits = load_bits(fill, width_of(type));
+    if (is_float(type) && magnitude_bits(type, bits) > infinity_bits(type)) {
+        values->missing.drops_nan = true;
+    } else {
+        values->missing.has_fill = true;
+        values->missing.fill = bits;
+    }
+    return SHEAF_OK;
+}
+
+static sheaf_status take_valid_bits(input *in, const uint8_t *bits, uint64_t first)
+{
+    stream *s = &in->streams[STREAM_VALID];
+    if (first > INT64_MAX - in->count)
+        return FAIL(SHEAF_ERR_ARGUMENT, "first_valid_bit, %" PRIu64 ", is too great", first);
+    *s = (stream){SHEAF_U8, (const char *)bits, .origin = (int64_t)first};
+    number_densely(in, 0, s->strides);
+    return SHEAF_OK;
+}
+
+static sheaf_status take_filters(input *in, sheaf_type type, const sheaf_add_options *options)
+{
+    const sheaf_view *mask = options->mask;
+    stream *values = &in->streams[STREAM_VALUES];
+    if (options->skip_nan && is_record(type))
+        return FAIL(SHEAF_ERR_ARGUMENT, "skip_nan cannot look into records: use a mask");
+    if (mask && mask->type != SHEAF_U8 && mask->type != SHEAF_I32)
+        return FAIL(SHEAF_ERR_ARGUMENT, "a mask is u8 or i32, not %s", label_of(mask->type).text);
+    values->missing.drops_nan = options->skip_nan && is_float(type);
+    if (options->fill)
+        TRY(take_fill(values, type, options->fill));
+    if (mask)
+        TRY(take_view(in, STREAM_MASK, mask, "mask"));
+    if (options->valid_bits)
+        TRY(take_valid_bits(in, options->valid_bits, options->first_valid_bit));
+    in->inverts_mask = options->invert_mask != 0;
+    in->is_filtered = mask || options->valid_bits || tests_values(values) ||
+                      tests_values(&in->streams[STREAM_SECOND]);
+    return SHEAF_OK;
+}
+
+sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values,
+                         const sheaf_add_options *options, grouping g)
 {
     sheaf_add_options own;
     TRY(sized_read(&own, sizeof own, options, "sheaf_add_options"));
     if (values->type != fn->input)
         return FAIL(SHEAF_ERR_ARGUMENT, "%s was made for %s, and the values are %s",
                     fn->description, label_of(fn->input).text, label_of(values->type).text);
-    if (own.skip_nan && is_record(values->type))
-        return FAIL(SHEAF_ERR_ARGUMENT, "skip_nan cannot look into records: use a mask");
-    *in = (input){.skip_nan = own.skip_nan && is_float(values->type),
-                  .fanout = own.fanout,
-                  .salt = (uint64_t)own.index_origin};
+    *in = (input){
+        .keeps_keys = own.keep_keys != 0, .fanout = own.fanout, .salt = (uint64_t)own.index_origin};
     TRY(take_values(in, values));
     TRY(take_second(in, fn, &own));
-    if (own.mask && own.mask->type != SHEAF_U8 && own.mask->type != SHEAF_I32)
-        return FAIL(SHEAF_ERR_ARGUMENT, "a mask is u8 or i32, not %s",
-                    label_of(own.mask->type).text);
-    if (own.mask)
-        TRY(take_view(in, STREAM_MASK, own.mask, "mask"));
+    TRY(take_filters(in, values->type, &own));
     if (g.keys)
-        TRY(take_view(in, STREAM_KEY, g.keys, "array of keys"));
+        TRY(take_view(in, STREAM_KEY, g.keys, g.role_of_keys ? g.role_of_keys : "array of keys"));
     if (g.timestamps)
         TRY(take_view(in, STREAM_TIME, g.timestamps, "array of timestamps"));
-    if (g.keeps_axis && g.axis >= in->rank)
-        return FAIL(SHEAF_ERR_ARGUMENT, "there is no axis %zu: the values have rank %zu", g.axis,
-                    in->rank);
-    if (in->count == 0)
-        return SHEAF_OK;
-    if (fn->wants_indices)
-        TRY(take_indices(in, &own));
-    simplify(in, g);
+    return fn->wants_indices && in->count > 0 ? take_indices(in, &own, g.unnumbered_axes)
+                                              : SHEAF_OK;
+}
+
+sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *values,
+                           const sheaf_add_options *options, grouping g)
+{
+    size_t axes[SHEAF_MAX_RANK];
+    TRY(input_check(in, fn, values, options, g));
+    if (in->count > 0)
+        input_arrange(in, axes, input_list_axes(in, UINT32_MAX, !g.keeps_order, axes),
+                      g.keeps_order ? 0 : UINT32_MAX);
     return SHEAF_OK;
 }
 
@@ -219,7 +273,7 @@ bool stream_has_plain_rows(const input *in, size_t which)
     const int64_t step = s->strides[in->rank - 1];
     if (s->type == 0)
         return true;
-    if (which == STREAM_VALUES && in->text)
+    if (which == STREAM_VALID || (which == STREAM_VALUES && in->text))
         return false;
     return which == STREAM_INDEX
                ? step == 1
@@ -228,7 +282,7 @@ bool stream_has_plain_rows(const input *in, size_t which)
 
 bool input_is_plain(const input *in)
 {
-    bool plain = in->rank == 1 && !input_is_filtered(in);
+    bool plain = in->rank == 1 && !in->is_filtered;
     for (size_t which = 0; which < ALL_STREAMS && plain; which++)
         plain = stream_has_plain_rows(in, which);
     return plain;

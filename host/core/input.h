@@ -11,7 +11,7 @@
 #include "sheaf/acc.h"
 
 /* An element lies origin + i * strides[0] + ... bytes into the data or the buffer. For the stream
- * of indices, that number is the element itself. */
+ * of indices, that number is the element itself; for the validity bits, it counts bits. */
 typedef struct stream {
     sheaf_type type; /* 0 if it is not needed */
     const char *data;
@@ -19,6 +19,7 @@ typedef struct stream {
     extent covered; /* from the start of the buffer */
     int64_t origin;
     int64_t strides[SHEAF_MAX_RANK];
+    missing_test missing;
 } stream;
 
 typedef struct input {
@@ -29,25 +30,39 @@ typedef struct input {
     /* If the values are strings, their stream goes through the offsets and gives string_refs. */
     const char *text;
     size_t offset_width;
-    bool skip_nan;
+    bool is_filtered, inverts_mask, keeps_keys;
     uint64_t fanout;
     uint64_t salt; /* from the origin of the indices */
 } input;
 
-/* What else an add may have. An axis that is kept becomes the outermost, and is not turned. */
+/* What else an add may have. */
 typedef struct grouping {
     const sheaf_view *keys, *timestamps;
-    bool keeps_axis;
-    size_t axis;
-    bool keeps_order; /* of all the elements */
+    const char *role_of_keys; /* for messages, if they are not a table's */
+    uint32_t
+        unnumbered_axes; /* a bit for each axis along which the default index does not change */
+    bool keeps_order;    /* of all the elements */
 } grouping;
 
+/* Checks the input, and then puts its axes in the order of memory. */
 sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *values,
                            const sheaf_add_options *options, grouping g);
 
-static inline bool input_is_filtered(const input *in)
+/* The same in steps, for a caller that chooses the order. Until then the rank may be 0. */
+sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values,
+                         const sheaf_add_options *options, grouping g);
+
+/* Lists the chosen axes, but for those of one element: the slowest in memory first if `by_stride`.
+ */
+size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t *axes);
+
+/* `axes` lists all that have several elements, outermost first. The `turnable` ones are made to run
+ * forwards. The input must not be empty. */
+void input_arrange(input *in, const size_t *axes, size_t count, uint32_t turnable);
+
+static inline bool tests_values(const stream *s)
 {
-    return in->skip_nan || in->streams[STREAM_MASK].type != 0;
+    return s->missing.has_fill || s->missing.drops_nan;
 }
 
 /* Whether any stream is in a device's buffer. */

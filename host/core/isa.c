@@ -41,6 +41,25 @@ isa best_isa(void)
     return set;
 }
 
-const cpu_kernels *kernels_for(isa set, sheaf_type type) { return tables[set][type - SHEAF_I32]; }
+const cpu_kernels *kernels_for(isa set, sheaf_type type)
+{
+    return tables[set][facts_of(type)->widened - SHEAF_I32];
+}
+
+void widen(isa set, sheaf_type type, const void *values, size_t count, void *to, lookahead ahead)
+{
+    kernels_for(set, type == SHEAF_U64 ? SHEAF_I64 : SHEAF_I32)
+        ->widen((int32_t)type, values, count, to, ahead);
+}
+
+uint64_t widen_one(sheaf_type type, const void *element)
+{
+    const uint64_t bits = load_bits(element, width_of(type));
+    uint64_t wide = 0;
+    if (widened(type) == type)
+        return bits;
+    widen(ISA_SCALAR, type, &bits, 1, &wide, own_stream(&bits));
+    return wide;
+}
 
 const char *sheaf_cpu_isa(void) { return isa_names[best_isa()]; }

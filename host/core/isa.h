@@ -14,7 +14,7 @@ extern const char *const isa_names[ISA_COUNT + 1];
 bool isa_is_usable(isa set);
 isa best_isa(void);
 
-/* The set must be usable, and the type a number. */
+/* The set must be usable, and the type a widened number. Those for u64 are those for i64. */
 const cpu_kernels *kernels_for(isa set, sheaf_type type);
 
 /* Those for the keys of that type. */
@@ -22,5 +22,11 @@ static inline const cpu_kernels *key_kernels_for(isa set, sheaf_type type)
 {
     return kernels_for(set, key_type_of(type));
 }
+
+/* From numbers of a type that is not yet widened, into another array. */
+void widen(isa set, sheaf_type type, const void *values, size_t count, void *to, lookahead ahead);
+
+/* One element of any number, which may be misaligned, widened and in the low bits. */
+uint64_t widen_one(sheaf_type type, const void *element);
 
 #endif

@@ -1,7 +1,6 @@
 #include "core/results.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 sheaf_status results_begin(results *r, const sheaf_output *out)
@@ -24,75 +23,70 @@ sheaf_status results_expect(results *r, const char *source, sheaf_type natural)
                 label_of(natural).text, label_of(r->type).text);
 }
 
-INLINE sheaf_status append_bytes(results *r, const void *elements, size_t count, size_t width)
+sheaf_status results_append(results *r, size_t count, char **room)
 {
-    const size_t used = r->count * width;
-    const size_t needed = used + count * width;
+    const size_t used = r->count * width_of(r->type);
+    const size_t needed = used + count * width_of(r->type);
     if (needed > (r->many.bytes ? r->many.capacity : sizeof r->few)) {
         const bool moving = r->many.bytes == NULL;
         TRY(buffer_reserve(&r->many, needed, moving ? 0 : used));
         if (moving)
             memcpy(r->many.bytes, r->few, used);
     }
-    memcpy((char *)results_data(r) + used, elements, count * width);
+    *room = (char *)results_data(r) + used;
     r->count += count;
     return SHEAF_OK;
 }
 
 sheaf_status put_verbatim(results *r, const void *elements, size_t count)
 {
-    return append_bytes(r, elements, count, width_of(r->type));
+    char *room = NULL;
+    TRY(results_append(r, count, &room));
+    memcpy(room, elements, count * width_of(r->type));
+    return SHEAF_OK;
 }
 
-static sheaf_status append(results *r, const void *element)
+static sheaf_status put_bits(results *r, uint64_t bits)
 {
-    return width_of(r->type) == 8 ? append_bytes(r, element, 1, 8) : put_verbatim(r, element, 1);
+    char *room = NULL;
+    TRY(results_append(r, 1, &room));
+    store_bits(room, width_of(r->type), bits);
+    return SHEAF_OK;
 }
 
-sheaf_status put_integer(results *r, int64_t value)
+sheaf_status put_integer(results *r, int128 value)
 {
-    switch (r->type) {
-    case SHEAF_I64: return append(r, &value);
-    case SHEAF_F32: return append(r, &(float){(float)value});
-    case SHEAF_F64: return append(r, &(double){(double)value});
-    default:
-        if (value < INT32_MIN || value > INT32_MAX)
-            return FAIL(SHEAF_ERR_OVERFLOW, "%s gives %" PRId64 ", which does not fit in i32",
-                        r->source, value);
-        return append(r, &(int32_t){(int32_t)value});
-    }
+    const bool is_negative = value < 0;
+    if (r->type == SHEAF_F32) /* through a double it would be rounded twice */
+        return put_real(r, (double)(is_negative ? (float)(int64_t)value : (float)(uint64_t)value));
+    if (is_float(r->type))
+        return put_real(r, is_negative ? (double)(int64_t)value : (double)(uint64_t)value);
+    if (value < least_integer(r->type) || value > greatest_integer(r->type))
+        return FAIL(SHEAF_ERR_OVERFLOW, "%s gives %s%" PRIu64 ", which does not fit in %s",
+                    r->source, is_negative ? "-" : "", (uint64_t)(is_negative ? -value : value),
+                    sheaf_type_name(r->type));
+    return put_bits(r, (uint64_t)value);
 }
 
 sheaf_status put_real(results *r, double value)
 {
-    const double real = isnan(value) ? (double)NAN : value;
-    return r->type == SHEAF_F32 ? append(r, &(float){(float)real}) : append(r, &real);
+    return put_bits(r, bits_of_real(r->type, value));
 }
 
 sheaf_status put_element(results *r, sheaf_type type, const void *element)
 {
     if (!is_number(type))
-        return append(r, element);
-    union {
-        int32_t i32;
-        int64_t i64;
-        float f32;
-        double f64;
-    } number;
-    memcpy(&number, element, width_of(type));
-    switch (type) {
-    case SHEAF_I32: return put_integer(r, number.i32);
-    case SHEAF_I64: return put_integer(r, number.i64);
-    case SHEAF_F32: return put_real(r, (double)number.f32);
-    default: return put_real(r, number.f64);
-    }
+        return put_verbatim(r, element, 1);
+    return is_float(type) ? put_real(r, real_value(type, element))
+                          : put_integer(r, integer_value(type, element));
 }
 
-sheaf_status put_elements(results *r, sheaf_type type, const void *elements, size_t count)
+/* An integer's low bytes come first, so they are the narrow integer. */
+sheaf_status put_widened(results *r, sheaf_type type, const void *element)
 {
-    for (size_t i = 0; i < count; i++)
-        TRY(put_element(r, type, (const char *)elements + i * width_of(type)));
-    return SHEAF_OK;
+    if (type == SHEAF_U64)
+        return put_integer(r, integer_value(SHEAF_I64, element) - INT64_MIN);
+    return put_element(r, is_float(type) ? widened(type) : type, element);
 }
 
 sheaf_status output_expect(sheaf_output *out, size_t count, const char *what)

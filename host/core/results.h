@@ -2,6 +2,8 @@
 #ifndef SHEAF_CORE_RESULTS_H
 #define SHEAF_CORE_RESULTS_H
 
+#include <math.h>
+
 #include "core/memory.h"
 #include "core/types.h"
 
@@ -20,13 +22,27 @@ sheaf_status results_begin(results *r, const sheaf_output *out);
 sheaf_status results_expect(results *r, const char *source, sheaf_type natural);
 
 /* These need the default floating-point mode. The element may be misaligned. */
-sheaf_status put_integer(results *r, int64_t value);
+sheaf_status put_integer(results *r,
+                         int128 value); /* an i64 or a u64, unless the results are integers */
 sheaf_status put_real(results *r, double value);
 sheaf_status put_element(results *r, sheaf_type type, const void *element);
+/* An element of `type` that has been widened. */
+sheaf_status put_widened(results *r, sheaf_type type, const void *element);
 
-sheaf_status put_elements(results *r, sheaf_type type, const void *elements, size_t count);
 /* Elements that already have the results' type. */
 sheaf_status put_verbatim(results *r, const void *elements, size_t count);
+
+/* Takes room for more results, which the caller fills. */
+sheaf_status results_append(results *r, size_t count, char **room);
+
+/* The nearest element of a float type. Every NaN becomes the positive quiet one. */
+static inline uint64_t bits_of_real(sheaf_type type, double value)
+{
+    const double real = isnan(value) ? (double)NAN : value;
+    return type == SHEAF_F64   ? load_bits(&real, sizeof real)
+           : type == SHEAF_F32 ? load_bits(&(float){(float)real}, sizeof(float))
+                               : half_of_real(real);
+}
 
 static inline const char *results_data(const results *r)
 {

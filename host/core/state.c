@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-#include "core/strided.h"
-#include "core/tiles.h"
+#include "core/prepare.h"
 
 state *state_create(const sheaf_fn *fn)
 {
@@ -59,48 +58,27 @@ sheaf_status state_reserve(state *s, uint64_t more)
     return SHEAF_OK;
 }
 
-static sheaf_status add_field(state *s, const part *p, const tile *t, void *field)
+static sheaf_status add_to_stores(state *s, const tile *t, char *room, bool to_long, bool to_short)
 {
-    tile own = *t;
-    own.values = field;
-    copy_strided(field, (const char *)t->values + p->field_offset,
-                 (ptrdiff_t)width_of(s->fn->input), width_of(p->combiner->input), t->count);
-    return p->combiner->steps->add(p->combiner, state_of(s, p), &own);
-}
-
-INLINE sheaf_status add_to_parts(state *s, const tile *t, void *field, bool heavy)
-{
+    preparer prepared;
+    prepare_begin(&prepared, s->fn, t, room);
     EACH_STATEFUL (p, s->fn)
-        if (p->combiner->heavy == heavy)
-            TRY(takes_field(s->fn, p) ? add_field(s, p, t, field)
-                                      : p->combiner->steps->add(p->combiner, state_of(s, p), t));
+        if (p->combiner->takes_long_tiles ? to_long : to_short)
+            TRY(p->combiner->steps->add(p->combiner, state_of(s, p), prepare_for(&prepared, p)));
     return SHEAF_OK;
 }
 
-/* The parts that cannot take it whole get it in slices that fit the first-level cache. */
-static sheaf_status add_long_tile(state *s, const tile *t)
+/* The parts that cannot take a long tile whole get it in slices that fit the first-level cache. */
+sheaf_status state_add(state *s, const tile *t, char *room)
 {
     enum { SLICE = 2048 };
-    EACH_STATEFUL (p, s->fn)
-        if (p->combiner->takes_long_tiles)
-            TRY(p->combiner->steps->add(p->combiner, state_of(s, p), t));
-    for (size_t begin = 0; begin < t->count; begin += SLICE) {
+    const bool is_long = t->count > LONGEST_TILE;
+    TRY(add_to_stores(s, t, room, true, !is_long));
+    for (size_t begin = 0; is_long && begin < t->count; begin += SLICE) {
         const tile slice = tile_slice(t, s->fn->input, begin, lesser(SLICE, t->count - begin));
-        EACH_STATEFUL (p, s->fn)
-            if (!p->combiner->takes_long_tiles)
-                TRY(p->combiner->steps->add(p->combiner, state_of(s, p), &slice));
+        TRY(add_to_stores(s, &slice, room, false, true));
     }
-    s->count += t->count;
-    return SHEAF_OK;
-}
-
-sheaf_status state_add(state *s, const tile *t, void *field)
-{
-    if (t->count > LONGEST_TILE)
-        return add_long_tile(s, t);
-    TRY(add_to_parts(s, t, field, true));
-    TRY(add_to_parts(s, t, field, false));
-    s->count += t->count;
+    s->count += t->count - t->gaps;
     return SHEAF_OK;
 }
 
@@ -133,18 +111,36 @@ sheaf_status state_merge(state *s, const state *other)
 sheaf_status state_encode(const state *s, byte_writer *out)
 {
     put_varint(out, s->count);
-    EACH_STATEFUL (p, s->fn)
-        if (s->count > 0)
-            TRY(p->combiner->steps->encode(p->combiner, state_of(s, p), out));
+    for (const part *p = s->fn->parts; s->count > 0 && p < s->fn->parts + s->fn->part_count; p++)
+        for (const store *own = p->stores; own < p->stores + p->store_count; own++)
+            TRY(own->combiner->steps->encode(own->combiner, state_of(s, own), out));
     return SHEAF_OK;
+}
+
+/* Each part saves its own copy of a sum that it shares. */
+static sheaf_status skip_repeat(const state *s, const store *p, byte_reader *in)
+{
+    unsigned char bytes[REAL_CELLS(MOST_FACTORS) * sizeof(int32_t) + 32];
+    byte_writer first = {bytes, sizeof bytes};
+    const void *repeat = NULL;
+    TRY(p->combiner->steps->encode(p->combiner, state_of(s, p), &first));
+    TRY(get_span(in, first.size, &repeat));
+    return memcmp(bytes, repeat, first.size) == 0
+               ? SHEAF_OK
+               : CORRUPT("two parts disagree on a sum that they share");
 }
 
 sheaf_status state_decode(state *s, byte_reader *in)
 {
     TRY(get_varint(in, INT64_MAX, &s->count));
-    EACH_STATEFUL (p, s->fn)
-        if (s->count > 0)
-            TRY(p->combiner->steps->decode(p->combiner, state_of(s, p), s->count, in));
+    for (const part *p = s->fn->parts; s->count > 0 && p < s->fn->parts + s->fn->part_count; p++) {
+        for (size_t i = 0; i < p->store_count; i++) {
+            const store *own = &p->stores[i];
+            TRY(p->is_repeat[i]
+                    ? skip_repeat(s, own, in)
+                    : own->combiner->steps->decode(own->combiner, state_of(s, own), s->count, in));
+        }
+    }
     return SHEAF_OK;
 }
 
@@ -152,9 +148,13 @@ sheaf_status state_extract(const state *s, const part *parts, size_t count, resu
 {
     TRY(state_check(s));
     for (const part *p = parts; p < parts + count; p++) {
-        TRY(results_expect(out, p->combiner->name, p->combiner->output));
+        const combiner *c = p->combiner;
+        const void *states[MOST_SOURCES] = {NULL};
+        for (size_t i = 0; i < p->store_count; i++)
+            states[i] = state_of(s, &p->stores[i]);
+        TRY(results_expect(out, c->name, c->output));
         if (s->count > 0 || !p->without_defaults)
-            TRY(p->combiner->steps->extract(p->combiner, state_of(s, p), s->count, out));
+            TRY(c->steps->extract(c, c->steps->source ? states : states[0], s->count, out));
     }
     return SHEAF_OK;
 }

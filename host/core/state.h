@@ -16,7 +16,7 @@ state *state_create(const sheaf_fn *fn);
 void state_free(state *s);
 void state_reset(state *s);
 
-static inline void *state_of(const state *s, const part *p)
+static inline void *state_of(const state *s, const store *p)
 {
     return (char *)s->parts + p->state_offset;
 }
@@ -30,8 +30,8 @@ sheaf_status check_total(uint64_t count, uint64_t more);
 /* Makes room for `more` values. Adds must then stay within it. */
 sheaf_status state_reserve(state *s, uint64_t more);
 
-/* `field` is room for the tile's values again, for functions that take fields. */
-sheaf_status state_add(state *s, const tile *t, void *field);
+/* The room is that of core/prepare.h. The tile may have gaps only if the function takes them. */
+sheaf_status state_add(state *s, const tile *t, char *room);
 
 /* Reserves, then merges. */
 sheaf_status state_merge(state *s, const state *other);

@@ -21,6 +21,8 @@ static inline void copy_strided(char *to, const char *from, ptrdiff_t stride, si
         copy_each(to, from, stride, 8, count);
     else if (width == 4)
         copy_each(to, from, stride, 4, count);
+    else if (width == 2)
+        copy_each(to, from, stride, 2, count);
     else if (width == 1)
         copy_each(to, from, stride, 1, count);
     else

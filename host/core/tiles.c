@@ -1,17 +1,22 @@
 #include "core/tiles.h"
 
+#include "core/filter.h"
 #include "core/strided.h"
 
-enum { FILTER_BLOCK = 2048 };
+void tile_reader_seek(tile_reader *r, uint64_t position)
+{
+    r->position = position;
+    for (size_t axis = r->in->rank - 1; axis > 0; axis--) {
+        r->coordinates[axis] = position % r->in->shape[axis];
+        position /= r->in->shape[axis];
+    }
+    r->coordinates[0] = position;
+}
 
 tile_reader tile_reader_at(const input *in, uint64_t position, isa set)
 {
-    tile_reader r = {.in = in, .isa = set, .position = position};
-    for (size_t axis = in->rank - 1; axis > 0; axis--) {
-        r.coordinates[axis] = position % in->shape[axis];
-        position /= in->shape[axis];
-    }
-    r.coordinates[0] = position;
+    tile_reader r = {.in = in, .isa = set};
+    tile_reader_seek(&r, position);
     for (size_t which = 0; which < ALL_STREAMS; which++)
         r.plain_rows[which] = stream_has_plain_rows(in, which);
     return r;
@@ -45,6 +50,20 @@ static void refer_to_strings(const input *in, const void *offsets, size_t count,
     }
 }
 
+/* A byte for each bit, which is zero if the bit is. */
+static void expand_bits(const uint8_t *bits, int64_t first, int64_t step, size_t count, char *to)
+{
+    for (size_t i = 0; i < count;) {
+        const int64_t bit = first + (int64_t)i * step;
+        if (step != 1 || bit % 8 != 0 || count - i < 8) {
+            to[i++] = (char)(bits[bit / 8] >> bit % 8 & 1);
+            continue;
+        }
+        for (const uint8_t *byte = bits + bit / 8; count - i >= 8; i += 8)
+            store_bits(to + i, 8, *byte++ * 0x0101010101010101U & 0x8040201008040201);
+    }
+}
+
 static const void *gather(const tile_reader *r, size_t which, size_t count)
 {
     const input *in = r->in;
@@ -59,6 +78,9 @@ static const void *gather(const tile_reader *r, size_t which, size_t count)
         if (which == STREAM_INDEX)
             for (size_t i = 0; i < length; i++)
                 ((int64_t *)r->room[which])[done + i] = offset + (int64_t)i * s->strides[last];
+        else if (which == STREAM_VALID)
+            expand_bits((const uint8_t *)s->data, offset, s->strides[last], length,
+                        r->room[which] + done);
         else if (which == STREAM_VALUES && in->text)
             refer_to_strings(in, s->data + offset, length, (string_ref *)r->room[which] + done);
         else
@@ -79,78 +101,64 @@ const void *peek_stream(const tile_reader *r, size_t which, size_t count)
     return gather(r, which, count);
 }
 
-static size_t pack_records(const char *from, size_t width, size_t count, const uint16_t *keep,
-                           char *to)
+/* Gives the tile as it is before filtering, and its streams. */
+INLINE tile read_streams(tile_reader *r, size_t count, bool may_count_up, const void **streams)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (keep[i / 16] >> i % 16 & 1)
-            memmove(to + kept++ * width, from + i * width, width);
-    return kept;
-}
-
-/* Packs what the mask and the NaN rule keep into the reader's room, and returns how many. */
-static size_t filter(const tile_reader *r, const void **streams, size_t count)
-{
-    const isa set = r->isa;
     const input *in = r->in;
-    const cpu_kernels *any = kernels_for(set, SHEAF_I32);
-    size_t kept = 0;
-    for (size_t start = 0; start < count; start += FILTER_BLOCK) {
-        const size_t length = lesser(FILTER_BLOCK, count - start);
-        const size_t mask_width = width_of(in->streams[STREAM_MASK].type);
-        uint16_t keep[FILTER_BLOCK / 16];
-        any->keep_flagged(mask_width ? (const char *)streams[STREAM_MASK] + start * mask_width
-                                     : NULL,
-                          mask_width, length, keep);
-        for (size_t which = STREAM_VALUES; which <= STREAM_SECOND && in->skip_nan; which++) {
-            const sheaf_type type = in->streams[which].type;
-            if (is_float(type))
-                kernels_for(set, type)->drop_nans(
-                    (const char *)streams[which] + start * width_of(type), length, keep);
-        }
+    const stream *values = &in->streams[STREAM_VALUES];
+    const bool counts_up = may_count_up && r->plain_rows[STREAM_INDEX] && count <= left_in_row(r);
+    for (size_t which = 0; which < ALL_STREAMS; which++)
+        streams[which] = in->streams[which].type != 0 && (which != STREAM_INDEX || !counts_up)
+                             ? peek_stream(r, which, count)
+                             : NULL;
+    const bool has_first_index = counts_up && in->streams[STREAM_INDEX].type != 0;
+    const int64_t first_index = has_first_index ? offset_at(in, STREAM_INDEX, r->coordinates) : 0;
+    const uint64_t salt = in->salt + r->position;
+    r->position += count;
+    advance(in, r->coordinates, count);
 
-        size_t packed = 0;
-        for (size_t which = 0; which < ALL_STREAMS; which++) {
-            const sheaf_type type = in->streams[which].type;
-            const size_t width = width_of(type);
-            if (which == STREAM_MASK || type == 0)
-                continue;
-            const char *from = (const char *)streams[which] + start * width;
-            char *to = r->room[which] + kept * width;
-            packed = is_number(type) ? kernels_for(set, type)->pack(from, length, keep, to)
-                                     : pack_records(from, width, length, keep, to);
-        }
-        kept += packed;
-    }
-    return kept;
+    upcoming next = {0, 0};
+    if (r->looks_ahead && r->plain_rows[STREAM_VALUES] && r->position < in->count)
+        next = (upcoming){(uintptr_t)(values->data + offset_at(in, STREAM_VALUES, r->coordinates)),
+                          count * width_of(values->type)};
+    return (tile){streams[STREAM_VALUES],
+                  count,
+                  streams[STREAM_SECOND],
+                  in->streams[STREAM_SECOND].type,
+                  streams[STREAM_INDEX],
+                  first_index,
+                  r->isa,
+                  salt,
+                  streams[STREAM_KEY],
+                  streams[STREAM_TIME],
+                  0,
+                  NULL,
+                  next};
 }
 
 tile read_tile(tile_reader *r, size_t count)
 {
-    const input *in = r->in;
-    const bool filtered = input_is_filtered(in);
-    const bool counts_up = !filtered && r->plain_rows[STREAM_INDEX] && count <= left_in_row(r);
-    const void *streams[ALL_STREAMS] = {NULL};
-    tile t = {.count = count, .second_type = in->streams[STREAM_SECOND].type, .isa = r->isa};
-    for (size_t which = 0; which < ALL_STREAMS; which++)
-        if (in->streams[which].type != 0 && (which != STREAM_INDEX || !counts_up))
-            streams[which] = peek_stream(r, which, count);
-    if (counts_up && in->streams[STREAM_INDEX].type != 0)
-        t.first_index = offset_at(in, STREAM_INDEX, r->coordinates);
-    t.salt = in->salt + r->position;
-    r->position += count;
-    advance(in, r->coordinates, count);
-
-    if (filtered) {
-        t.count = filter(r, streams, count);
-        for (size_t which = 0; which < ALL_STREAMS; which++)
-            streams[which] = streams[which] ? r->room[which] : NULL;
-    }
+    const void *streams[ALL_STREAMS];
+    tile t = read_streams(r, count, !r->in->is_filtered, streams);
+    if (!r->in->is_filtered)
+        return t;
+    t.count = pack_kept(r->in, r->isa, streams, count, r->room);
     t.values = streams[STREAM_VALUES];
     t.second = streams[STREAM_SECOND];
     t.indices = streams[STREAM_INDEX];
     t.keys = streams[STREAM_KEY];
     t.times = streams[STREAM_TIME];
+    return t;
+}
+
+tile read_tile_with_gaps(tile_reader *r, size_t count, uint16_t *keep)
+{
+    const void *streams[ALL_STREAMS];
+    tile t = read_streams(r, count, true, streams);
+    if (!r->in->is_filtered)
+        return t;
+    find_kept(r->in, r->isa, streams, 0, count, keep, &t.next);
+    t.gaps = count - kernels_for(r->isa, SHEAF_I32)->count_kept(keep, 0, count);
+    t.keep = t.gaps > 0 ? keep : NULL;
     return t;
 }

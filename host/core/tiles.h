@@ -4,30 +4,20 @@
 
 #include "core/input.h"
 
-/* Some of a tile of `type`, without its keys and times. */
-static inline tile tile_slice(const tile *t, sheaf_type type, size_t begin, size_t count)
-{
-    return (tile){(const char *)t->values + begin * tile_width(type),
-                  count,
-                  t->second ? (const char *)t->second + begin * width_of(t->second_type) : NULL,
-                  t->second_type,
-                  t->indices ? t->indices + begin : NULL,
-                  (int64_t)((uint64_t)t->first_index + begin),
-                  t->isa,
-                  t->salt + begin};
-}
-
 typedef struct tile_reader {
     const input *in;
     isa isa;
     uint64_t position;
     uint64_t coordinates[SHEAF_MAX_RANK];
     bool plain_rows[ALL_STREAMS];
+    bool looks_ahead;        /* its tiles say where the next one lies */
     char *room[ALL_STREAMS]; /* the caller's, for a tile of each stream; unused if the input is
                                 plain */
 } tile_reader;
 
 tile_reader tile_reader_at(const input *in, uint64_t position, isa set);
+
+void tile_reader_seek(tile_reader *r, uint64_t position);
 
 static inline uint64_t left_in_row(const tile_reader *r)
 {
@@ -36,6 +26,9 @@ static inline uint64_t left_in_row(const tile_reader *r)
 
 /* Reads the next `count` positions. Filters may leave fewer values, or none. */
 tile read_tile(tile_reader *r, size_t count);
+
+/* The same, but what the filters drop stays as gaps. `keep` is room for the bits. */
+tile read_tile_with_gaps(tile_reader *r, size_t count, uint16_t *keep);
 
 /* The next `count` elements of one stream, unfiltered, without moving on. */
 const void *peek_stream(const tile_reader *r, size_t which, size_t count);

@@ -2,6 +2,7 @@
 #define SHEAF_CORE_TYPES_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "base/portable.h"
 #include "core/status.h"
@@ -10,9 +11,52 @@
 __extension__ typedef __int128 int128;
 __extension__ typedef unsigned __int128 uint128;
 
-static inline bool is_integer(sheaf_type type) { return type == SHEAF_I32 || type == SHEAF_I64; }
-static inline bool is_float(sheaf_type type) { return type == SHEAF_F32 || type == SHEAF_F64; }
-static inline bool is_number(sheaf_type type) { return is_integer(type) || is_float(type); }
+typedef enum number_class { NOT_A_NUMBER, SIGNED_INTEGER, UNSIGNED_INTEGER, FLOATING } number_class;
+
+typedef struct type_facts {
+    const char *name;
+    number_class number;
+    uint32_t width;
+    sheaf_type widened;
+    int32_t precision, least_exponent; /* of floats: the significand's bits, and the least unit */
+} type_facts;
+
+enum { LAST_TYPE = SHEAF_F16 };
+extern const type_facts type_table[LAST_TYPE + 1];
+
+/* All zeros for a record or an unknown type. */
+static inline const type_facts *facts_of(sheaf_type type)
+{
+    return &type_table[(unsigned)type <= LAST_TYPE ? type : SHEAF_NO_KEY];
+}
+
+static inline bool is_number(sheaf_type type) { return facts_of(type)->number != NOT_A_NUMBER; }
+static inline bool is_float(sheaf_type type) { return facts_of(type)->number == FLOATING; }
+static inline bool is_unsigned(sheaf_type type)
+{
+    return facts_of(type)->number == UNSIGNED_INTEGER;
+}
+static inline bool is_integer(sheaf_type type) { return is_number(type) && !is_float(type); }
+static inline bool is_offset_type(sheaf_type type)
+{
+    return type == SHEAF_I32 || type == SHEAF_I64;
+}
+
+/* Kernels take i32, i64, f32 and f64. Other numbers become one of those with the same value; but
+ * u64 becomes i64 with the same order, by losing 2^63. Anything else stays as it is. */
+static inline sheaf_type widened(sheaf_type type)
+{
+    return is_number(type) ? facts_of(type)->widened : type;
+}
+
+/* The same, where the value matters and not just the order. */
+static inline sheaf_type widened_in_value(sheaf_type type)
+{
+    return type == SHEAF_U64 ? type : widened(type);
+}
+
+/* The numbers that saved state of format 1 knows. */
+static inline bool needs_format_2(sheaf_type type) { return widened(type) != type; }
 
 static inline bool is_record(sheaf_type type)
 {
@@ -21,14 +65,7 @@ static inline bool is_record(sheaf_type type)
 
 static inline size_t width_of(sheaf_type type)
 {
-    switch (type) {
-    case SHEAF_U8: return 1;
-    case SHEAF_I32:
-    case SHEAF_F32: return 4;
-    case SHEAF_I64:
-    case SHEAF_F64: return 8;
-    default: return is_record(type) ? (size_t)type - SHEAF_RECORDS : 0;
-    }
+    return is_record(type) ? (size_t)type - SHEAF_RECORDS : facts_of(type)->width;
 }
 
 /* Strings have no width, and are counted in bytes. */
@@ -38,7 +75,7 @@ static inline size_t elements_in(sheaf_type type, size_t size)
     return width > 0 ? size / width : size;
 }
 
-/* The integers of a number's width. */
+/* The signed integers of a widened number's width. */
 static inline sheaf_type key_type_of(sheaf_type type)
 {
     return width_of(type) == sizeof(int32_t) ? SHEAF_I32 : SHEAF_I64;
@@ -63,6 +100,29 @@ static inline bool is_aligned(sheaf_type type, uint64_t address)
     return (address & (width - 1) & ~width & 15) == 0;
 }
 
+/* An element of 1, 2, 4 or 8 bytes, which may be misaligned, in the low bits. */
+static inline uint64_t load_bits(const void *element, size_t width)
+{
+    uint64_t bits = 0;
+    if (width == 8)
+        memcpy(&bits, element, 8);
+    else if (width == 4)
+        memcpy(&bits, element, 4);
+    else
+        memcpy(&bits, element, width);
+    return bits;
+}
+
+static inline void store_bits(void *element, size_t width, uint64_t bits)
+{
+    if (width == 8)
+        memcpy(element, &bits, 8);
+    else if (width == 4)
+        memcpy(element, &bits, 4);
+    else
+        memcpy(element, &bits, width);
+}
+
 /* Element i of an array of i32 or i64: offsets, or the keys of any numbers. */
 static inline int64_t integer_at(const void *array, size_t width, size_t i)
 {
@@ -78,7 +138,29 @@ static inline void set_integer(void *array, size_t width, size_t i, int64_t valu
         ((any_i64 *)array)[i] = value;
 }
 
-/* For messages and descriptions: "f64", "record16", "unknown type 9". */
+/* Of one number, which may be misaligned. The first is for integers; the second may round them. */
+int128 integer_value(sheaf_type type, const void *element);
+double real_value(sheaf_type type, const void *element);
+
+/* For the bits of a float type. Those of a NaN have a greater magnitude than infinity's. */
+static inline uint64_t magnitude_bits(sheaf_type type, uint64_t bits)
+{
+    return bits & (((uint64_t)1 << (8 * width_of(type) - 1)) - 1);
+}
+
+static inline uint64_t infinity_bits(sheaf_type type)
+{
+    return magnitude_bits(type, UINT64_MAX << (facts_of(type)->precision - 1));
+}
+
+/* Of an integer type. */
+int128 least_integer(sheaf_type type);
+int128 greatest_integer(sheaf_type type);
+
+/* The bits of the nearest f16, with ties to even. */
+uint16_t half_of_real(double value);
+
+/* For messages and descriptions: "f64", "record16", "unknown type 99". */
 typedef struct type_label {
     char text[32];
 } type_label;

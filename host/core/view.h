@@ -15,7 +15,7 @@ sheaf_status view_check(const sheaf_view *view, const char *role, uint64_t *coun
 
 static inline bool is_offsets(const sheaf_view *view)
 {
-    return is_integer(view->type) && view->rank == 1 && !view->buffer &&
+    return is_offset_type(view->type) && view->rank == 1 && !view->buffer &&
            (view->data || view->shape[0] == 0) &&
            view->strides[0] == (ptrdiff_t)width_of(view->type) &&
            is_aligned(view->type, (uintptr_t)view->data);

@@ -6,7 +6,7 @@
  */
 static bool takes_bare_tiles(const sheaf_fn *fn)
 {
-    return !fn->fallible && !fn->has_fields && !fn->wants_second && fn->input != SHEAF_STRING;
+    return !fn->fallible && !fn->converts && !fn->wants_second && fn->input != SHEAF_STRING;
 }
 
 static sheaf_status add_tile(state *s, isa set, const void *values, size_t count)

@@ -38,7 +38,7 @@ static span claim_for_thread(offload *o)
 static sheaf_status run_thread(offload *o, workspace *w)
 {
     for (span s; (s = claim_for_thread(o)).count > 0;)
-        TRY(cpu_add_span(o->ctx->isa, o->in, s, w->partial, &w->tiles));
+        TRY(add_span(o->ctx->isa, o->in, s, w->partial, &w->tiles));
     return SHEAF_OK;
 }
 

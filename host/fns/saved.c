@@ -5,7 +5,7 @@
 #include "core/checksum.h"
 #include "simd/float_mode.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { LATEST_FORMAT = 2 };
 
 static const char magic[5] = {'S', 'H', 'E', 'A', 'F'};
 
@@ -23,12 +23,16 @@ static sheaf_status write_all(saved_kind kind, const sheaf_fn *fn, body_writer *
 {
     const size_t length = strlen(fn->description);
     put_bytes(out, magic, sizeof magic);
-    put_varint(out, FORMAT_VERSION);
+    unsigned char *format = put_space(out, 1);
     put_varint(out, (uint64_t)kind + fn->custom);
     put_varint(out, fn->input);
     put_varint(out, length);
     put_bytes(out, fn->description, length);
     TRY(write_body(thing, out));
+    for (size_t i = 0; i < fn->part_count; i++)
+        out->needs_format_2 |= needs_format_2(fn->parts[i].combiner->input);
+    if (format)
+        *format = out->needs_format_2 || kind == SAVED_GRID ? 2 : 1;
     const uint64_t checksum =
         out->bytes && out->size <= out->capacity ? checksum_of(out->bytes, out->size) : 0;
     put_bytes(out, &checksum, sizeof checksum);
@@ -82,27 +86,29 @@ static sheaf_status open_envelope(const unsigned char *bytes, size_t size, byte_
         return CORRUPT("its checksum is wrong, so it was changed or cut short");
     *in = (byte_reader){bytes + sizeof magic, size - sizeof magic};
     TRY(get_varint(in, UINT32_MAX, &version));
-    if (version != FORMAT_VERSION)
-        return FAIL(SHEAF_ERR_UNSUPPORTED, "the state has format %u, and Sheaf %s reads format %d",
-                    (unsigned)version, SHEAF_VERSION, FORMAT_VERSION);
+    if (version < 1 || version > LATEST_FORMAT)
+        return FAIL(SHEAF_ERR_UNSUPPORTED,
+                    "the state has format %u, and Sheaf %s reads formats 1 to %d",
+                    (unsigned)version, SHEAF_VERSION, LATEST_FORMAT);
+    in->has_format_2 = version >= 2;
     return SHEAF_OK;
 }
 
 static sheaf_status read_header(byte_reader *in, saved_kind wanted, header *h)
 {
+    static const char *const names[] = {"an accumulator", "a table", "a grid"};
     uint64_t kind = 0;
     uint64_t input = 0;
     uint64_t length = 0;
     const void *description = NULL;
-    TRY(get_varint(in, SAVED_TABLE + 1, &kind));
+    TRY(get_varint(in, (in->has_format_2 ? SAVED_GRID : SAVED_TABLE) + 1, &kind));
     TRY(get_varint(in, SHEAF_RECORD(SHEAF_MAX_RECORD_SIZE), &input));
     TRY(get_varint(in, INT32_MAX, &length));
     TRY(get_span(in, length, &description));
     *h = (header){kind % 2 != 0, (sheaf_type)input, description, length};
     if (kind - h->custom != wanted)
-        return FAIL(SHEAF_ERR_MISMATCH, "the saved state is %s",
-                    wanted == SAVED_ACC ? "a table, not an accumulator"
-                                        : "an accumulator, not a table");
+        return FAIL(SHEAF_ERR_MISMATCH, "the saved state is %s, not %s", names[kind / 2],
+                    names[wanted / 2]);
     return SHEAF_OK;
 }
 

@@ -1,10 +1,10 @@
-/* The envelope that saved accumulators and saved tables share; see docs/saved-state.md. */
+/* The envelope that saved accumulators, tables and grids share; see docs/saved-state.md. */
 #ifndef SHEAF_FNS_SAVED_H
 #define SHEAF_FNS_SAVED_H
 
 #include "core/fn.h"
 
-typedef enum saved_kind { SAVED_ACC = 0, SAVED_TABLE = 2 } saved_kind;
+typedef enum saved_kind { SAVED_ACC = 0, SAVED_TABLE = 2, SAVED_GRID = 4 } saved_kind;
 
 /* Both run in the default floating-point mode. A writer runs twice, first to measure. */
 typedef sheaf_status body_writer(const void *thing, byte_writer *out);

@@ -10,6 +10,7 @@ extern const char fast_sum_cl[];
 extern const char fold_cl[];
 extern const char locate_cl[];
 extern const char product_sum_cl[];
+extern const char scaled_product_cl[];
 extern const char sketch_cl[];
 
 #endif

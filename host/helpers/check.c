@@ -65,7 +65,7 @@ static sheaf_status results_of(const sheaf_acc *acc, size_t part, sheaf_output *
     const size_t most = sheaf_fn_part_length(sheaf_acc_fn(acc), part);
     *out = (sheaf_output){type, allocate(most * width_of(type)), most, 0};
     sheaf_status status = out->data ? sheaf_acc_extract_part(acc, part, out) : SHEAF_ERR_MEMORY;
-    if (status == SHEAF_ERR_OVERFLOW && type == SHEAF_I64) {
+    if (status == SHEAF_ERR_OVERFLOW && is_integer(type)) {
         out->type = SHEAF_F64;
         status = sheaf_acc_extract_part(acc, part, out);
     }
@@ -74,8 +74,7 @@ static sheaf_status results_of(const sheaf_acc *acc, size_t part, sheaf_output *
 
 static double real_at(const sheaf_output *out, size_t i)
 {
-    return out->type == SHEAF_F32 ? (double)((const float *)out->data)[i]
-                                  : ((const double *)out->data)[i];
+    return real_value(out->type, (const char *)out->data + i * width_of(out->type));
 }
 
 static bool agree(const checker *c, size_t part, const sheaf_output *expected,

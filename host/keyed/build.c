@@ -27,11 +27,11 @@ static span share_of(const pass *r, size_t share)
     return (span){r->rows.begin + own.begin, own.count};
 }
 
-static sheaf_status add_stretch(const tile *t, size_t begin, size_t end, state *into, void *field)
+static sheaf_status add_stretch(const tile *t, size_t begin, size_t end, state *into, char *room)
 {
     const tile stretch = tile_slice(t, into->fn->input, begin, end - begin);
     TRY(state_reserve(into, stretch.count));
-    return state_add(into, &stretch, field);
+    return state_add(into, &stretch, room);
 }
 
 /* Sorted keys come in runs, which go straight to the kernels. */
@@ -53,7 +53,7 @@ static sheaf_status take_runs(pass *r, tile_walk *walk, writer *w)
             current = words[begin];
             while (end < t.count && words[end] == current)
                 end++;
-            TRY(add_stretch(&t, begin, end, w->state, walk->field));
+            TRY(add_stretch(&t, begin, end, w->state, walk->room));
         }
     }
     return write_state(w, stored_word(w->schema, current, room), (time_span){0, 0});

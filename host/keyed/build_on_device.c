@@ -49,6 +49,8 @@ static sheaf_status write_batch(device_build *b, device *d, span batch)
     TRY(device_place(d, &b->in, batch.begin, batch.count));
     TRY(device_group_by_key(d, &b->in, &b->found, &count));
     key_range *found = (key_range *)b->found.bytes;
+    for (size_t i = 0; i < count && b->schema->key == SHEAF_U64; i++)
+        found[i].key ^= INT64_MIN; /* widened, as the other keys are */
     if (count > 0)
         qsort(found, count, sizeof *found, by_key);
     for (size_t i = 0; i < count; i++)

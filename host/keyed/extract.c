@@ -82,6 +82,10 @@ static sheaf_status check_wanted(const schema *s, const sheaf_rows *wanted)
         return SHEAF_OK;
     if (s->key == SHEAF_NO_KEY)
         return FAIL(SHEAF_ERR_ARGUMENT, "keys are wanted, and the table has none");
+    if (strings && wanted->keys->type != SHEAF_U8)
+        return FAIL(SHEAF_ERR_ARGUMENT,
+                    "the bytes of strings are u8, and cannot be asked for as %s",
+                    label_of(wanted->keys->type).text);
     results keys = {.type = wanted->keys->type};
     return results_expect(&keys, "the table's key", strings ? SHEAF_U8 : s->key);
 }

@@ -67,7 +67,7 @@ static cut cut_before(const grouped *g, size_t number)
 
 static sheaf_status add_between(grouped *g, share *own, uint64_t begin, uint64_t end, state *into)
 {
-    return begin < end ? cpu_add_span(g->isa, &g->in, (span){begin, end - begin}, into, &own->tiles)
+    return begin < end ? add_span(g->isa, &g->in, (span){begin, end - begin}, into, &own->tiles)
                        : SHEAF_OK;
 }
 
@@ -147,7 +147,7 @@ static sheaf_status combine_on_device(void *shared, device *d)
     const uint64_t last = begin_of(g, g->groups);
     sheet_clear(g->sheets.each);
     state_reset(g->shares->open);
-    if (!fn_is_ranged(g->fn) || input_is_filtered(&g->in))
+    if (!fn_is_ranged(g->fn) || g->in.is_filtered)
         return launch_each_group(g, d, longest);
 
     *g->queue = (range_queue){d, g->fn, state_for_group, g};
@@ -236,7 +236,7 @@ sheaf_status sheaf_combine_grouped(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_vie
     REQUIRE(fn);
     REQUIRE(results);
     grouped g = {.fn = fn, .offsets = &offsets, .groups = offsets.shape[0] - 1};
-    TRY(input_prepare(&g.in, fn, &values, options, (grouping){.keeps_axis = true}));
+    TRY(input_prepare(&g.in, fn, &values, options, (grouping){.keeps_order = true}));
     if (values.rank != 1)
         return FAIL(SHEAF_ERR_ARGUMENT, "offsets need values of rank 1, not %u", values.rank);
     TRY(check_offsets(&offsets, g.in.count));
@@ -250,7 +250,14 @@ sheaf_status sheaf_combine_slices(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view
     REQUIRE(fn);
     REQUIRE(results);
     grouped g = {.fn = fn};
-    TRY(input_prepare(&g.in, fn, &values, options, (grouping){.keeps_axis = true, .axis = axis}));
+    TRY(input_check(&g.in, fn, &values, options, (grouping){0}));
+    if (axis >= g.in.rank)
+        return FAIL(SHEAF_ERR_ARGUMENT, "there is no axis %zu: the values have rank %zu", axis,
+                    g.in.rank);
+    size_t axes[SHEAF_MAX_RANK] = {axis};
+    const uint32_t others = ~(1U << axis);
+    if (g.in.count > 0)
+        input_arrange(&g.in, axes, 1 + input_list_axes(&g.in, others, true, axes + 1), others);
     g.groups = values.shape[axis];
     return run(ctx, &g, results, result_offsets);
 }

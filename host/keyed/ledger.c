@@ -183,8 +183,11 @@ static sheaf_status write_held(writer *w, bytes key, time_span span)
 
 sheaf_status write_state(writer *w, bytes key, time_span span)
 {
-    if (w->state->count == 0)
-        return SHEAF_OK;
+    return w->state->count == 0 ? SHEAF_OK : write_any_state(w, key, span);
+}
+
+sheaf_status write_any_state(writer *w, bytes key, time_span span)
+{
     if (w->schema->fn->lacks_coder)
         return write_held(w, key, span);
     for (;;) {
@@ -240,7 +243,7 @@ static sheaf_status merge_equal(writer *w, cursor *a, cursor *b)
     }
     TRY(writer_take(w, a->entry));
     TRY(writer_take(w, b->entry));
-    TRY(write_state(w, a->entry.key, span));
+    TRY(write_any_state(w, a->entry.key, span));
     cursor_next(a);
     cursor_next(b);
     return SHEAF_OK;

@@ -78,6 +78,8 @@ sheaf_status writer_take(writer *w, entry e);
 
 /* Writes the writer's state, if it has any values, and empties it. */
 sheaf_status write_state(writer *w, bytes key, time_span span);
+/* The same, even if it has none. */
+sheaf_status write_any_state(writer *w, bytes key, time_span span);
 sheaf_status write_entry(writer *w, entry e);
 
 sheaf_status ledger_merge(const schema *s, const ledger *a, const ledger *b, ledger *merged);

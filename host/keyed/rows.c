@@ -2,11 +2,13 @@
 
 #include <inttypes.h>
 
+#include "core/prepare.h"
+
 enum { FEED_BYTES = 16384 };
 
 static size_t stashed_width(const row_source *source, size_t which)
 {
-    return source->stashes && which != STREAM_MASK ? width_of(source->in->streams[which].type) : 0;
+    return source->stashes && !is_flags(which) ? width_of(source->in->streams[which].type) : 0;
 }
 
 size_t rows_plan(row_source *source)
@@ -14,7 +16,8 @@ size_t rows_plan(row_source *source)
     const schema *s = source->schema;
     size_t bytes_a_row = 2 * sizeof(uint64_t);
     source->stashes = !is_number(s->key) || is_timed(s) || !is_number(s->fn->input) ||
-                      s->fn->wants_second || s->fn->wants_indices;
+                      widened(s->fn->input) != s->fn->input || s->fn->wants_second ||
+                      s->fn->wants_indices;
     for (size_t which = 0; which < ALL_STREAMS; which++)
         bytes_a_row += stashed_width(source, which);
     return bytes_a_row;
@@ -140,7 +143,10 @@ static sheaf_status feed_through_room(const row_source *source, state *into,
     const size_t width = greater(tile_width(into->fn->input), sizeof(int64_t));
     const size_t length = greater(FEED_BYTES / width, 1);
     const size_t part = round_up(length * width, BLOCK_ALIGNMENT);
-    TRY(buffer_reserve(room, 4 * part, 0));
+    TRY(buffer_reserve(
+        room,
+        3 * part + prepare_room(into->fn, source->in->streams[STREAM_SECOND].type, false, length),
+        0));
     for (size_t done = 0; done < count; done += length) {
         tile t = {room->bytes, lesser(length, count - done),
                   .second_type = source->in->streams[STREAM_SECOND].type, .isa = source->isa,

@@ -8,6 +8,25 @@ typedef struct flat_table {
     ledger ledger;
 } flat_table;
 
+/* The entries are saved as they lie, so only encoding one again tells which format it needs. */
+static sheaf_status note_format(const schema *s, const ledger *l, byte_writer *out)
+{
+    writer w;
+    byte_writer again = {.needs_format_2 = needs_format_2(s->key)};
+    sheaf_status status = writer_begin(&w, s);
+    for (cursor c = cursor_at_page(l, 0); !cursor_done(&c) && status == SHEAF_OK; cursor_next(&c)) {
+        again.needs_format_2 |= !is_timed(s) && *c.entry.payload.data == 0; /* a count of 0 */
+        if (!s->fn->varies_in_format)
+            continue;
+        state_reset(w.state);
+        status = writer_take(&w, c.entry);
+        if (status == SHEAF_OK)
+            status = state_encode(w.state, &again);
+    }
+    out->needs_format_2 |= again.needs_format_2;
+    return writer_end(&w, status, NULL);
+}
+
 static sheaf_status write_table(const void *thing, byte_writer *out)
 {
     const flat_table *flat = thing;
@@ -22,7 +41,7 @@ static sheaf_status write_table(const void *thing, byte_writer *out)
     put_varint(out, flat->ledger.entries);
     for (size_t i = 0; i < flat->ledger.page_count; i++)
         put_bytes(out, page_at(&flat->ledger, i)->data, page_at(&flat->ledger, i)->size);
-    return SHEAF_OK;
+    return out->bytes ? note_format(s, &flat->ledger, out) : SHEAF_OK;
 }
 
 sheaf_status sheaf_table_encode(const sheaf_table *table, void *bytes, size_t capacity,
@@ -58,7 +77,7 @@ static sheaf_status read_schema(const sheaf_fn *fn, byte_reader *in, sheaf_table
     return SHEAF_OK;
 }
 
-static sheaf_status check_payload(writer *w, entry e)
+static sheaf_status check_payload(writer *w, entry e, bool may_be_empty)
 {
     const schema *s = w->schema;
     byte_reader in = {e.payload.data, e.payload.size};
@@ -70,7 +89,8 @@ static sheaf_status check_payload(writer *w, entry e)
         return CORRUPT("a pane's timestamps lie outside it");
     state_reset(w->state);
     TRY(state_decode(w->state, &in));
-    return w->state->count == 0 ? CORRUPT("a key has no values") : require_end(&in);
+    return w->state->count == 0 && !may_be_empty ? CORRUPT("a key has no values")
+                                                 : require_end(&in);
 }
 
 static sheaf_status read_entries(writer *w, byte_reader *in)
@@ -91,7 +111,7 @@ static sheaf_status read_entries(writer *w, byte_reader *in)
         if (!is_stored_key(w->schema, e.key) ||
             (i > 0 && compare_stored(w->schema, previous, e.key) >= 0))
             return CORRUPT("a key is not valid, or is out of order");
-        TRY(check_payload(w, e));
+        TRY(check_payload(w, e, in->has_format_2 && !is_timed(w->schema)));
         TRY(write_entry(w, e));
         previous = e.key;
     }

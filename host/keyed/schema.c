@@ -8,6 +8,12 @@ INLINE uint64_t word_of_float(uint64_t bits, uint64_t sign, uint64_t infinity)
                                                 : with_sign(magnitude, (bits & sign) != 0));
 }
 
+static uint64_t word_of_narrow(sheaf_type type, const char *number)
+{
+    return type == SHEAF_F16 ? word_of_float(load_bits(number, 2), 1U << 15, infinity_bits(type))
+                             : word_of_integer((int64_t)integer_value(type, number));
+}
+
 void words_of_numbers(sheaf_type type, const void *numbers, size_t count, uint64_t *words)
 {
     const any_u32 *narrow = numbers;
@@ -16,8 +22,12 @@ void words_of_numbers(sheaf_type type, const void *numbers, size_t count, uint64
         switch (type) {
         case SHEAF_I32: words[i] = word_of_integer((int32_t)narrow[i]); break;
         case SHEAF_I64: words[i] = word_of_integer(wide[i]); break;
+        case SHEAF_U64: words[i] = (uint64_t)wide[i]; break;
         case SHEAF_F32: words[i] = word_of_float(narrow[i], 1U << 31, 0x7F800000); break;
-        default: words[i] = word_of_float((uint64_t)wide[i], TOP_BIT, 0x7FF0000000000000);
+        case SHEAF_F64:
+            words[i] = word_of_float((uint64_t)wide[i], TOP_BIT, 0x7FF0000000000000);
+            break;
+        default: words[i] = word_of_narrow(type, (const char *)numbers + i * width_of(type));
         }
     }
 }
@@ -25,16 +35,11 @@ void words_of_numbers(sheaf_type type, const void *numbers, size_t count, uint64
 void number_of_word(sheaf_type type, uint64_t word, void *number)
 {
     const int64_t value = integer_of_word(word);
-    const uint64_t sign = type == SHEAF_F32 ? 1U << 31 : TOP_BIT;
-    const uint64_t bits =
-        is_float(type) && value < 0 ? (0 - (uint64_t)value) | sign : (uint64_t)value;
-    if (width_of(type) == sizeof bits)
-        memcpy(number, &bits, sizeof bits);
-    else
-        memcpy(
-            number,
-            &(uint32_t){(uint32_t)bits & (type == SHEAF_F32 && value > 0 ? INT32_MAX : UINT32_MAX)},
-            sizeof(uint32_t));
+    const uint64_t sign = (uint64_t)1 << (8 * width_of(type) - 1);
+    uint64_t bits = type == SHEAF_U64 ? word : (uint64_t)value;
+    if (is_float(type))
+        bits = value < 0 ? (0 - bits) | sign : magnitude_bits(type, bits);
+    store_bits(number, width_of(type), bits);
 }
 
 uint64_t word_of_bytes(bytes key, size_t depth)

@@ -10,7 +10,7 @@ static bool holds_ends(size_t column)
 
 static sheaf_status check_output(const sheaf_output *out, size_t column)
 {
-    if (column != COLUMN_KEYS && column != COLUMN_RESULTS && !is_integer(out->type))
+    if (column != COLUMN_KEYS && column != COLUMN_RESULTS && !is_offset_type(out->type))
         return FAIL(SHEAF_ERR_ARGUMENT, "the %s are i32 or i64, not %s", column_names[column],
                     label_of(out->type).text);
     if (width_of(out->type) == 0)
@@ -34,11 +34,8 @@ sheaf_status sheets_begin(sheets *s, const sheaf_fn *fn, const sheaf_rows *wante
                    wanted->starts, wanted->ends},
                   fn->parts,
                   fn->part_count};
-    if (wanted->part && *wanted->part >= fn->part_count)
-        return FAIL(SHEAF_ERR_ARGUMENT, "there is no part %zu: the parts of %s are 0 to %zu",
-                    *wanted->part, fn->description, fn->part_count - 1);
     if (wanted->part) {
-        s->parts += *wanted->part;
+        TRY(fn_part(fn, *wanted->part, &s->parts));
         s->part_count = 1;
     }
     if (wanted->result_offsets && !wanted->results)

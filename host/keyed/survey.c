@@ -24,8 +24,7 @@ typedef struct sample {
 static void note_values(sample *s, sheaf_type type, const tile *t)
 {
     for (size_t i = 0; i < t->count && is_float(type); i++) {
-        const double value =
-            type == SHEAF_F32 ? ((const float *)t->values)[i] : ((const double *)t->values)[i];
+        const double value = real_value(type, (const char *)t->values + i * width_of(type));
         const int32_t position =
             isfinite(value) && value != 0 ? ilogb(value) - 52 + F64_ORIGIN : F64_SPAN;
         s->lowest = position < s->lowest ? position : s->lowest;

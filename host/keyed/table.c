@@ -5,6 +5,7 @@
 
 #include "keyed/build.h"
 #include "keyed/on_device.h"
+#include "sheaf/builtin.h"
 #include "sheaf/transport.h"
 #include "simd/float_mode.h"
 
@@ -113,6 +114,41 @@ static sheaf_status check_keys(const schema *s, const sheaf_view *keys,
     return SHEAF_OK;
 }
 
+static sheaf_status build(sheaf_ctx *ctx, row_source *source, ledger *built)
+{
+    return runs_on_cpu(ctx, source->in) ? build_on_cpu(ctx, source, built)
+                                        : build_on_device(ctx, source->schema, source->in, built);
+}
+
+static sheaf_status write_empty_states(const schema *s, const ledger *keys, ledger *written)
+{
+    writer w;
+    sheaf_status status = writer_begin(&w, s);
+    for (cursor c = cursor_at_page(keys, 0); !cursor_done(&c) && status == SHEAF_OK;
+         cursor_next(&c))
+        status = write_any_state(&w, c.entry.key, (time_span){0, 0});
+    return writer_end(&w, status, written);
+}
+
+/* Counting the keys, with nothing dropped, finds them all. */
+static sheaf_status add_every_key(sheaf_ctx *ctx, const row_source *of, const sheaf_view *keys,
+                                  ledger *built)
+{
+    schema counts = {NULL, of->schema->key};
+    input in;
+    ledger found = {0};
+    ledger empty = {0};
+    TRY(sheaf_fn_count(keys->type, &counts.fn));
+    sheaf_status status = input_prepare(&in, counts.fn, keys, NULL, (grouping){keys});
+    if (status == SHEAF_OK)
+        status = build(ctx, &(row_source){&counts, &in, of->isa, of->strings, INT64_MIN}, &found);
+    if (status == SHEAF_OK)
+        status = write_empty_states(of->schema, &found, &empty);
+    ledger_release(&counts, &found);
+    sheaf_fn_free(counts.fn);
+    return status == SHEAF_OK ? ledger_absorb(of->schema, built, &empty) : status;
+}
+
 sheaf_status table_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_view *keys,
                        const sheaf_view *timestamps, const sheaf_view *values,
                        const sheaf_add_options *options)
@@ -130,14 +166,17 @@ sheaf_status table_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_view *key
     if (in.fanout > MOST_FANOUT)
         return FAIL(SHEAF_ERR_ARGUMENT, "the fanout is %" PRIu64 ", and the limit is %d", in.fanout,
                     MOST_FANOUT);
+    if (in.keeps_keys && is_timed(&table->schema))
+        return FAIL(SHEAF_ERR_ARGUMENT, "keep_keys is for tables without windows");
     if (in.count == 0)
         return SHEAF_OK;
 
     ledger built = {0};
     source.isa = ctx->isa;
     const float_mode callers = float_mode_enter();
-    sheaf_status status = runs_on_cpu(ctx, &in) ? build_on_cpu(ctx, &source, &built)
-                                                : build_on_device(ctx, &table->schema, &in, &built);
+    sheaf_status status = build(ctx, &source, &built);
+    if (status == SHEAF_OK && in.keeps_keys && in.is_filtered)
+        status = add_every_key(ctx, &source, keys, &built);
     if (status == SHEAF_OK)
         status = take_ledger(table, &built);
     ledger_release(&table->schema, &built);

@@ -75,7 +75,9 @@ static void release_objects(device *d)
     for (size_t which = 0; which < STREAMS; which++)
         device_memory_release(&d->gathered[which]);
     device_memory_release(&d->scratch);
-    device_memory_release(&d->field);
+    device_memory_release(&d->widened[STREAM_VALUES]);
+    device_memory_release(&d->widened[STREAM_SECOND]);
+    device_memory_release(&d->own_values);
     device_memory_release(&d->by_key);
     device_memory_release(&d->key_work);
     device_memory_release(&d->kept_counts);

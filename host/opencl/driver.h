@@ -55,7 +55,7 @@ struct device {
     cl_command_queue callers;   /* or null */
     cl_command_queue compute;   /* in order, so batches can share what follows */
     cl_command_queue transfers; /* so that one batch arrives while another is worked on */
-    device_memory scratch, gathered[STREAMS], field, kept_counts;
+    device_memory scratch, gathered[STREAMS], widened[STREAM_SECOND + 1], own_values, kept_counts;
     device_memory by_key, key_work;
     placed placed; /* the batch whose ranges are being combined */
     lane lanes[LANES_A_DEVICE];
@@ -97,6 +97,7 @@ sheaf_status launch_parts(device *d, lane *l, const sheaf_fn *fn, placed whole);
 device_batch batch_of(const device *d, const input *in, size_t count);
 sheaf_status place_batch(device *d, lane *l, const input *in, uint64_t begin, size_t count,
                          placed *p);
-sheaf_status place_field(device *d, lane *l, const sheaf_fn *fn, const part *of, placed *p);
+/* Gives a combiner its field, or its own widening of the values. */
+sheaf_status place_for(device *d, lane *l, const sheaf_fn *fn, const store *of, placed *p);
 
 #endif

@@ -45,7 +45,7 @@ sheaf_status device_accepts(const device *d, const sheaf_fn *fn, const input *in
             return FAIL(SHEAF_ERR_UNSUPPORTED, "%s of f64 needs double precision, which %s lacks",
                         c->name, device_name(d));
     }
-    for (size_t which = 0; which < STREAM_INDEX; which++)
+    for (size_t which = 0; which <= STREAM_MASK; which++)
         if (in->streams[which].buffer)
             TRY(check_buffer(d, &in->streams[which], roles[which]));
     return SHEAF_OK;
@@ -75,7 +75,9 @@ static bool fits(const device *d, const sheaf_fn *fn, const input *in, size_t co
     size_t total = n.scratch + LANES_A_DEVICE * n.partials;
     for (const stream *s = in->streams; s < in->streams + STREAMS; s++) {
         const size_t bytes =
-            s->buffer && input_is_plain(in) && !fn->has_fields ? 0 : count * width_of(s->type);
+            s->buffer && input_is_plain(in) && !fn->converts && widened(s->type) == s->type
+                ? 0
+                : count * width_of(widened(s->type));
         largest = greater(largest, bytes);
         total += (LANES_A_DEVICE + 1) * bytes;
     }
@@ -124,8 +126,7 @@ sheaf_status launch_parts(device *d, lane *l, const sheaf_fn *fn, placed whole)
     EACH_STATEFUL (p, fn) {
         const device_job job = p->combiner->steps->plan(p->combiner, &l->batch);
         placed own = whole;
-        if (takes_field(fn, p))
-            TRY(place_field(d, l, fn, p, &own));
+        TRY(place_for(d, l, fn, p, &own));
         TRY(launch_job(d, l, &job, own, partials_at));
         partials_at += round_up(job.partial_bytes, PARTIAL_ALIGNMENT);
     }
@@ -137,7 +138,7 @@ sheaf_status device_launch(device *d, size_t lane_number, const sheaf_fn *fn, co
 {
     lane *l = &d->lanes[lane_number];
     placed whole = {.header.count = count};
-    if (fn->state_size > 0 || input_is_filtered(in))
+    if (fn->state_size > 0 || in->is_filtered)
         TRY(place_batch(d, l, in, begin, count, &whole));
     l->batch = batch_of(d, in, whole.header.count);
     return launch_parts(d, l, fn, whole);

@@ -14,7 +14,7 @@ device_batch batch_of(const device *d, const input *in, size_t count)
     const size_t least = t->cpu_shape ? LEAST_FOR_CPU_ITEM : LEAST_FOR_GPU_ITEM * t->group_size;
     return (device_batch){
         .count = count,
-        .second_type = in ? in->streams[STREAM_SECOND].type : 0,
+        .second_type = in ? widened_in_value(in->streams[STREAM_SECOND].type) : 0,
         .cpu_shape = t->cpu_shape,
         .has_f64 = d->traits.info.has_f64,
         .groups = lesser(t->groups * d->traits.info.compute_units, divide_up(count, least))};
@@ -48,9 +48,9 @@ static sheaf_status place_host(device *d, lane *l, const input *in, uint64_t beg
 static sheaf_status run_gather(device *d, lane *l, const char *entry, const cl_mem *from,
                                const cl_mem *to, const gather_layout *layout)
 {
-    const cl_mem buffers[] = {from[STREAM_VALUES],  from[STREAM_SECOND], from[STREAM_MASK],
-                              to[STREAM_VALUES],    to[STREAM_SECOND],   to[STREAM_INDEX],
-                              d->kept_counts.buffer};
+    const cl_mem buffers[] = {from[STREAM_VALUES], from[STREAM_SECOND],  from[STREAM_MASK],
+                              from[STREAM_VALID],  to[STREAM_VALUES],    to[STREAM_SECOND],
+                              to[STREAM_INDEX],    d->kept_counts.buffer};
     kernel k;
     TRY(kernel_for(d, NULL,
                    &(device_pass){.source = gather_cl, .entry = entry, .element = SHEAF_I32}, &k));
@@ -82,7 +82,8 @@ static sheaf_status describe_stream(device *d, lane *l, const input *in, size_t 
     *g = (gather_stream){.width = (uint32_t)width_of(s->type),
                          .is_aligned = true,
                          .is_packed = s->data != NULL,
-                         .drops_nan = in->skip_nan && is_float(s->type)};
+                         .is_float = is_float(s->type),
+                         .missing = s->missing};
     if (g->is_packed) {
         tile_reader r = tile_reader_at(in, layout->begin, best_isa());
         TRY(give_room(d, l, &r, which, layout->count));
@@ -100,7 +101,7 @@ static sheaf_status describe_stream(device *d, lane *l, const input *in, size_t 
 static sheaf_status place_resident(device *d, lane *l, const input *in, uint64_t begin,
                                    size_t count, placed *p)
 {
-    gather_layout layout = {begin, count, input_is_filtered(in), in->rank};
+    gather_layout layout = {begin, count, in->is_filtered, in->inverts_mask, .rank = in->rank};
     cl_mem from[STREAMS] = {NULL};
     for (size_t axis = 0; axis < in->rank; axis++)
         layout.shape[axis] = in->shape[axis];
@@ -125,7 +126,7 @@ static sheaf_status place_resident(device *d, lane *l, const input *in, uint64_t
     if (layout.is_filtered)
         TRY(count_kept(d, l, from, &layout, &p->header.count));
     for (size_t which = 0; which < STREAMS; which++) {
-        if (which != STREAM_MASK)
+        if (!is_flags(which))
             TRY(device_memory_reserve(d, &d->gathered[which], count * layout.streams[which].width));
         p->buffers[which] = d->gathered[which].buffer;
     }
@@ -140,6 +141,29 @@ static bool overlap(const stream *a, const stream *b)
            (intptr_t)b->data + b->covered.begin < (intptr_t)a->data + a->covered.end;
 }
 
+/* Packs elements that lie `stride` bytes apart in a placed stream into `to`, as the type `as`. */
+static sheaf_status convert(device *d, lane *l, placed *p, size_t which, size_t offset,
+                            size_t stride, sheaf_type type, sheaf_type as, device_memory *to)
+{
+    uint64_t *at = which == STREAM_VALUES ? &p->header.values_at : &p->header.second_at;
+    const gather_layout layout = {
+        .count = p->header.count,
+        .widens = as != type ? type : 0,
+        .rank = 1,
+        .shape = {p->header.count},
+        .streams[STREAM_VALUES] = {.origin = (int64_t)(*at + offset),
+                                   .strides = {(int64_t)stride},
+                                   .width = (uint32_t)width_of(type),
+                                   .is_aligned = is_aligned(type, (*at + offset) | stride)}};
+    const cl_mem from[STREAMS] = {[STREAM_VALUES] = p->buffers[which]};
+    TRY(device_memory_reserve(d, to, layout.count * width_of(as)));
+    p->buffers[which] = to->buffer;
+    *at = 0;
+    return run_gather(d, l, "gather", from, (const cl_mem[STREAMS]){[STREAM_VALUES] = to->buffer},
+                      &layout);
+}
+
+/* Narrow numbers cross the bus as they are, and are widened on the device. */
 sheaf_status place_batch(device *d, lane *l, const input *in, uint64_t begin, size_t count,
                          placed *p)
 {
@@ -148,25 +172,21 @@ sheaf_status place_batch(device *d, lane *l, const input *in, uint64_t begin, si
                           overlap(&s[STREAM_VALUES], &s[STREAM_MASK]) ||
                           overlap(&s[STREAM_SECOND], &s[STREAM_MASK]);
     *p = (placed){0};
-    return (input_is_resident(in) ? place_resident : place_host)(d, l, in, begin, count, p);
+    TRY((input_is_resident(in) ? place_resident : place_host)(d, l, in, begin, count, p));
+    for (size_t which = STREAM_VALUES; which <= STREAM_SECOND && p->header.count > 0; which++) {
+        const sheaf_type type = s[which].type;
+        if (widened_in_value(type) != type)
+            TRY(convert(d, l, p, which, 0, width_of(type), type, widened_in_value(type),
+                        &d->widened[which]));
+    }
+    return SHEAF_OK;
 }
 
-sheaf_status place_field(device *d, lane *l, const sheaf_fn *fn, const part *of, placed *p)
+sheaf_status place_for(device *d, lane *l, const sheaf_fn *fn, const store *of, placed *p)
 {
-    const sheaf_type type = of->combiner->input;
-    const uint64_t origin = p->header.values_at + of->field_offset;
-    const gather_layout layout = {
-        .count = p->header.count,
-        .rank = 1,
-        .shape = {p->header.count},
-        .streams[STREAM_VALUES] = {.origin = (int64_t)origin,
-                                   .strides = {(int64_t)width_of(fn->input)},
-                                   .width = (uint32_t)width_of(type),
-                                   .is_aligned = is_aligned(type, origin | width_of(fn->input))}};
-    const cl_mem from[STREAMS] = {[STREAM_VALUES] = p->buffers[STREAM_VALUES]};
-    TRY(device_memory_reserve(d, &d->field, layout.count * width_of(type)));
-    p->buffers[STREAM_VALUES] = d->field.buffer;
-    p->header.values_at = 0;
-    return run_gather(d, l, "gather", from,
-                      (const cl_mem[STREAMS]){[STREAM_VALUES] = d->field.buffer}, &layout);
+    const combiner *c = of->combiner;
+    if (!takes_field(fn, c) && c->tile_type == widened_in_value(c->input))
+        return SHEAF_OK;
+    return convert(d, l, p, STREAM_VALUES, of->field_offset, width_of(fn->input), c->input,
+                   c->tile_type, &d->own_values);
 }

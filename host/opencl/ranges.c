@@ -18,7 +18,8 @@ static sheaf_status run_grouping(device *d, const input *in, const char *entry, 
     const placed *p = &d->placed;
     const cl_mem buffers[] = {p->buffers[STREAM_VALUES], p->buffers[STREAM_SECOND], NULL,
                               d->key_work.buffer, out};
-    const sheaf_type bits = width_of(in->streams[STREAM_VALUES].type) == 4 ? SHEAF_I32 : SHEAF_I64;
+    const sheaf_type bits =
+        width_of(widened(in->streams[STREAM_VALUES].type)) == 4 ? SHEAF_I32 : SHEAF_I64;
     kernel k;
     TRY(kernel_for(d, NULL,
                    &(device_pass){.source = group_keys_cl, .entry = entry, .element = bits}, &k));
@@ -43,7 +44,7 @@ sheaf_status device_group_by_key(device *d, const input *in, buffer *found, size
 
     const size_t slot_bits = 65 - (size_t)__builtin_clzll(rows); /* at most half full */
     header->words[0] = slot_bits;
-    header->words[1] = width_of(in->streams[STREAM_SECOND].type);
+    header->words[1] = width_of(widened(in->streams[STREAM_SECOND].type));
     TRY(device_memory_reserve(d, &d->key_work,
                               2 * (1 + ((size_t)1 << slot_bits) + rows) * sizeof(uint32_t)));
     TRY(device_memory_reserve(d, &l->partials, rows * sizeof(key_range)));

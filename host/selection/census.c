@@ -26,7 +26,7 @@ static census_plan plan_in(const combiner *self)
     const census *c = (const census *)self;
     census_plan plan = c->plan;
     plan.cuts = c->table;
-    plan.wanted = (const uint8_t *)c->table + plan.cut_count * width_of(self->input);
+    plan.wanted = (const uint8_t *)c->table + plan.cut_count * width_of(self->tile_type);
     return plan;
 }
 
@@ -62,7 +62,7 @@ static void reset(const combiner *self, void *state)
 static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
 {
     const census_plan plan = plan_in(self);
-    const size_t width = width_of(self->input);
+    const size_t width = width_of(self->tile_type);
     census_state *s = state;
     TRY(buffer_reserve(&s->work, lesser(total, work_keys(&plan)) * width, 0));
     TRY(buffer_reserve(&s->sample, census_room(&plan, total) * width, s->kept * width));
@@ -92,7 +92,7 @@ static void thin(census_state *s, size_t width)
 static void offer(const combiner *self, census_state *s, const void *keys, size_t count,
                   uint64_t stride)
 {
-    const size_t width = width_of(self->input);
+    const size_t width = width_of(self->tile_type);
     const size_t room = room_in(self, s);
     while (s->stride < stride || s->kept + divide_up(count, s->stride / stride) > room)
         thin(s, width);
@@ -108,7 +108,7 @@ static void offer(const combiner *self, census_state *s, const void *keys, size_
  */
 static void add_first(const combiner *self, census_state *s, const tile *t)
 {
-    const size_t width = width_of(self->input);
+    const size_t width = width_of(self->tile_type);
     const size_t room = room_in(self, s);
     while (s->stride < stride_to_fit(s->reserved, room) ||
            s->kept + divide_up(t->count, s->stride) > room)
@@ -116,7 +116,7 @@ static void add_first(const combiner *self, census_state *s, const tile *t)
     char *added = s->sample.bytes + s->kept * width;
     const size_t before = s->kept;
     offer(self, s, t->values, t->count, 1);
-    kernels_for(t->isa, self->input)->to_keys(added, s->kept - before, added);
+    kernels_for(t->isa, self->tile_type)->to_keys(added, s->kept - before, added);
     s->counts[0] += t->count;
 }
 
@@ -130,10 +130,11 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     }
     for (size_t done = 0; done < t->count; done += work_keys(&plan)) {
         const size_t count = lesser(work_keys(&plan), t->count - done);
-        kernels_for(t->isa, self->input)
-            ->to_keys((const char *)t->values + done * width_of(self->input), count, s->work.bytes);
+        kernels_for(t->isa, self->tile_type)
+            ->to_keys((const char *)t->values + done * width_of(self->tile_type), count,
+                      s->work.bytes);
         const size_t wanted =
-            key_kernels_for(t->isa, self->input)
+            key_kernels_for(t->isa, self->tile_type)
                 ->classify(s->work.bytes, count, plan.cuts, plan.cut_count, plan.wanted, s->counts);
         offer(self, s, s->work.bytes, wanted, 1);
     }
@@ -162,14 +163,14 @@ static sheaf_status encode(const combiner *self, const void *state, byte_writer 
         put_varint(out, s->counts[c]);
     put_varint(out, bits_in(s->stride) - 1);
     put_varint(out, s->kept);
-    put_bytes(out, s->sample.bytes, s->kept * width_of(self->input));
+    put_bytes(out, s->sample.bytes, s->kept * width_of(self->tile_type));
     return SHEAF_OK;
 }
 
 static sheaf_status decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
 {
     const census_plan plan = plan_in(self);
-    const size_t width = width_of(self->input);
+    const size_t width = width_of(self->tile_type);
     census_state *s = state;
     uint64_t halvings = 0;
     uint64_t kept = 0;
@@ -179,7 +180,7 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
         s->counts[plan.cut_count] -= s->counts[c];
     }
     TRY(get_varint(in, 60, &halvings));
-    const size_t most = lesser(plan.most_room, elements_in(self->input, in->left));
+    const size_t most = lesser(plan.most_room, elements_in(self->tile_type, in->left));
     TRY(get_varint(in, lesser(count, most), &kept));
     TRY(buffer_reserve(&s->sample, kept * width, 0));
     s->stride = (uint64_t)1 << halvings;
@@ -192,15 +193,15 @@ static device_job plan_job(const combiner *self, const device_batch *batch)
     static const char *const entries[] = {"clear_counts", "count_classes", "sample_classes"};
     const census_plan plan = plan_in(self);
     const size_t room = census_room(&plan, batch->count);
-    const size_t table_bytes = table_size(self->input, plan.cut_count);
+    const size_t table_bytes = table_size(self->tile_type, plan.cut_count);
     device_job job = {.table = plan.cuts,
                       .table_bytes = table_bytes,
                       .scratch_bytes = table_bytes,
                       .partial_bytes =
-                          census_keys_at(plan.cut_count) + room * width_of(self->input)};
+                          census_keys_at(plan.cut_count) + room * width_of(self->tile_type)};
     for (; job.pass_count < sizeof entries / sizeof *entries; job.pass_count++)
         job.passes[job.pass_count] =
-            (device_pass){census_cl, entries[job.pass_count], self->input, batch->groups,
+            (device_pass){census_cl, entries[job.pass_count], self->tile_type, batch->groups,
                           .words = {[CENSUS_CUTS] = plan.cut_count,
                                     [CENSUS_ROOM] = room,
                                     [CENSUS_SEED] = plan.pass * GOLDEN}};
@@ -234,14 +235,14 @@ static const combiner_steps steps = {.reset = reset,
 /* The checksum in its description is what keeps passes with other cuts from merging with it. */
 sheaf_status census_create(sheaf_type input, const census_plan *plan, sheaf_fn **fn)
 {
-    const size_t table_bytes = table_size(input, plan->cut_count);
+    const size_t table_bytes = table_size(widened(input), plan->cut_count);
     const size_t size = round_up(sizeof(census) + table_bytes, sizeof(int64_t));
     char parameters[96];
     census *c = allocate(size);
     if (!c)
         return SHEAF_ERR_MEMORY;
     byte_writer table = {(unsigned char *)c->table, table_bytes, 0};
-    put_bytes(&table, plan->cuts, plan->cut_count * width_of(input));
+    put_bytes(&table, plan->cuts, plan->cut_count * width_of(widened(input)));
     put_bytes(&table, plan->wanted, plan->cut_count + 1);
     (void)snprintf(parameters, sizeof parameters, "pass=%zu,limit=%zu,cuts=%" PRIx64, plan->pass,
                    plan->most_room, checksum_of(c->table, table_bytes));
@@ -252,6 +253,7 @@ sheaf_status census_create(sheaf_type input, const census_plan *plan, sheaf_fn *
                    .parameters = parameters,
                    .input = input,
                    .output = input,
+                   .tile_type = widened(input),
                    .state_size = sizeof(census_state) + (plan->cut_count + 1) * sizeof(uint64_t),
                    .custom = true,
                    .heavy = true};

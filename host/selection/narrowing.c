@@ -239,10 +239,10 @@ static sheaf_status plan_next(planner *p, const findings *f, uint64_t values, sh
 
 sheaf_status narrow(search *s, sheaf_acc *counted, sheaf_acc **next)
 {
-    const size_t width = width_of(s->type);
-    census_state *state = state_of(counted->state, counted->fn->parts);
+    const size_t width = width_of(widened(s->type));
+    census_state *state = state_of(counted->state, counted->fn->stores);
     findings f = {census_plan_of(counted->fn), state};
-    planner p = {s, key_kernels_for(counted->fn->isa, s->type), width,
+    planner p = {s, key_kernels_for(counted->fn->isa, widened(s->type)), width,
                  width == sizeof(int32_t) ? INT32_MIN : INT64_MIN,
                  width == sizeof(int32_t) ? INT32_MAX : INT64_MAX};
     sheaf_fn *fn = NULL;

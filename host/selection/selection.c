@@ -184,9 +184,9 @@ static sheaf_status put_answers(const sheaf_selection *s, results *out)
     TRY(results_expect(out, "the selection", type));
     for (size_t place = 0; place < s->answered; place++) {
         int64_t value = 0;
-        set_integer(&value, width_of(type), 0, s->search.keys[place]);
-        kernels_for(ISA_SCALAR, type)->from_keys(&value, 1, &value);
-        TRY(put_element(out, type, &value));
+        set_integer(&value, width_of(widened(type)), 0, s->search.keys[place]);
+        kernels_for(ISA_SCALAR, widened(type))->from_keys(&value, 1, &value);
+        TRY(put_widened(out, type, &value));
     }
     return SHEAF_OK;
 }

@@ -14,7 +14,7 @@ typedef struct operand {
 typedef struct set_call {
     sheaf_ctx *ctx;
     sheaf_set_op op;
-    sheaf_type type;
+    sheaf_type given, type; /* of the inputs; and that widened, in which the work is done */
     operand *operands;
     size_t operand_count;
     size_t total;

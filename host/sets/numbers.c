@@ -121,8 +121,8 @@ static sheaf_status write_members(choice *c, char *to)
 /* Whether a member could fail to be written, so that all must be tried before any is. */
 static bool needs_trial(const set_call *call)
 {
-    bool needed =
-        call->out->type != call->type || !is_aligned(call->type, (uintptr_t)call->out->data);
+    bool needed = call->out->type != call->type || call->given != call->type ||
+                  !is_aligned(call->type, (uintptr_t)call->out->data);
     for (size_t i = 0; call->op == SHEAF_UNION_ALL && i < call->operand_count; i++)
         needed |= call->operands[i].in.count > 0 && !input_is_plain(&call->operands[i].in);
     return needed;
@@ -134,7 +134,7 @@ static sheaf_status write_after_trial(choice *c)
     buffer members = {0};
     results r;
     TRY(results_begin(&r, call->out));
-    sheaf_status status = results_expect(&r, "the set operation", call->type);
+    sheaf_status status = results_expect(&r, "the set operation", call->given);
     if (status == SHEAF_OK)
         status = buffer_reserve(&members, call->members * width_of(call->type), 0);
     if (status == SHEAF_OK)
@@ -144,7 +144,7 @@ static sheaf_status write_after_trial(choice *c)
         status =
             buffer_reserve(&r.many, greater(call->members * width_of(r.type), sizeof r.few), 0);
     for (size_t i = 0; i < call->members && status == SHEAF_OK; i++)
-        status = put_element(&r, call->type, members.bytes + i * width_of(call->type));
+        status = put_widened(&r, call->given, members.bytes + i * width_of(call->type));
     buffer_release(&members);
     return results_end(&r, status, call->out);
 }

@@ -6,7 +6,7 @@
 static bool is_run(const set_call *call, const operand *o)
 {
     const stream *s = &o->in.streams[STREAM_VALUES];
-    return o->in.count > 0 && is_integer(call->type) && input_is_plain(&o->in) &&
+    return o->in.count > 0 && is_offset_type(call->given) && input_is_plain(&o->in) &&
            kernels_for(call->ctx->isa, call->type)->is_sorted(s->data + s->origin, o->in.count);
 }
 
@@ -33,10 +33,11 @@ static sheaf_status copy_share(void *shared, size_t share)
     char *to = c->to + own.begin * width_of(type);
     buffer tiles = {0};
     tile_walk w;
-    TRY(tile_walk_begin(&w, c->call->ctx->isa, &(sheaf_fn){.input = type}, c->in, own, &tiles));
+    TRY(tile_walk_begin(&w, c->call->ctx->isa, &(sheaf_fn){.input = c->call->given}, c->in, own,
+                        &tiles));
     while (w.left > 0) {
         const tile t = tile_walk_next(&w, LONGEST_TILE);
-        kernels->to_member_keys(t.values, t.count, to);
+        kernels->to_member_keys(widened_values(&t, c->call->given, to), t.count, to);
         if (!c->as_keys && is_float(type))
             kernels->from_keys(to, t.count, to);
         to += t.count * width_of(type);
@@ -145,7 +146,7 @@ static bool looks_sorted(const set_call *call, const operand *o)
     enum { GLANCE = 64 };
     int64_t keys[GLANCE];
     const size_t count = lesser(o->in.count, GLANCE);
-    if (count == 0 || !input_is_plain(&o->in))
+    if (count == 0 || call->given != call->type || !input_is_plain(&o->in))
         return false;
     kernels_for(call->ctx->isa, call->type)->to_member_keys(run_in_place(o).keys, count, keys);
     return key_kernels_for(call->ctx->isa, call->type)->is_sorted(keys, count);

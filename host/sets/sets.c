@@ -7,9 +7,9 @@
 static sheaf_status take_operand(set_call *call, size_t number, const sheaf_view *view)
 {
     operand *o = &call->operands[number];
-    if (view->type != call->type)
+    if (view->type != call->given)
         return FAIL(SHEAF_ERR_ARGUMENT, "set 0 is of %s, and set %zu is of %s",
-                    label_of(call->type).text, number, label_of(view->type).text);
+                    label_of(call->given).text, number, label_of(view->type).text);
     if (view->buffer)
         return FAIL(SHEAF_ERR_UNSUPPORTED, "sets must be in host memory, and set %zu is not",
                     number);
@@ -75,11 +75,15 @@ static sheaf_status check_outputs(const set_call *call)
                     "sheaf_sets_of_strings is for sets of strings, and only it");
     if (!call->offsets) {
         TRY(require_element(call->out->type, "an output"));
-        return check_output(call, call->out, call->type);
+        return check_output(call, call->out, call->given);
     }
-    if (!is_integer(call->offsets->type))
+    if (!is_offset_type(call->offsets->type))
         return FAIL(SHEAF_ERR_ARGUMENT, "the offsets are i32 or i64, not %s",
                     label_of(call->offsets->type).text);
+    if (call->out->type != SHEAF_U8)
+        return FAIL(SHEAF_ERR_ARGUMENT,
+                    "the bytes of strings are u8, and cannot be asked for as %s",
+                    label_of(call->out->type).text);
     TRY(check_output(call, call->out, SHEAF_U8));
     return check_output(call, call->offsets, SHEAF_I64);
 }
@@ -113,7 +117,8 @@ static sheaf_status run(sheaf_status (*work)(set_call *), set_call call, const s
                         size_t count, size_t *members)
 {
     TRY(check_op(call.op, inputs, count));
-    call.type = count > 0 ? inputs->type : call.type;
+    call.given = count > 0 ? inputs->type : call.given;
+    call.type = widened(call.given);
     call.operand_count = count;
     call.operands = allocate(count * sizeof *call.operands);
     sheaf_status status = call.operands ? SHEAF_OK : SHEAF_ERR_MEMORY;

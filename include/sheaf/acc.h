@@ -25,7 +25,7 @@ SHEAF_API sheaf_status sheaf_acc_add(sheaf_ctx *ctx, sheaf_acc *acc, sheaf_view 
  * the number of values taken before it. */
 SHEAF_API sheaf_status sheaf_acc_add_one(sheaf_acc *acc, const void *value);
 
-/* Start from {.size = sizeof(sheaf_add_options)}. */
+/* Start from {.size = sizeof(sheaf_add_options)}. An element is taken if no option drops it. */
 typedef struct sheaf_add_options {
     size_t size;
     /* SHEAF_U8 or SHEAF_I32 flags in the shape of the values. Nonzero keeps an element, and what
@@ -44,6 +44,18 @@ typedef struct sheaf_add_options {
     /* For tables: the shards, up to 256, in which a frequent key is combined before they are
      * merged. By default there is one for each thread. */
     uint64_t fanout;
+    /* One element of the input type, a number. Values equal to it are dropped: either zero drops
+     * both, and a NaN drops every NaN. */
+    const void *fill;
+    /* Nonzero means that a set flag of the mask drops its element, as in NumPy's masked arrays. */
+    uint64_t invert_mask;
+    /* As in Arrow, in host memory: element i, in C order, is kept if bit first_valid_bit + i is
+     * set. The bits of a byte count from the least. */
+    const uint8_t *valid_bits;
+    uint64_t first_valid_bit;
+    /* For tables without windows: nonzero gives every key a row, with a count of 0 if all its
+     * elements were dropped. The keys of dropped elements must then be valid. */
+    uint64_t keep_keys;
 } sheaf_add_options;
 
 SHEAF_API sheaf_status sheaf_acc_add_with(sheaf_ctx *ctx, sheaf_acc *acc, sheaf_view values,

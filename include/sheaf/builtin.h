@@ -1,4 +1,4 @@
-/* The built-in functions with one result, for i32, i64, f32 and f64. */
+/* The built-in functions with one result, for every type of number. */
 #ifndef SHEAF_BUILTIN_H
 #define SHEAF_BUILTIN_H
 
@@ -19,10 +19,11 @@ SHEAF_API sheaf_status sheaf_fn_fast_sum(sheaf_type input, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_min(sheaf_type input, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_max(sheaf_type input, sheaf_fn **fn);
 
-/* Integers wrap at the input's width, and floats depend on the order. No input gives 1. */
+/* Integers wrap at the input's width. The last bits of floats depend on the order, but no partial
+ * product overflows or underflows. No input gives 1. */
 SHEAF_API sheaf_status sheaf_fn_product(sheaf_type input, sheaf_fn **fn);
 
-/* Bit operations, for integers. No input gives -1, 0 and 0. */
+/* Bit operations, for integers. No input gives all ones, 0 and 0. */
 SHEAF_API sheaf_status sheaf_fn_and(sheaf_type input, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_or(sheaf_type input, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_xor(sheaf_type input, sheaf_fn **fn);

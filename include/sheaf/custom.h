@@ -14,8 +14,8 @@
 typedef struct sheaf_batch {
     const void *values;
     size_t count;
-    const void *second; /* null unless wanted */
-    sheaf_type second_type;
+    const void *second;     /* null unless wanted */
+    sheaf_type second_type; /* i32, i64, u64, f32 or f64: narrower types are widened */
     const int64_t *indices; /* if wanted; null means that they count up from first_index */
     int64_t first_index;
 } sheaf_batch;

@@ -33,7 +33,8 @@ SHEAF_API sheaf_type sheaf_table_key_type(const sheaf_table *table);
 SHEAF_API sheaf_status sheaf_table_row_count(const sheaf_table *table, size_t *rows);
 SHEAF_API size_t sheaf_table_memory(const sheaf_table *table);
 
-/* A row for each key that has values, by ascending key. Every row must have as many results. */
+/* A row for each key that has values or was kept by keep_keys, by ascending key. Every row must
+ * have as many results. */
 SHEAF_API sheaf_status sheaf_table_extract(sheaf_ctx *ctx, const sheaf_table *table,
                                            sheaf_output *keys, sheaf_output *results);
 

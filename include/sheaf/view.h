@@ -10,8 +10,14 @@ typedef enum sheaf_type {
     SHEAF_I64 = 2,
     SHEAF_F32 = 3,
     SHEAF_F64 = 4,
-    SHEAF_U8 = 5,             /* for masks, and the bytes of strings */
-    SHEAF_STRING = 6,         /* for keys, sets, count and the hashed functions */
+    SHEAF_U8 = 5,     /* also for masks, and the bytes of strings */
+    SHEAF_STRING = 6, /* for keys, sets, count and the hashed functions */
+    SHEAF_I8 = 7,
+    SHEAF_I16 = 8,
+    SHEAF_U16 = 9,
+    SHEAF_U32 = 10,
+    SHEAF_U64 = 11,
+    SHEAF_F16 = 12,           /* IEEE 754's binary16 */
     SHEAF_RECORDS = 0x1000000 /* not a type: see SHEAF_RECORD */
 } sheaf_type;
 
@@ -23,7 +29,7 @@ enum { SHEAF_MAX_RANK = 7, SHEAF_MAX_RECORD_SIZE = 65536 };
 /* Bytes in one element, or 0 if it has no fixed size. */
 SHEAF_API size_t sheaf_type_size(sheaf_type type);
 
-/* "i32", "i64", "f32", "f64", "u8", "string", "record" or "unknown". */
+/* "i8", "u16", "f64" and so on; or "string", "record" or "unknown". */
 SHEAF_API const char *sheaf_type_name(sheaf_type type);
 
 /* Input that Sheaf reads where it lies. Only the constructors make one, and its members are

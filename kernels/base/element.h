@@ -19,6 +19,7 @@ typedef int64_t elem_key;
 #define MANTISSA_MASK (((elem_bits)1 << MANTISSA_BITS) - 1)
 #define INFINITY_BITS (~SIGN_BIT & ~MANTISSA_MASK)
 #define QUIET_NAN_BITS (INFINITY_BITS | (elem_bits)1 << (MANTISSA_BITS - 1))
+#define ONE_BITS (INFINITY_BITS >> 1 & INFINITY_BITS)
 #define TOP_KEY ((elem_key)~SIGN_BIT)
 
 #endif

@@ -45,11 +45,10 @@ INLINE vec_bits op_apply(binary_op op, vec_bits a, vec_bits b)
 /* As an element: it has yet to be entered. */
 INLINE elem_bits op_identity(binary_op op)
 {
-    const elem_bits float_one = (INFINITY_BITS >> 1) & INFINITY_BITS;
     switch (op) {
     case OP_MIN: return ELEM_FLOAT ? INFINITY_BITS : ~SIGN_BIT;
     case OP_MAX: return ELEM_FLOAT ? INFINITY_BITS | SIGN_BIT : SIGN_BIT;
-    case OP_PRODUCT: return ELEM_FLOAT ? float_one : 1;
+    case OP_PRODUCT: return ELEM_FLOAT ? ONE_BITS : 1;
     case OP_AND: return ~(elem_bits)0;
     default: return 0;
     }

@@ -2,10 +2,8 @@
 #ifndef SHEAF_COMMON_PRODUCT_H
 #define SHEAF_COMMON_PRODUCT_H
 
+#include "common/kind.h"
 #include "common/term.h"
-
-/* These have the values of sheaf_type. */
-enum { KIND_I32 = 1, KIND_I64, KIND_F32, KIND_F64 };
 
 enum {
     MOST_FACTORS = 3,
@@ -19,7 +17,7 @@ enum { MONOMIAL_X_KIND, MONOMIAL_X_POWER, MONOMIAL_Y_KIND, MONOMIAL_Y_POWER };
 
 typedef struct factor {
     GLOBAL const void *array;
-    int32_t kind;
+    int32_t kind; /* i32, i64, u64, f32 or f64 */
     int32_t power;
 } factor;
 
@@ -36,11 +34,18 @@ INLINE term term_of_integer(int64_t value)
     return t;
 }
 
+INLINE term term_of_unsigned(uint64_t value)
+{
+    const term t = {value, 0, false, true};
+    return t;
+}
+
 INLINE term term_at(factor f, size_t i)
 {
     switch (f.kind) {
     case KIND_I32: return term_of_integer(((GLOBAL const int32_t *)f.array)[i]);
     case KIND_I64: return term_of_integer(((GLOBAL const any_i64 *)f.array)[i]);
+    case KIND_U64: return term_of_unsigned((uint64_t)((GLOBAL const any_i64 *)f.array)[i]);
     case KIND_F32: return term_of_float(((GLOBAL const any_u32 *)f.array)[i], 32);
     default: return term_of_float((uint64_t)((GLOBAL const any_i64 *)f.array)[i], 64);
     }
@@ -88,6 +93,17 @@ INLINE term word_of(product p, int32_t word)
     const term t = {p.finite || word == 0 ? p.words[word] : 0, p.exponent + 64 * word, p.negative,
                     p.finite || word > 0};
     return t;
+}
+
+INLINE void wide_add_product(GLOBAL int64_t *cells, int32_t origin, product p, int32_t degree)
+{
+    for (int32_t word = 0; word < degree; word++) {
+        term half_word = word_of(p, word);
+        const uint64_t upper = half_word.magnitude >> DIGIT_BITS;
+        half_word.magnitude = (uint32_t)half_word.magnitude;
+        wide_add_term(cells, origin, half_word);
+        wide_add(cells, with_sign(upper, p.negative), origin + half_word.exponent + DIGIT_BITS);
+    }
 }
 
 #endif

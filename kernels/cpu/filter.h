@@ -1,28 +1,18 @@
-/* Dropping elements. `keep` has a bit for each, least first. */
+/* Finding the missing elements, and leaving them out. See common/keep.h. */
 #ifndef SHEAF_CPU_FILTER_H
 #define SHEAF_CPU_FILTER_H
 
 #include <string.h>
 
+#include "common/keep.h"
 #include "common/keys.h"
-
-/* The elements that one word of `keep` covers: whole vectors, and whole bytes. */
-#define KEEP_STEP ((size_t)16)
+#include "common/missing.h"
+#include "cpu/stream.h"
 
 INLINE uint32_t low_bits(size_t count) { return (1U << count) - 1; }
 
 /* The one-lane build may have no instruction for counting bits. */
 INLINE size_t count_lanes(uint32_t bits) { return LANES == 1 ? bits : popcount(bits); }
-
-/* One bit for each byte of the word that is not zero. The multiplication gathers them at the top.
- */
-INLINE uint32_t nonzero_bytes(const uint8_t *bytes)
-{
-    const uint64_t sevens = 0x7F7F7F7F7F7F7F7F;
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return (uint32_t)(((((word & sevens) + sevens) | word) & ~sevens) * 0x0002040810204081 >> 56);
-}
 
 INLINE uint32_t nonzero_elements(const elem_bits *flags)
 {
@@ -33,31 +23,82 @@ INLINE uint32_t nonzero_elements(const elem_bits *flags)
     return bits;
 }
 
-/* Flags are bytes or elements, as `width` says. With a width of 0 all are kept. */
-INLINE void keep_flagged(const void *flags, size_t width, size_t count, uint16_t *keep)
+/* Flags are bytes or elements, as `width` says. */
+INLINE void keep_flagged(const void *flags, size_t width, bool inverted, size_t count,
+                         uint16_t *keep)
 {
     const uint8_t *bytes = flags;
     const elem_bits *elements = flags;
+    const uint32_t flip = inverted ? low_bits(KEEP_STEP) : 0;
     size_t i = 0;
-    for (; i + KEEP_STEP <= count; i += KEEP_STEP)
-        *keep++ =
-            (uint16_t)(width == 0   ? low_bits(KEEP_STEP)
-                       : width == 1 ? nonzero_bytes(bytes + i) | nonzero_bytes(bytes + i + 8) << 8
-                                    : nonzero_elements(elements + i));
-    if (i < count)
-        *keep = 0;
+    for (; i + KEEP_STEP <= count; i += KEEP_STEP) {
+        prefetch_address(own_stream(bytes + i * width).address);
+        *keep++ &= (uint16_t)(flip ^ (width == 1 ? nonzero_byte_bits(bytes + i)
+                                                 : nonzero_elements(elements + i)));
+    }
     for (; i < count; i++)
-        if (width == 0 || (width == 1 ? bytes[i] : vec_load_one(elements + i)) != 0)
-            *keep |= (uint16_t)(1U << i % KEEP_STEP);
+        if (((width == 1 ? bytes[i] : vec_load_one(elements + i)) != 0) == inverted)
+            *keep &= (uint16_t) ~(1U << i % KEEP_STEP);
 }
 
-INLINE void drop_nans(const elem_bits *values, size_t count, uint16_t *keep)
+/* Floats are compared as floats, so that the two zeros are equal. */
+INLINE vec_key is_missing(missing_test test, vec_bits v)
 {
-    for (size_t i = 0; i < count; i += LANES) {
-        const vec_bits v =
-            i + LANES <= count ? vec_load(values + i) : vec_load_some(values + i, count - i, 0);
-        keep[i / KEEP_STEP] &= (uint16_t) ~(vec_mask_bits(is_nan(v)) << i % KEEP_STEP);
+    const vec_bits fill = vec_splat((elem_bits)test.fill);
+    const vec_real real = AS(vec_real, v);
+    vec_key missing = ZERO_VECTOR;
+    if (test.has_fill)
+        missing = ELEM_FLOAT ? real == AS(vec_real, fill) : v == fill;
+    // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself
+    return ELEM_FLOAT && test.drops_nan ? missing | (real != real) : missing;
+}
+
+INLINE void drop_missing(missing_test test, const elem_bits *values, size_t count, uint16_t *keep,
+                         lookahead ahead)
+{
+    size_t i = 0;
+    for (; i + KEEP_STEP <= count; i += KEEP_STEP) {
+        uint32_t missing = 0;
+        prefetch_next(&ahead, KEEP_STEP);
+        UNROLL
+        for (size_t k = 0; k < KEEP_STEP; k += LANES)
+            missing |= vec_mask_bits(is_missing(test, vec_load(values + i + k))) << k;
+        *keep++ &= (uint16_t)~missing;
     }
+    for (; i < count; i += LANES)
+        *keep &=
+            (uint16_t) ~(vec_mask_bits(is_missing(test, vec_load_some(values + i, count - i, 0)))
+                         << i % KEEP_STEP);
+}
+
+/* How many of the elements from `begin` to `end` are kept. */
+INLINE size_t count_kept(const uint16_t *keep, size_t begin, size_t end)
+{
+    size_t kept = 0;
+    for (size_t first = begin / 64 * 64; first < end; first += 64) {
+        uint64_t bits;
+        memcpy(&bits, keep + first / KEEP_STEP, sizeof bits);
+        bits &= UINT64_MAX >> (64 - lesser(end - first, 64));
+        kept += popcount(bits >> (begin > first ? begin - first : 0));
+    }
+    return kept;
+}
+
+/* Puts `identity` in the place of what is not kept. `to` may be the values. */
+INLINE void blend(const elem_bits *values, size_t count, const uint16_t *keep, elem_bits identity,
+                  elem_bits *to, lookahead ahead)
+{
+    const vec_bits others = vec_splat(identity);
+    size_t i = 0;
+    for (; i + KEEP_STEP <= count; i += KEEP_STEP) {
+        const uint16_t bits = keep[i / KEEP_STEP];
+        prefetch_next(&ahead, KEEP_STEP);
+        UNROLL
+        for (size_t k = 0; k < KEEP_STEP; k += LANES)
+            vec_store(to + i + k, vec_keep(vec_load(values + i + k), others, bits, k));
+    }
+    for (; i < count; i++)
+        memmove(to + i, is_kept(keep, i) ? values + i : &identity, sizeof *to);
 }
 
 /* Returns how many were kept. `to` has room for all, and may be the values or lie before them. */
@@ -67,11 +108,12 @@ INLINE size_t pack(const elem_bits *values, size_t count, const uint16_t *keep, 
     size_t i = 0;
     for (; i + LANES <= count; i += LANES) {
         const uint32_t bits = (uint32_t)keep[i / KEEP_STEP] >> i % KEEP_STEP & low_bits(LANES);
+        prefetch_stream(values + i, LANES);
         vec_store(to + kept, vec_compress(vec_load(values + i), bits));
         kept += count_lanes(bits);
     }
     for (; i < count; i++)
-        if (keep[i / KEEP_STEP] >> i % KEEP_STEP & 1)
+        if (is_kept(keep, i))
             memmove(to + kept++, values + i, sizeof *to);
     return kept;
 }

@@ -12,14 +12,14 @@
 enum { FEWEST_TO_SPREAD = 256 };
 
 INLINE bit_range split_block(int32_t splits, int32_t lowest, GLOBAL const elem_bits *values,
-                             size_t count, int64_t *totals)
+                             size_t count, int64_t *totals, lookahead ahead)
 {
     const split_window window = {lowest, splits};
     magnitudes seen = no_magnitudes();
     splitter sp;
     splitter_begin(&sp, window, count);
     for (size_t i = 0; i < count; i += SPLIT_STEP) {
-        prefetch_stream(values + i, SPLIT_STEP);
+        prefetch_next(&ahead, SPLIT_STEP);
         UNROLL
         for (size_t c = 0; c < CHAINS; c++) {
             const wide_bits bits = wide_load(values + i + c * WIDE_LANES);
@@ -33,14 +33,14 @@ INLINE bit_range split_block(int32_t splits, int32_t lowest, GLOBAL const elem_b
 
 /* The usual numbers of splits get loops of their own, which stay in registers. */
 static bit_range split_in_window(split_window window, GLOBAL const elem_bits *values, size_t count,
-                                 int64_t *totals)
+                                 int64_t *totals, lookahead ahead)
 {
     switch (window.splits) {
-    case 0: return split_block(0, window.lowest, values, count, totals);
-    case 1: return split_block(1, window.lowest, values, count, totals);
-    case 2: return split_block(2, window.lowest, values, count, totals);
-    case 3: return split_block(3, window.lowest, values, count, totals);
-    default: return split_block(window.splits, window.lowest, values, count, totals);
+    case 0: return split_block(0, window.lowest, values, count, totals, ahead);
+    case 1: return split_block(1, window.lowest, values, count, totals, ahead);
+    case 2: return split_block(2, window.lowest, values, count, totals, ahead);
+    case 3: return split_block(3, window.lowest, values, count, totals, ahead);
+    default: return split_block(window.splits, window.lowest, values, count, totals, ahead);
     }
 }
 
@@ -63,10 +63,10 @@ INLINE void sum_without_window(bit_range range, GLOBAL const elem_bits *values, 
 
 /* Returns the window for the next block. */
 static split_window sum_block(split_window window, GLOBAL const elem_bits *values, size_t count,
-                              GLOBAL int64_t *cells, int32_t origin)
+                              GLOBAL int64_t *cells, int32_t origin, lookahead ahead)
 {
     int64_t totals[MOST_SPLITS];
-    const bit_range range = split_in_window(window, values, count, totals);
+    const bit_range range = split_in_window(window, values, count, totals, ahead);
     if (range.low > range.high)
         return window;
 
@@ -76,7 +76,7 @@ static split_window sum_block(split_window window, GLOBAL const elem_bits *value
         if (window.splits == 0)
             sum_without_window(range, values, count, cells, origin);
         else
-            split_in_window(window, values, count, totals);
+            split_in_window(window, values, count, totals, ahead);
     }
     add_totals(window, totals, cells, origin);
     return fitted.splits != 0 && fitted.splits < window.splits ? fitted : window;
@@ -84,11 +84,12 @@ static split_window sum_block(split_window window, GLOBAL const elem_bits *value
 
 /* The origin must be at least F64_ORIGIN. */
 INLINE void float_sum(GLOBAL const elem_bits *values, size_t count, GLOBAL int64_t *cells,
-                      int32_t origin, split_window *guess)
+                      int32_t origin, split_window *guess, lookahead ahead)
 {
     const size_t whole = count - count % SPLIT_STEP;
     for (size_t i = 0; i < whole; i += SPLIT_BLOCK)
-        *guess = sum_block(*guess, values + i, lesser(SPLIT_BLOCK, whole - i), cells, origin);
+        *guess = sum_block(*guess, values + i, lesser(SPLIT_BLOCK, whole - i), cells, origin,
+                           lookahead_after(ahead, i * sizeof *values));
     sum_one_by_one(values + whole, count - whole, cells, origin);
 }
 

@@ -5,7 +5,7 @@
 #include "common/operators.h"
 #include "cpu/stream.h"
 
-INLINE elem_bits fold(binary_op op, GLOBAL const elem_bits *values, size_t count)
+INLINE elem_bits fold(binary_op op, GLOBAL const elem_bits *values, size_t count, lookahead ahead)
 {
     vec_bits chain[CHAINS];
     UNROLL
@@ -14,7 +14,7 @@ INLINE elem_bits fold(binary_op op, GLOBAL const elem_bits *values, size_t count
 
     size_t i = 0;
     for (; i + CHAINS * LANES <= count; i += CHAINS * LANES) {
-        prefetch_light_stream(values + i, CHAINS * LANES);
+        prefetch_next_lightly(&ahead, CHAINS * LANES);
         UNROLL
         for (size_t c = 0; c < CHAINS; c++)
             chain[c] = op_apply(op, chain[c], op_enter(op, vec_load(values + i + c * LANES)));

@@ -31,23 +31,24 @@ INLINE integer_total integer_lanes_total(integer_lanes lanes, size_t count)
     return total;
 }
 
-INLINE void integer_sum(GLOBAL const elem_bits *values, size_t count, GLOBAL int64_t *cells,
-                        int32_t origin)
+/* Of the values with the bits of `flip` flipped. Flipping the top bit takes 2^63 off a u64. */
+INLINE void integer_sum(GLOBAL const elem_bits *values, size_t count, uint64_t flip,
+                        GLOBAL int64_t *cells, int32_t origin, lookahead ahead)
 {
     integer_lanes lanes = {wide_splat(0), wide_splat(0)};
     size_t i = 0;
     for (; i + CHAINS * WIDE_LANES <= count; i += CHAINS * WIDE_LANES) {
-        prefetch_light_stream(values + i, CHAINS * WIDE_LANES);
+        prefetch_next_lightly(&ahead, CHAINS * WIDE_LANES);
         UNROLL
         for (size_t c = 0; c < CHAINS; c++)
-            integer_lanes_add(&lanes, wide_load(values + i + c * WIDE_LANES));
+            integer_lanes_add(&lanes, wide_load(values + i + c * WIDE_LANES) ^ flip);
     }
 
     const integer_total total = integer_lanes_total(lanes, i);
     wide_add(cells, total.low, origin);
     wide_add(cells, total.high, origin + 32);
     for (; i < count; i++)
-        wide_add(cells, (elem_key)vec_load_one(values + i), origin);
+        wide_add(cells, (elem_key)(vec_load_one(values + i) ^ flip), origin);
 }
 
 #endif

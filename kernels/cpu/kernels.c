@@ -10,8 +10,10 @@
 #include "cpu/locate.h"
 #include "cpu/network.h"
 #include "cpu/threshold.h"
+#include "cpu/widen.h"
 #if ELEM_FLOAT
 #include "cpu/float_sum.h"
+#include "cpu/scaled_product.h"
 #else
 #include "cpu/classify.h"
 #include "cpu/counting.h"
@@ -22,65 +24,138 @@
 
 INLINE void put(void *to, elem_bits value) { memcpy(to, &value, sizeof value); }
 
-INLINE void fold_into(binary_op op, const void *values, size_t count, void *element)
+INLINE void fold_into(binary_op op, const void *values, size_t count, void *element,
+                      lookahead ahead)
 {
-    const elem_bits folded = count == 1 ? vec_load_one(values) : fold(op, values, count);
+    const elem_bits folded = count == 1 ? vec_load_one(values) : fold(op, values, count, ahead);
     put(element, op_pair(op, vec_load_one(element), folded));
 }
 
 static void identity(binary_op op, void *element) { put(element, op_identity(op)); }
-static void fold_min(const void *v, size_t n, void *to) { fold_into(OP_MIN, v, n, to); }
-static void fold_max(const void *v, size_t n, void *to) { fold_into(OP_MAX, v, n, to); }
-static void fold_product(const void *v, size_t n, void *to) { fold_into(OP_PRODUCT, v, n, to); }
+static void fold_min(const void *v, size_t n, void *to, lookahead a)
+{
+    fold_into(OP_MIN, v, n, to, a);
+}
+static void fold_max(const void *v, size_t n, void *to, lookahead a)
+{
+    fold_into(OP_MAX, v, n, to, a);
+}
 
 #if ELEM_FLOAT
 
-static double sum_fast(const void *values, size_t count) { return fast_sum(values, count); }
+static double sum_fast(const void *v, size_t n, lookahead ahead) { return fast_sum(v, n, ahead); }
+static scaled multiply_all(const void *values, size_t count)
+{
+    return scaled_product(values, count);
+}
+static scaled multiply_two(scaled a, scaled b) { return scaled_times(a, b); }
 
 static void sum_exact(const void *values, size_t count, int64_t *cells, int32_t origin,
-                      split_window *guess)
+                      split_window *guess, lookahead ahead)
 {
-    float_sum(values, count, cells, origin, guess);
+    float_sum(values, count, cells, origin, guess, ahead);
 }
 
 #else
 
-static void fold_and(const void *v, size_t n, void *to) { fold_into(OP_AND, v, n, to); }
-static void fold_or(const void *v, size_t n, void *to) { fold_into(OP_OR, v, n, to); }
-static void fold_xor(const void *v, size_t n, void *to) { fold_into(OP_XOR, v, n, to); }
-
-static void sum_exact(const void *values, size_t count, int64_t *cells, int32_t origin,
-                      split_window *guess)
+static void fold_product(const void *v, size_t n, void *to, lookahead a)
 {
-    (void)guess;
-    integer_sum(values, count, cells, origin);
+    fold_into(OP_PRODUCT, v, n, to, a);
+}
+static void fold_and(const void *v, size_t n, void *to, lookahead a)
+{
+    fold_into(OP_AND, v, n, to, a);
+}
+static void fold_or(const void *v, size_t n, void *to, lookahead a)
+{
+    fold_into(OP_OR, v, n, to, a);
+}
+static void fold_xor(const void *v, size_t n, void *to, lookahead a)
+{
+    fold_into(OP_XOR, v, n, to, a);
 }
 
+static void sum_exact(const void *values, size_t count, int64_t *cells, int32_t origin,
+                      split_window *guess, lookahead ahead)
+{
+    (void)guess;
+    integer_sum(values, count, 0, cells, origin, ahead);
+}
+
+static void widen(int32_t kind, const void *values, size_t count, void *to, lookahead ahead)
+{
+    switch (kind) {
+#if ELEM_BITS == 32
+    case KIND_I8: widen_to_32(KIND_I8, 1, values, count, to, ahead); break;
+    case KIND_U8: widen_to_32(KIND_U8, 1, values, count, to, ahead); break;
+    case KIND_I16: widen_to_32(KIND_I16, 2, values, count, to, ahead); break;
+    case KIND_U16: widen_to_32(KIND_U16, 2, values, count, to, ahead); break;
+    case KIND_F16: widen_to_32(KIND_F16, 2, values, count, to, ahead); break;
+#endif
+    default: widen_to_64(UNSIGNED_TO_I64, values, count, to, ahead);
+    }
+}
+
+#endif
+
+#if !ELEM_FLOAT && ELEM_BITS == 64
+static void sum_lowered(const void *values, size_t count, int64_t *cells, int32_t origin,
+                        lookahead ahead)
+{
+    integer_sum(values, count, SIGN_BIT, cells, origin, ahead);
+}
 #endif
 
 #if ELEM_FLOAT && ELEM_BITS == 64
 #include "cpu/product_sum.h"
 
-static void sum_products(monomial m, size_t count, int64_t *cells, split_window *guesses)
+static void sum_products(monomial m, size_t count, int64_t *cells, split_window *guesses,
+                         lookahead ahead)
 {
     _Alignas(CACHE_LINE) elem_bits work[PRODUCT_WORK];
-    product_sum(m, count, cells, guesses, work);
+    product_sum(m, count, cells, guesses, work, ahead);
 }
 #endif
+
+static void to_reals(const void *values, size_t count, bool is_signed, void *to, lookahead ahead)
+{
+    widen_to_64(is_signed ? TO_REALS : UNSIGNED_TO_REALS, values, count, to, ahead);
+}
 
 static void fix(const void *values, size_t count, uint64_t unit, uint64_t *lowers, uint64_t *uppers)
 {
     to_fixed(values, count, unit, lowers, uppers);
 }
 
-static void flag(const void *flags, size_t width, size_t count, uint16_t *keep)
+static void flag(const void *flags, size_t width, bool inverted, size_t count, uint16_t *keep)
 {
-    keep_flagged(flags, width, count, keep);
+    if (width == 1)
+        keep_flagged(flags, 1, inverted, count, keep);
+    else
+        keep_flagged(flags, sizeof(elem_bits), inverted, count, keep);
 }
 
-static void unflag_nans(const void *values, size_t count, uint16_t *keep)
+/* The usual tests get loops of their own. */
+static void unflag_missing(missing_test test, const void *values, size_t count, uint16_t *keep,
+                           lookahead ahead)
 {
-    drop_nans(values, count, keep);
+    if (!test.has_fill)
+        drop_missing((missing_test){.drops_nan = true}, values, count, keep, ahead);
+    else if (!test.drops_nan)
+        drop_missing((missing_test){test.fill, .has_fill = true}, values, count, keep, ahead);
+    else
+        drop_missing(test, values, count, keep, ahead);
+}
+
+static size_t count_flagged(const uint16_t *keep, size_t begin, size_t end)
+{
+    return count_kept(keep, begin, end);
+}
+
+static void blend_in(const void *values, size_t count, const uint16_t *keep, uint64_t identity,
+                     void *to, lookahead ahead)
+{
+    blend(values, count, keep, (elem_bits)identity, to, ahead);
 }
 
 static size_t pack_kept(const void *values, size_t count, const uint16_t *keep, void *to)
@@ -94,9 +169,9 @@ static size_t keep_least(const void *values, size_t count, int64_t flip, int64_t
 }
 
 static int64_t locate(const void *values, size_t count, const void *target, const int64_t *indices,
-                      int64_t first_index)
+                      int64_t first_index, const uint16_t *keep)
 {
-    return least_index(values, count, vec_load_one(target), indices, first_index);
+    return least_index(values, count, vec_load_one(target), indices, first_index, keep);
 }
 
 static void sort(const void *values, size_t count, size_t length, void *run, void *work)
@@ -162,10 +237,13 @@ static void merge_keys(const void *a, size_t a_count, const void *b, size_t b_co
 const cpu_kernels KERNEL_TABLE = {
     .fold[OP_MIN] = fold_min,
     .fold[OP_MAX] = fold_max,
-    .fold[OP_PRODUCT] = fold_product,
 #if ELEM_FLOAT
     .fast_sum = sum_fast,
+    .scaled_product = multiply_all,
+    .scaled_times = multiply_two,
 #else
+    .widen = widen,
+    .fold[OP_PRODUCT] = fold_product,
     .fold[OP_AND] = fold_and,
     .fold[OP_OR] = fold_or,
     .fold[OP_XOR] = fold_xor,
@@ -177,7 +255,10 @@ const cpu_kernels KERNEL_TABLE = {
     .product_sum = sum_products,
 #endif
     .keep_flagged = flag,
-    .drop_nans = unflag_nans,
+    .drop_missing = unflag_missing,
+    .count_kept = count_flagged,
+    .blend = blend_in,
+    .to_reals = to_reals,
     .pack = pack_kept,
     .keep_at_most = keep_least,
     .least_index = locate,
@@ -190,6 +271,7 @@ const cpu_kernels KERNEL_TABLE = {
 #if !ELEM_FLOAT
     .hash_keys = hash,
 #if ELEM_BITS == 64
+    .lowered_sum = sum_lowered,
     .count_in_rows = count_in_rows,
 #endif
     .partition = divide,

@@ -5,35 +5,53 @@
 
 #include "common/binary_op.h"
 #include "common/buckets.h"
+#include "common/keep.h"
+#include "common/lookahead.h"
 #include "common/matching.h"
+#include "common/missing.h"
 #include "common/product.h"
 #include "common/runs.h"
+#include "common/scaled.h"
 #include "common/split_window.h"
 
 typedef struct cpu_kernels {
-    /* Folds the values into one element. The bit operations are for integers only. */
-    void (*fold[OP_COUNT])(const void *values, size_t count, void *element);
+    /* Folds the values into one element. Floats have only min and max. */
+    void (*fold[OP_COUNT])(const void *values, size_t count, void *element, lookahead ahead);
     void (*identity)(binary_op op, void *element);
     /* Floats only. */
-    double (*fast_sum)(const void *values, size_t count);
+    double (*fast_sum)(const void *values, size_t count, lookahead ahead);
+    scaled (*scaled_product)(const void *values, size_t count);
+    scaled (*scaled_times)(scaled a, scaled b);
     /* Adds fewer than 2^31 values to a wide sum, touching any one cell at most count + 2 times. */
     void (*exact_sum)(const void *values, size_t count, int64_t *cells, int32_t origin,
-                      split_window *guess);
+                      split_window *guess, lookahead ahead);
+    /* In the table for i64: the same for u64, less 2^63 for each value. */
+    void (*lowered_sum)(const void *values, size_t count, int64_t *cells, int32_t origin,
+                        lookahead ahead);
     /* See cpu/fixed.h. */
     void (*to_fixed)(const void *values, size_t count, uint64_t unit, uint64_t *lowers,
                      uint64_t *uppers);
     /* In the table for f64, but for factors of any type. See cpu/product_sum.h. */
-    void (*product_sum)(monomial m, size_t count, int64_t *cells, split_window *guesses);
+    void (*product_sum)(monomial m, size_t count, int64_t *cells, split_window *guesses,
+                        lookahead ahead);
     /* See cpu/filter.h. */
-    void (*keep_flagged)(const void *flags, size_t width, size_t count, uint16_t *keep);
-    void (*drop_nans)(const void *values, size_t count, uint16_t *keep);
+    void (*keep_flagged)(const void *flags, size_t width, bool inverted, size_t count,
+                         uint16_t *keep);
+    void (*drop_missing)(missing_test test, const void *values, size_t count, uint16_t *keep,
+                         lookahead ahead);
+    size_t (*count_kept)(const uint16_t *keep, size_t begin, size_t end);
+    void (*blend)(const void *values, size_t count, const uint16_t *keep, uint64_t identity,
+                  void *to, lookahead ahead);
     size_t (*pack)(const void *values, size_t count, const uint16_t *keep, void *to);
+    /* See cpu/widen.h. The first is in the table for i64 if the kind is u64, and else for i32. */
+    void (*widen)(int32_t kind, const void *values, size_t count, void *to, lookahead ahead);
+    void (*to_reals)(const void *values, size_t count, bool is_signed, void *to, lookahead ahead);
     /* See cpu/threshold.h. */
     size_t (*keep_at_most)(const void *values, size_t count, int64_t flip, int64_t limit, void *to);
 
     /* See cpu/locate.h. */
     int64_t (*least_index)(const void *values, size_t count, const void *target,
-                           const int64_t *indices, int64_t first_index);
+                           const int64_t *indices, int64_t first_index, const uint16_t *keep);
     /* See cpu/network.h. */
     void (*sort_run)(const void *values, size_t count, size_t length, void *run, void *work);
     void (*merge_runs)(const void *a, const void *b, size_t length, keep kept, void *out);

@@ -2,6 +2,7 @@
 #ifndef SHEAF_CPU_LOCATE_H
 #define SHEAF_CPU_LOCATE_H
 
+#include "common/keep.h"
 #include "common/operators.h"
 #include "cpu/stream.h"
 
@@ -18,9 +19,10 @@ INLINE bool step_holds(GLOBAL const elem_bits *values, vec_bits target)
 }
 
 /* The least index at which `target`, a result of fold, lies; NO_INDEX if it is absent. Null indices
- * count up from first_index. */
+ * count up from first_index. Elements that `keep` drops are passed over; it may be null. */
 INLINE int64_t least_index(GLOBAL const elem_bits *values, size_t count, elem_bits target,
-                           GLOBAL const int64_t *indices, int64_t first_index)
+                           GLOBAL const int64_t *indices, int64_t first_index,
+                           GLOBAL const uint16_t *keep)
 {
     int64_t least = NO_INDEX;
     for (size_t start = 0; start < count; start += LOCATE_STEP) {
@@ -28,7 +30,8 @@ INLINE int64_t least_index(GLOBAL const elem_bits *values, size_t count, elem_bi
         if (end - start == LOCATE_STEP && !step_holds(values + start, vec_splat(target)))
             continue;
         for (size_t i = start; i < end; i++) {
-            if (vec_first(quiet_nans(vec_splat(vec_load_one(values + i)))) != target)
+            if (vec_first(quiet_nans(vec_splat(vec_load_one(values + i)))) != target ||
+                (keep && !is_kept(keep, i)))
                 continue;
             if (!indices)
                 return first_index + (int64_t)i;

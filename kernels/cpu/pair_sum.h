@@ -28,7 +28,7 @@ INLINE split_window window_of_errors(split_window rounded)
 /* With no splits it only finds the ranges. */
 INLINE split_pairs split_pair_block(int32_t splits, int32_t lowest, bool squares,
                                     GLOBAL const elem_bits *x, GLOBAL const elem_bits *y,
-                                    size_t count)
+                                    size_t count, lookahead ahead)
 {
     const split_window window = {lowest, splits};
     magnitudes seen_x = no_magnitudes();
@@ -41,7 +41,7 @@ INLINE split_pairs split_pair_block(int32_t splits, int32_t lowest, bool squares
         const wide_real left = AS(wide_real, vec_load(x + i));
         const wide_real right = squares ? left : AS(wide_real, vec_load(y + i));
         const wide_real nearest = left * right;
-        prefetch_stream(x + i, WIDE_LANES);
+        prefetch_next(&ahead, WIDE_LANES);
         prefetch_stream(y + i, squares ? 0 : WIDE_LANES);
         magnitudes_note(&seen_x, AS(wide_bits, left));
         magnitudes_note(&seen_y, AS(wide_bits, right));
@@ -57,15 +57,15 @@ INLINE split_pairs split_pair_block(int32_t splits, int32_t lowest, bool squares
 
 /* False, with nothing added, if the guess did not suit this block; there is then a new guess. */
 static bool sum_pairs(GLOBAL const elem_bits *x, GLOBAL const elem_bits *y, size_t count,
-                      GLOBAL int64_t *cells, split_window *guess)
+                      GLOBAL int64_t *cells, split_window *guess, lookahead ahead)
 {
     const split_window window = *guess;
     const bool is_usable =
         window.splits == PAIR_SPLITS && window_of_errors(window).lowest >= LOWEST_UNIT;
     const split_pairs found =
-        !is_usable ? split_pair_block(0, 0, false, x, y, count)
-        : x == y   ? split_pair_block(PAIR_SPLITS, window.lowest, true, x, y, count)
-                   : split_pair_block(PAIR_SPLITS, window.lowest, false, x, y, count);
+        !is_usable ? split_pair_block(0, 0, false, x, y, count, ahead)
+        : x == y   ? split_pair_block(PAIR_SPLITS, window.lowest, true, x, y, count, ahead)
+                   : split_pair_block(PAIR_SPLITS, window.lowest, false, x, y, count, ahead);
     if (!multiplies_safely(found.x, 2) || !multiplies_safely(found.y, 2))
         return false;
 

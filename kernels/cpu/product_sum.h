@@ -11,31 +11,22 @@
 
 static void sum_as_integers(monomial m, size_t begin, size_t end, GLOBAL int64_t *cells)
 {
-    const int32_t origin = F64_ORIGIN * degree_of(m);
-    for (size_t i = begin; i < end; i++) {
-        const product p = product_at(m, i);
-        for (int32_t word = 0; word < degree_of(m); word++) {
-            term half_word = word_of(p, word);
-            const uint64_t upper = half_word.magnitude >> DIGIT_BITS;
-            half_word.magnitude = (uint32_t)half_word.magnitude;
-            wide_add_term(cells, origin, half_word);
-            wide_add(cells, with_sign(upper, p.negative), origin + half_word.exponent + DIGIT_BITS);
-        }
-    }
+    for (size_t i = begin; i < end; i++)
+        wide_add_product(cells, F64_ORIGIN * degree_of(m), product_at(m, i), degree_of(m));
 }
 
 #if HAS_FMA
 #include "cpu/pair_sum.h"
+#include "cpu/small_integers.h"
 
-/* Adding an integer below 2^51 to the bits of 1.5 * 2^52 adds it to the value. */
-INLINE bool widen_i64(GLOBAL const elem_bits *integers, size_t count, GLOBAL elem_bits *reals)
+INLINE bool widen_i64(GLOBAL const elem_bits *integers, size_t count, bool is_signed,
+                      GLOBAL elem_bits *reals)
 {
-    const wide_bits bias = wide_splat(0x4338000000000000);
     wide_bits too_large = wide_splat(0);
     for (size_t i = 0; i < count; i += WIDE_LANES) {
         const wide_bits v = vec_load(integers + i);
-        too_large += (v + ((uint64_t)1 << 51)) >> 52;
-        vec_store(reals + i, AS(wide_bits, AS(wide_real, v + bias) - AS(wide_real, bias)));
+        too_large += excess_bits(v, is_signed);
+        vec_store(reals + i, small_integer_to_real(v));
     }
     return wide_total(too_large) == 0;
 }
@@ -47,8 +38,10 @@ static GLOBAL const elem_bits *as_reals(factor f, size_t begin, size_t count,
     GLOBAL double *reals = (GLOBAL double *)room;
     if (f.kind == KIND_F64)
         return (GLOBAL const elem_bits *)f.array + begin;
-    if (f.kind == KIND_I64)
-        return widen_i64((GLOBAL const elem_bits *)f.array + begin, count, room) ? room : NULL;
+    if (f.kind == KIND_I64 || f.kind == KIND_U64)
+        return widen_i64((GLOBAL const elem_bits *)f.array + begin, count, f.kind == KIND_I64, room)
+                   ? room
+                   : NULL;
     if (f.kind == KIND_I32)
         for (size_t i = 0; i < count; i++)
             reals[i] = ((GLOBAL const int32_t *)f.array)[begin + i];
@@ -60,7 +53,7 @@ static GLOBAL const elem_bits *as_reals(factor f, size_t begin, size_t count,
 
 static bool is_safe_block(GLOBAL const elem_bits *block, size_t count, int32_t degree)
 {
-    return multiplies_safely(split_block(0, 0, block, count, NULL), degree);
+    return multiplies_safely(split_block(0, 0, block, count, NULL, own_stream(block)), degree);
 }
 
 /* `rounded` may be a. */
@@ -77,7 +70,7 @@ INLINE void split_products(GLOBAL const elem_bits *a, GLOBAL const elem_bits *b,
 }
 
 static bool sum_as_reals(monomial m, size_t begin, size_t count, GLOBAL int64_t *cells,
-                         split_window *guesses, GLOBAL elem_bits *work)
+                         split_window *guesses, GLOBAL elem_bits *work, lookahead ahead)
 {
     const int32_t degree = degree_of(m);
     const int32_t origin = F64_ORIGIN * degree;
@@ -89,12 +82,12 @@ static bool sum_as_reals(monomial m, size_t begin, size_t count, GLOBAL int64_t 
     if (!x || !y)
         return false;
     /* Products of two have two pieces, which leaves the last guess free. */
-    if (degree == 2 && sum_pairs(x, y, count, cells, &guesses[PRODUCT_PIECES - 1]))
+    if (degree == 2 && sum_pairs(x, y, count, cells, &guesses[PRODUCT_PIECES - 1], ahead))
         return true;
     if (!is_safe_block(x, count, degree) || (y != x && !is_safe_block(y, count, degree)))
         return false;
     if (degree == 1) {
-        float_sum(x, count, cells, origin, guesses);
+        float_sum(x, count, cells, origin, guesses, ahead);
         return true;
     }
 
@@ -103,9 +96,9 @@ static bool sum_as_reals(monomial m, size_t begin, size_t count, GLOBAL int64_t 
         GLOBAL elem_bits *piece = pieces + p * PRODUCT_BLOCK;
         if (degree == MOST_FACTORS) {
             split_products(piece, x, count, piece, error);
-            float_sum(error, count, cells, origin, &guesses[2 + p]);
+            float_sum(error, count, cells, origin, &guesses[2 + p], ahead);
         }
-        float_sum(piece, count, cells, origin, &guesses[p]);
+        float_sum(piece, count, cells, origin, &guesses[p], ahead);
     }
     return true;
 }
@@ -115,18 +108,19 @@ static bool sum_as_reals(monomial m, size_t begin, size_t count, GLOBAL int64_t 
 /* There are PRODUCT_PIECES guesses, and PRODUCT_WORK elements of work. */
 // NOLINTBEGIN(readability-non-const-parameter): only some instruction sets use them
 INLINE void product_sum(monomial m, size_t count, GLOBAL int64_t *cells, split_window *guesses,
-                        GLOBAL elem_bits *work)
+                        GLOBAL elem_bits *work, lookahead ahead)
 {
     size_t done = 0;
 #if HAS_FMA
     while (count - done >= SPLIT_STEP) {
         const size_t block = lesser(PRODUCT_BLOCK, (count - done) / SPLIT_STEP * SPLIT_STEP);
-        if (!sum_as_reals(m, done, block, cells, guesses, work))
+        if (!sum_as_reals(m, done, block, cells, guesses, work,
+                          lookahead_after(ahead, done * sizeof(double))))
             sum_as_integers(m, done, done + block, cells);
         done += block;
     }
 #else
-    (void)guesses, (void)work;
+    (void)guesses, (void)work, (void)ahead;
 #endif
     sum_as_integers(m, done, count, cells);
 }

@@ -13,7 +13,8 @@ INLINE bool is_sorted(const elem_bits *keys, size_t count)
 {
     size_t i = 1;
     for (; i + LANES <= count; i += LANES) {
-        prefetch_light_stream(keys + i, LANES);
+        if (!STREAMS_UNAIDED)
+            prefetch_stream(keys + i, LANES);
         if (vec_less_bits(load_row(keys + i), load_row(keys + i - 1)) != 0)
             return false;
     }

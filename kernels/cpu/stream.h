@@ -2,27 +2,32 @@
 #ifndef SHEAF_CPU_STREAM_H
 #define SHEAF_CPU_STREAM_H
 
+#include "common/lookahead.h"
 #include "simd/simd.h"
 
-enum {
-    CHAINS = 4, /* independent running results, which hide an operation's latency */
-    CACHE_LINE = 64,
-    PREFETCH_BYTES = 4096 /* hardware prefetchers stop at each page's end; this reaches over it */
-};
+enum { CHAINS = 4 }; /* independent running results, which hide an operation's latency */
+
+/* For the `count` values that are about to be read. */
+INLINE void prefetch_next(lookahead *ahead, size_t count)
+{
+    UNROLL
+    for (size_t byte = 0; byte < count * sizeof(elem_bits); byte += CACHE_LINE)
+        prefetch_address(lookahead_after(*ahead, byte).address);
+    *ahead = lookahead_after(*ahead, count * sizeof(elem_bits));
+}
+
+/* For loops that do little with each value. */
+INLINE void prefetch_next_lightly(lookahead *ahead, size_t count)
+{
+    if (!STREAMS_UNAIDED || ahead->step != CACHE_LINE)
+        prefetch_next(ahead, count);
+}
 
 /* Asks for what follows the `count` values that are about to be read. */
 INLINE void prefetch_stream(GLOBAL const elem_bits *values, size_t count)
 {
-    UNROLL
-    for (size_t byte = 0; byte < count * sizeof(elem_bits); byte += CACHE_LINE)
-        prefetch_ahead(values, PREFETCH_BYTES + byte);
-}
-
-/* For loops that do little with each value. */
-INLINE void prefetch_light_stream(GLOBAL const elem_bits *values, size_t count)
-{
-    if (!STREAMS_UNAIDED)
-        prefetch_stream(values, count);
+    lookahead ahead = own_stream(values);
+    prefetch_next(&ahead, count);
 }
 
 #endif

@@ -6,6 +6,7 @@
 #endif
 
 #define CELLS (ELEM_FLOAT ? REAL_CELLS(1) : INTEGER_CELLS)
+#define FLIP header.words[0] /* see integer_sum */
 
 #if CPU_SHAPE
 #if ELEM_FLOAT
@@ -20,9 +21,9 @@ __kernel void sum_exact(PASS)
         cells[i] = 0;
 #if ELEM_FLOAT
     split_window guess = {0, 0};
-    float_sum(VALUES + own.begin, own.count, cells, F64_ORIGIN, &guess);
+    float_sum(VALUES + own.begin, own.count, cells, F64_ORIGIN, &guess, own_stream(VALUES));
 #else
-    integer_sum(VALUES + own.begin, own.count, cells, 0);
+    integer_sum(VALUES + own.begin, own.count, FLIP, cells, 0, own_stream(VALUES));
 #endif
 }
 
@@ -41,7 +42,7 @@ INLINE void add_lanes(window *w, __local uint *words, vec_bits v)
 #endif
 }
 
-INLINE void sum_item(vectors v, __local uint *words)
+INLINE void sum_item(vectors v, elem_bits flip, __local uint *words)
 {
     window w = EMPTY_WINDOW;
     /* The next load is under way while this vector is added. */
@@ -67,17 +68,17 @@ INLINE wide_bits widened(vec_bits v)
 #endif
 }
 
-INLINE void sum_item(vectors v, __local uint *words)
+INLINE void sum_item(vectors v, elem_bits flip, __local uint *words)
 {
     integer_lanes lanes = {wide_splat(0), wide_splat(0)};
     size_t added = 0;
 #pragma unroll 4
     IN_TURN (i, v, v.count) {
-        integer_lanes_add(&lanes, widened(v.aligned[i]));
+        integer_lanes_add(&lanes, widened(v.aligned[i] ^ flip));
         added += WIDE_LANES;
     }
     IN_TURN (edge, v, EDGES) {
-        integer_lanes_add(&lanes, widened(edge_of(v, edge, 0)));
+        integer_lanes_add(&lanes, widened(edge_of(v, edge, flip) ^ flip));
         added += WIDE_LANES;
     }
     const integer_total total = integer_lanes_total(lanes, added);
@@ -91,7 +92,7 @@ __kernel void sum_exact(PASS)
 {
     __local uint words[2 * CELLS];
     group_sum_clear(words, CELLS);
-    sum_item(OWN_VECTORS, words);
+    sum_item(OWN_VECTORS, FLIP, words);
     group_sum_leave(words, CELLS, PARTIALS(long));
 }
 

@@ -9,7 +9,7 @@
 __kernel void sum_fast(PASS)
 {
     const range own = OWN_RANGE;
-    PARTIALS(double)[get_group_id(0)] = fast_sum(VALUES + own.begin, own.count);
+    PARTIALS(double)[get_group_id(0)] = fast_sum(VALUES + own.begin, own.count, own_stream(VALUES));
 }
 
 #else

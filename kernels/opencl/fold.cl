@@ -5,7 +5,7 @@
 
 #if CPU_SHAPE
 
-#define FOLD_GROUP(op) fold(op, VALUES + OWN_RANGE.begin, OWN_RANGE.count)
+#define FOLD_GROUP(op) fold(op, VALUES + OWN_RANGE.begin, OWN_RANGE.count, own_stream(VALUES))
 
 #else
 
@@ -44,8 +44,8 @@ INLINE elem_bits fold_group(binary_op op, vectors v, __local vec_bits *results)
 
 FOLD_KERNEL(fold_min, OP_MIN)
 FOLD_KERNEL(fold_max, OP_MAX)
-FOLD_KERNEL(fold_product, OP_PRODUCT)
 #if !ELEM_FLOAT
+FOLD_KERNEL(fold_product, OP_PRODUCT)
 FOLD_KERNEL(fold_and, OP_AND)
 FOLD_KERNEL(fold_or, OP_OR)
 FOLD_KERNEL(fold_xor, OP_XOR)

@@ -34,7 +34,7 @@ __kernel void sum_products(PASS)
         cells[i] = 0;
     split_window guesses[PRODUCT_PIECES] = {{0, 0}, {0, 0}, {0, 0}, {0, 0}};
     product_sum(m, own.count, cells, guesses,
-                (__global elem_bits *)scratch + get_group_id(0) * PRODUCT_WORK);
+                (__global elem_bits *)scratch + get_group_id(0) * PRODUCT_WORK, own_stream(VALUES));
 }
 
 #else

@@ -2,7 +2,7 @@
 #ifndef SHEAF_SIMD_AVX2_H
 #define SHEAF_SIMD_AVX2_H
 
-#include <immintrin.h>
+#include "simd/x86.h"
 
 #define LANES ((size_t)256 / ELEM_BITS)
 #define WIDE_LANES ((size_t)4)
@@ -35,6 +35,21 @@ INLINE wide_bits wide_load(const elem_bits *values)
                       : (wide_bits)_mm256_cvtepi32_epi64(narrow);
 }
 
+INLINE vec_bits vec_load_narrow(const void *values, size_t width, bool is_signed)
+{
+    const __m128i v = width == 1 ? _mm_loadl_epi64(values) : _mm_loadu_si128(values);
+    if (width == 1)
+        return (vec_bits)(is_signed ? _mm256_cvtepi8_epi32(v) : _mm256_cvtepu8_epi32(v));
+    return (vec_bits)(is_signed ? _mm256_cvtepi16_epi32(v) : _mm256_cvtepu16_epi32(v));
+}
+
+INLINE vec_bits vec_keep(vec_bits v, vec_bits other, uint16_t bits, size_t first)
+{
+    const vec_bits shifts = (vec_bits){31, 30, 29, 28, 27, 26, 25, 24} - (elem_bits)first;
+    const vec_bits signs = (vec_bits)_mm256_set1_epi16((short)bits) << shifts;
+    return (vec_bits)_mm256_blendv_ps((__m256)other, (__m256)v, (__m256)signs);
+}
+
 #else
 
 /* AVX2 has no 64-bit minimum. Both use the same comparison, so that a pair of them shares it. */
@@ -54,6 +69,13 @@ INLINE vec_key vec_reverse(vec_key v)
 }
 
 INLINE wide_bits wide_load(const elem_bits *values) { return vec_load(values); }
+
+INLINE vec_bits vec_keep(vec_bits v, vec_bits other, uint16_t bits, size_t first)
+{
+    const vec_bits shifts = (vec_bits){63, 62, 61, 60} - first;
+    const vec_bits signs = (vec_bits)_mm256_set1_epi16((short)bits) << shifts;
+    return (vec_bits)_mm256_blendv_pd((__m256d)other, (__m256d)v, (__m256d)signs);
+}
 
 #endif
 
@@ -110,6 +132,10 @@ INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
 {
     return (wide_real)_mm256_fmsub_pd((__m256d)a, (__m256d)b, (__m256d)product);
 }
+
+/* AMD's processors have two adders and two multipliers, and a fused a * 1 - b runs on the latter.
+ */
+#define wide_subtract_aside(a, b) wide_product_error(a, (wide_real){1, 1, 1, 1}, b)
 
 typedef int32_t upper_max __attribute__((vector_size(32)));
 

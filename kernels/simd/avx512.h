@@ -2,7 +2,7 @@
 #ifndef SHEAF_SIMD_AVX512_H
 #define SHEAF_SIMD_AVX512_H
 
-#include <immintrin.h>
+#include "simd/x86.h"
 
 #define LANES ((size_t)512 / ELEM_BITS)
 #define WIDE_LANES ((size_t)8)
@@ -63,6 +63,21 @@ INLINE wide_bits wide_load(const elem_bits *values)
                       : (wide_bits)_mm512_cvtepi32_epi64(narrow);
 }
 
+INLINE vec_bits vec_load_narrow(const void *values, size_t width, bool is_signed)
+{
+    if (width == 1)
+        return (vec_bits)(is_signed ? _mm512_cvtepi8_epi32(_mm_loadu_si128(values))
+                                    : _mm512_cvtepu8_epi32(_mm_loadu_si128(values)));
+    return (vec_bits)(is_signed ? _mm512_cvtepi16_epi32(_mm256_loadu_si256(values))
+                                : _mm512_cvtepu16_epi32(_mm256_loadu_si256(values)));
+}
+
+INLINE vec_bits vec_keep(vec_bits v, vec_bits other, uint16_t bits, size_t first)
+{
+    return (vec_bits)_mm512_mask_blend_epi32((__mmask16)(bits >> first), (__m512i)other,
+                                             (__m512i)v);
+}
+
 #else
 
 #define LANE_NUMBERS ((vec_key){0, 1, 2, 3, 4, 5, 6, 7})
@@ -108,6 +123,11 @@ INLINE vec_bits vec_partition(vec_bits v, uint32_t bits)
 
 INLINE wide_bits wide_load(const elem_bits *values) { return vec_load(values); }
 
+INLINE vec_bits vec_keep(vec_bits v, vec_bits other, uint16_t bits, size_t first)
+{
+    return (vec_bits)_mm512_mask_blend_epi64((__mmask8)(bits >> first), (__m512i)other, (__m512i)v);
+}
+
 #endif
 
 INLINE vec_key vec_reverse(vec_key v)
@@ -136,6 +156,9 @@ INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
 {
     return (wide_real)_mm512_fmsub_pd((__m512d)a, (__m512d)b, (__m512d)product);
 }
+
+/* As in avx2.h. */
+#define wide_subtract_aside(a, b) wide_product_error(a, (wide_real)_mm512_set1_pd(1), b)
 
 typedef int32_t upper_max __attribute__((vector_size(64)));
 

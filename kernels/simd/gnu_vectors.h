@@ -47,10 +47,10 @@ INLINE vec_bits vec_from_lanes(const elem_bits *lanes) { return vec_load(lanes);
 INLINE elem_bits vec_first(vec_bits v) { return v[0]; }
 INLINE void wide_to_lanes(wide_bits v, uint64_t *lanes) { memcpy(lanes, &v, sizeof v); }
 
-/* A hint, which cannot fault: the address may lie past the input, hence the integer arithmetic. */
-INLINE void prefetch_ahead(const elem_bits *values, size_t bytes)
+/* A hint, which cannot fault: the address may lie past the input, so it is an integer. */
+INLINE void prefetch_address(uint64_t address)
 {
-    __builtin_prefetch((const void *)((uintptr_t)values + bytes)); // NOLINT(*-no-int-to-ptr)
+    __builtin_prefetch((const void *)address); // NOLINT(*-no-int-to-ptr)
 }
 
 #endif

@@ -41,6 +41,24 @@ INLINE wide_bits wide_load(const elem_bits *values)
                       : (wide_bits)vmovl_s32((int32x2_t)narrow);
 }
 
+INLINE vec_bits vec_load_narrow(const void *values, size_t width, bool is_signed)
+{
+    uint64_t word = 0;
+    memcpy(&word, values, LANES * width);
+    if (is_signed)
+        return (vec_bits)vmovl_s16(width == 1 ? vget_low_s16(vmovl_s8(vcreate_s8(word)))
+                                              : vcreate_s16(word));
+    return (vec_bits)vmovl_u16(width == 1 ? vget_low_u16(vmovl_u8(vcreate_u8(word)))
+                                          : vcreate_u16(word));
+}
+
+INLINE vec_bits vec_keep(vec_bits v, vec_bits other, uint16_t bits, size_t first)
+{
+    const vec_bits own = (vec_bits){1, 2, 4, 8} << first;
+    return (vec_bits)vbslq_u32(vtstq_u32(vdupq_n_u32(bits), (uint32x4_t)own), (uint32x4_t)v,
+                               (uint32x4_t)other);
+}
+
 #else
 
 /* NEON has no 64-bit minimum. Both use the same comparison, so that a pair of them shares it. */
@@ -68,11 +86,25 @@ INLINE vec_bits vec_partition(vec_bits v, uint32_t bits)
 
 INLINE wide_bits wide_load(const elem_bits *values) { return vec_load(values); }
 
+INLINE vec_bits vec_keep(vec_bits v, vec_bits other, uint16_t bits, size_t first)
+{
+    const vec_bits own = (vec_bits){1, 2} << first;
+    return (vec_bits)vbslq_u64(vtstq_u64(vdupq_n_u64(bits), (uint64x2_t)own), (uint64x2_t)v,
+                               (uint64x2_t)other);
+}
+
 #endif
 
 INLINE uint32_t vec_less_bits(vec_key a, vec_key b) { return vec_mask_bits(a < b); }
 INLINE uint32_t vec_equal_bits(vec_key a, vec_key b) { return vec_mask_bits(a == b); }
 INLINE vec_bits vec_compress(vec_bits v, uint32_t bits) { return vec_partition(v, bits); }
+
+INLINE uint32_t nonzero_byte_bits(const uint8_t *bytes)
+{
+    const uint8x16_t v = vld1q_u8(bytes);
+    const uint8x16_t bits = vtstq_u8(v, v) & (uint8x16_t)vdupq_n_u64(0x8040201008040201);
+    return vaddv_u8(vget_low_u8(bits)) | (uint32_t)vaddv_u8(vget_high_u8(bits)) << 8;
+}
 
 INLINE void vec_exchange(vec_key *a, vec_key *b, size_t distance)
 {

@@ -68,7 +68,7 @@ INLINE void vec_store(__global elem_bits *values, vec_bits v) { *(__global vec_b
 
 INLINE elem_bits vec_first(vec_bits v) { return v.s0; }
 INLINE void wide_to_lanes(wide_bits v, ulong *lanes) { PASTE(vstore, WIDE_LANES)(v, 0, lanes); }
-INLINE void prefetch_ahead(__global const elem_bits *values, size_t bytes) {}
+INLINE void prefetch_address(ulong address) {}
 INLINE vec_key vec_min(vec_key a, vec_key b) { return a > b ? b : a; }
 INLINE vec_key vec_max(vec_key a, vec_key b) { return a > b ? a : b; }
 

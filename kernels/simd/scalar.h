@@ -22,6 +22,32 @@ INLINE vec_bits vec_partition(vec_bits v, uint32_t bits) { return vec_compress(v
 INLINE uint32_t vec_less_bits(vec_key a, vec_key b) { return a[0] < b[0]; }
 INLINE uint32_t vec_equal_bits(vec_key a, vec_key b) { return a[0] == b[0]; }
 
+INLINE vec_bits vec_keep(vec_bits v, vec_bits other, uint16_t bits, size_t first)
+{
+    const elem_bits kept = 0 - (elem_bits)(bits >> first & 1);
+    return (v & kept) | (other & ~kept);
+}
+
+INLINE vec_bits vec_load_narrow(const void *values, size_t width, bool is_signed)
+{
+    elem_bits bits = 0;
+    memcpy(&bits, values, width);
+    const elem_bits sign = (elem_bits)is_signed << (8 * width - 1);
+    return (vec_bits){(bits ^ sign) - sign};
+}
+
+/* The multiplication gathers the top bits of eight bytes. */
+INLINE uint32_t nonzero_byte_bits(const uint8_t *bytes)
+{
+    const uint64_t sevens = 0x7F7F7F7F7F7F7F7F;
+    uint64_t words[2];
+    memcpy(words, bytes, sizeof words);
+    for (size_t i = 0; i < 2; i++)
+        words[i] =
+            ((((words[i] & sevens) + sevens) | words[i]) & ~sevens) * 0x0002040810204081 >> 56;
+    return (uint32_t)(words[0] | words[1] << 8);
+}
+
 /* No distance is below LANES, so there is never a lane to swap. */
 INLINE void vec_exchange(const vec_key *a, const vec_key *b, size_t distance)
 {

@@ -12,10 +12,14 @@
  *   vec_compress(v, bits)      moves the lanes with a set bit to the front; not in OpenCL
  *   vec_partition(v, bits)     the same, with the other lanes after them; not in OpenCL
  *   vec_less_bits(a, b)        a bit for each lane of a < b, and vec_equal_bits; not in OpenCL
+ *   vec_keep(v, other, bits, k) lane i of v if bit k + i is set, else of other; not in OpenCL
+ *   vec_load_narrow            LANES integers of 1 or 2 bytes; for 32-bit elements, not in OpenCL
+ *   nonzero_byte_bits          a bit for each of 16 bytes that is not zero; not in OpenCL
  *   wide_load                  WIDE_LANES elements, as the bits of int64_t or double
  *   upper_max                  a running maximum of the upper halves of wide_bits, unsigned, with
  *                              upper_max_with and upper_max_total
  *   wide_product_error         a * b - product, rounded once; only if HAS_FMA
+ *   wide_subtract_aside        optional: a - b on the multipliers, where they are not the adders
  *   STREAMS_UNAIDED            optional: whether prefetch hints would only slow a light loop
  *
  * Arithmetic, logic and comparison are C's operators. Loads and stores need element alignment only,
@@ -59,6 +63,17 @@ INLINE vec_bits vec_load_some(GLOBAL const elem_bits *values, size_t count, elem
         lanes[lane] = lane < count ? vec_load_one(values + lane) : padding;
     return vec_from_lanes(lanes);
 }
+
+#ifndef __OPENCL_C_VERSION__
+/* As wide_load, for count <= WIDE_LANES elements. The other lanes are zero. */
+INLINE wide_bits wide_load_some(const elem_bits *values, size_t count)
+{
+    elem_bits lanes[WIDE_LANES];
+    for (size_t lane = 0; lane < WIDE_LANES; lane++)
+        lanes[lane] = lane < count ? vec_load_one(values + lane) : 0;
+    return wide_load(lanes);
+}
+#endif
 
 /* The lanes' sum, modulo 2^64. */
 INLINE uint64_t wide_total(wide_bits v)

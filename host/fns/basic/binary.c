@@ -1,6 +1,6 @@
-/* min, max, product, and, or, xor: the state is one element. */
-
+/* min, max, and, or, xor and the product of integers: the state is one element. */
 #include "core/fn.h"
+#include "fns/basic/float_product.h"
 #include "fns/sources.h"
 #include "sheaf/builtin.h"
 
@@ -18,16 +18,17 @@ static const struct {
     [OP_XOR] = {"xor", "fold_xor"}, [OP_PRODUCT] = {"product", "fold_product"},
 };
 
+static bool is_extreme(binary_op op) { return op == OP_MIN || op == OP_MAX; }
+
 static void reset(const combiner *self, void *state)
 {
-    const binary *b = (const binary *)self;
-    b->scalar->identity(b->op, state);
+    store_bits(state, self->state_size, self->gap);
 }
 
 static void add_one(const combiner *self, void *state, const void *value)
 {
     const binary *b = (const binary *)self;
-    b->scalar->fold[b->op](value, 1, state);
+    b->scalar->fold[b->op](value, 1, state, own_stream(value));
 }
 
 static sheaf_status merge(const combiner *self, void *state, const void *other)
@@ -39,26 +40,27 @@ static sheaf_status merge(const combiner *self, void *state, const void *other)
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
     const binary *b = (const binary *)self;
-    kernels_for(t->isa, self->input)->fold[b->op](t->values, t->count, state);
+    kernels_for(t->isa, self->tile_type)
+        ->fold[b->op](t->values, t->count, state, tile_lookahead(t, self->tile_type));
     return SHEAF_OK;
 }
 
 static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
 {
-    return put_element(out, self->input, state);
+    return put_value(out, self, state);
 }
 
 static device_job plan(const combiner *self, const device_batch *batch)
 {
     const char *entry = operations[((const binary *)self)->op].entry;
-    return single_pass_job(fold_cl, entry, self->input, batch, self->state_size);
+    return single_pass_job(fold_cl, entry, widened(self->tile_type), batch, self->state_size);
 }
 
 static void absorb(const combiner *self, void *state, const device_batch *batch,
                    const void *partials)
 {
     const binary *b = (const binary *)self;
-    b->scalar->fold[b->op](partials, batch->groups, state);
+    b->scalar->fold[b->op](partials, batch->groups, state, own_stream(partials));
 }
 
 static const combiner_steps steps = {.reset = reset,
@@ -70,22 +72,38 @@ static const combiner_steps steps = {.reset = reset,
                                      .plan = plan,
                                      .absorb = absorb};
 
+/* The ends of a narrow integer are not those of its widened type. */
+static uint64_t identity_of(binary_op op, sheaf_type input)
+{
+    uint64_t identity = 0;
+    if (is_extreme(op) && is_integer(input))
+        return widen_one(input, &(uint64_t){(uint64_t)(op == OP_MIN ? greatest_integer(input)
+                                                                    : least_integer(input))});
+    kernels_for(ISA_SCALAR, widened(input))->identity(op, &identity);
+    return identity;
+}
+
 static sheaf_status make(binary_op op, sheaf_type input, sheaf_fn **fn)
 {
-    TRY(require_number(input, operations[op].name));
+    const char *name = operations[op].name;
+    TRY(require_number(input, name));
+    if (is_float(input) && !is_extreme(op))
+        return FAIL(SHEAF_ERR_ARGUMENT, "%s takes integers, not %s", name, label_of(input).text);
+    const sheaf_type type = is_extreme(op) ? widened(input) : widened_in_value(input);
     const binary b = {{.steps = &steps,
-                       .name = operations[op].name,
+                       .name = name,
                        .input = input,
                        .output = input,
+                       .tile_type = type,
                        .most_results = 1,
-                       .state_size = width_of(input),
+                       .state_size = width_of(type),
                        .ranged = true,
-                       .add_one = op == OP_PRODUCT ? NULL : add_one},
+                       .takes_gaps = true,
+                       .gap = identity_of(op, input),
+                       .cell = {is_extreme(op) ? CELL_EXTREME : NO_NARROW_CELL, .op = op},
+                       .add_one = add_one},
                       op,
-                      kernels_for(ISA_SCALAR, input)};
-    if (!b.scalar->fold[op])
-        return FAIL(SHEAF_ERR_ARGUMENT, "%s takes integers, not %s", b.base.name,
-                    label_of(input).text);
+                      kernels_for(ISA_SCALAR, type)};
     return fn_create(&b.base, sizeof b, fn);
 }
 
@@ -96,5 +114,5 @@ sheaf_status sheaf_fn_or(sheaf_type input, sheaf_fn **fn) { return make(OP_OR, i
 sheaf_status sheaf_fn_xor(sheaf_type input, sheaf_fn **fn) { return make(OP_XOR, input, fn); }
 sheaf_status sheaf_fn_product(sheaf_type input, sheaf_fn **fn)
 {
-    return make(OP_PRODUCT, input, fn);
+    return is_float(input) ? float_product_create(input, fn) : make(OP_PRODUCT, input, fn);
 }

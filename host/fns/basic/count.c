@@ -12,7 +12,11 @@ static const combiner_steps steps = {.extract = extract};
 sheaf_status sheaf_fn_count(sheaf_type input, sheaf_fn **fn)
 {
     TRY(require_element_or_string(input, "count"));
-    const combiner count = {
-        .steps = &steps, .name = "count", .input = input, .output = SHEAF_I64, .most_results = 1};
+    const combiner count = {.steps = &steps,
+                            .name = "count",
+                            .input = input,
+                            .output = SHEAF_I64,
+                            .most_results = 1,
+                            .cell = {CELL_COUNT}};
     return fn_create(&count, sizeof count, fn);
 }

@@ -1,4 +1,4 @@
-/* argmin and argmax. */
+/* argmin and argmax. The state, and a device's partial, is a `located`. */
 #include "core/fn.h"
 #include "fns/sources.h"
 #include "sheaf/builtin.h"
@@ -9,18 +9,9 @@ typedef struct extreme_index {
     const cpu_kernels *scalar;
 } extreme_index;
 
-/* The state, and a device's partial. An element lies in the first bytes of `value`. */
-typedef struct located {
-    uint64_t value;
-    int64_t index;
-} located;
-
 static void reset(const combiner *self, void *state)
 {
-    const extreme_index *e = (const extreme_index *)self;
-    located *best = state;
-    *best = (located){0, INT64_MAX};
-    e->scalar->identity(e->op, &best->value);
+    *(located *)state = (located){self->gap, INT64_MAX};
 }
 
 static sheaf_status merge(const combiner *self, void *state, const void *other)
@@ -29,7 +20,7 @@ static sheaf_status merge(const combiner *self, void *state, const void *other)
     const located *rival = other;
     located *best = state;
     uint64_t winner = best->value;
-    e->scalar->fold[e->op](&rival->value, 1, &winner);
+    e->scalar->fold[e->op](&rival->value, 1, &winner, own_stream(rival));
     if (winner != best->value || (rival->value == best->value && rival->index < best->index))
         *best = (located){winner, rival->index};
     return SHEAF_OK;
@@ -38,11 +29,11 @@ static sheaf_status merge(const combiner *self, void *state, const void *other)
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
     const extreme_index *e = (const extreme_index *)self;
-    const cpu_kernels *kernels = kernels_for(t->isa, self->input);
+    const cpu_kernels *kernels = kernels_for(t->isa, self->tile_type);
     const located *best = state;
     located own;
     reset(self, &own);
-    kernels->fold[e->op](t->values, t->count, &own.value);
+    kernels->fold[e->op](t->values, t->count, &own.value, tile_lookahead(t, self->tile_type));
 
     /* Most tiles cannot win even with their least index, and need no second look. */
     located hoped = *best;
@@ -50,7 +41,8 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     (void)merge(self, &hoped, &own);
     if (hoped.value == best->value && hoped.index == best->index)
         return SHEAF_OK;
-    own.index = kernels->least_index(t->values, t->count, &own.value, t->indices, t->first_index);
+    own.index =
+        kernels->least_index(t->values, t->count, &own.value, t->indices, t->first_index, t->keep);
     return merge(self, state, &own);
 }
 
@@ -62,7 +54,7 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
 {
     const located *best = state;
-    put_bytes(out, &best->value, width_of(self->input));
+    put_bytes(out, &best->value, width_of(self->tile_type));
     put_bytes(out, &best->index, sizeof best->index);
     return SHEAF_OK;
 }
@@ -70,7 +62,7 @@ static sheaf_status encode(const combiner *self, const void *state, byte_writer 
 static sheaf_status decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
 {
     located saved = {0, 0};
-    TRY(get_bytes(in, &saved.value, width_of(self->input)));
+    TRY(get_bytes(in, &saved.value, width_of(self->tile_type)));
     TRY(get_bytes(in, &saved.index, sizeof saved.index));
     return merge(self, state, &saved);
 }
@@ -78,7 +70,7 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
 static device_job plan(const combiner *self, const device_batch *batch)
 {
     const char *entry = ((const extreme_index *)self)->op == OP_MIN ? "locate_min" : "locate_max";
-    return single_pass_job(locate_cl, entry, self->input, batch, sizeof(located));
+    return single_pass_job(locate_cl, entry, self->tile_type, batch, sizeof(located));
 }
 
 static void absorb(const combiner *self, void *state, const device_batch *batch,
@@ -100,15 +92,20 @@ static const combiner_steps steps = {.reset = reset,
 static sheaf_status make(const char *name, binary_op op, sheaf_type input, sheaf_fn **fn)
 {
     TRY(require_number(input, name));
-    const extreme_index e = {{.steps = &steps,
-                              .name = name,
-                              .input = input,
-                              .output = SHEAF_I64,
-                              .most_results = 1,
-                              .state_size = sizeof(located),
-                              .wants_indices = true},
-                             op,
-                             kernels_for(ISA_SCALAR, input)};
+    const cpu_kernels *scalar = kernels_for(ISA_SCALAR, widened(input));
+    extreme_index e = {{.steps = &steps,
+                        .name = name,
+                        .input = input,
+                        .output = SHEAF_I64,
+                        .tile_type = widened(input),
+                        .most_results = 1,
+                        .state_size = sizeof(located),
+                        .wants_indices = true,
+                        .takes_gaps = true,
+                        .cell = {CELL_EXTREME, .op = op}},
+                       op,
+                       scalar};
+    scalar->identity(op, &e.base.gap);
     return fn_create(&e.base, sizeof e, fn);
 }
 

@@ -30,7 +30,7 @@ typedef struct reservoir {
 static size_t k_of(const combiner *self) { return ((const sample *)self)->k; }
 static size_t held_bytes(const combiner *self, uint64_t seen)
 {
-    return lesser(seen, k_of(self)) * width_of(self->input);
+    return lesser(seen, k_of(self)) * width_of(self->tile_type);
 }
 static uint64_t random_below(reservoir *r, uint64_t limit)
 {
@@ -65,7 +65,7 @@ static void draw_candidate(const combiner *self, reservoir *r)
 
 static void take(const combiner *self, reservoir *r, const char *value)
 {
-    const size_t width = width_of(self->input);
+    const size_t width = width_of(self->tile_type);
     const size_t held = lesser(r->seen, k_of(self));
     char *place = r->values.bytes + random_below(r, held) * width;
     if (r->seen <= k_of(self))
@@ -84,7 +84,8 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     for (uint64_t next; (next = r->seen < k_of(self) ? r->seen + 1 : r->candidate) <= after;) {
         r->seen = next;
         if (next <= k_of(self) || random_below(r, next) < r->first)
-            take(self, r, (const char *)t->values + (next - before - 1) * width_of(self->input));
+            take(self, r,
+                 (const char *)t->values + (next - before - 1) * width_of(self->tile_type));
         if (next >= k_of(self))
             draw_candidate(self, r);
     }
@@ -96,7 +97,7 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
  * place if it can, so even two reservoirs that made the very same choices give no input twice. */
 static sheaf_status merge(const combiner *self, void *state, const void *other)
 {
-    const size_t width = width_of(self->input);
+    const size_t width = width_of(self->tile_type);
     const reservoir *sides[] = {state, other};
     reservoir *r = state;
     uint64_t in_urn[] = {sides[0]->seen, sides[1]->seen};
@@ -125,14 +126,17 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
     TRY(buffer_reserve(&out->work, held_bytes(self, count), 0));
     char *sorted =
         memcpy(out->work.bytes, ((const reservoir *)state)->values.bytes, held_bytes(self, count));
-    if (is_number(self->input)) {
-        kernels_for(best_isa(), self->input)->to_keys(sorted, held, sorted);
-        key_kernels_for(best_isa(), self->input)->select_range(sorted, held, 0, held);
-        kernels_for(best_isa(), self->input)->from_keys(sorted, held, sorted);
+    if (is_number(self->tile_type)) {
+        kernels_for(best_isa(), self->tile_type)->to_keys(sorted, held, sorted);
+        key_kernels_for(best_isa(), self->tile_type)->select_range(sorted, held, 0, held);
+        kernels_for(best_isa(), self->tile_type)->from_keys(sorted, held, sorted);
     } else {
-        qsort_r(sorted, held, width_of(self->input), by_bytes, &(size_t){width_of(self->input)});
+        qsort_r(sorted, held, width_of(self->tile_type), by_bytes,
+                &(size_t){width_of(self->tile_type)});
     }
-    return put_elements(out, self->input, sorted, held);
+    for (size_t i = 0; i < held; i++)
+        TRY(put_value(out, self, sorted + i * width_of(self->tile_type)));
+    return SHEAF_OK;
 }
 
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
@@ -182,6 +186,7 @@ sheaf_status sheaf_fn_sample(sheaf_type input, size_t k, uint64_t seed, sheaf_fn
                           .parameters = parameters,
                           .input = input,
                           .output = input,
+                          .tile_type = widened(input),
                           .most_results = k,
                           .state_size = sizeof(reservoir)},
                          k,

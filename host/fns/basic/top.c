@@ -15,16 +15,18 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
 static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
 {
     const least_fn *fn = (const least_fn *)self;
-    const size_t width = width_of(self->input);
+    const size_t width = width_of(self->tile_type);
     size_t kept = 0;
     TRY(least_sorted(fn, state, &out->work, &kept));
     char *best = out->work.bytes;
     if (!fn->compare) {
         for (size_t i = 0; i < kept && fn->is_reversed; i++)
             set_integer(best, width, i, ~integer_at(best, width, i));
-        kernels_for(best_isa(), self->input)->from_keys(best, kept, best);
+        kernels_for(best_isa(), self->tile_type)->from_keys(best, kept, best);
     }
-    return put_elements(out, self->input, best, kept);
+    for (size_t i = 0; i < kept; i++)
+        TRY(put_value(out, self, best + i * width));
+    return SHEAF_OK;
 }
 
 static bool equal(const combiner *self, const combiner *other)
@@ -53,16 +55,18 @@ static sheaf_status make(bool is_top, sheaf_type input, size_t k, sheaf_compare 
     TRY((compare ? require_element : require_number)(input, name));
     TRY(require_range(name, "k", k, 1, SHEAF_MAX_KEPT));
     (void)snprintf(parameters, sizeof parameters, "%zu", k);
+    const sheaf_type type = compare ? input : widened(input);
     const least_fn made = {{.steps = &steps,
                             .name = name,
                             .parameters = parameters,
                             .input = input,
                             .output = input,
+                            .tile_type = type,
                             .most_results = k,
                             .state_size = sizeof(least),
                             .custom = compare != NULL},
                            k,
-                           input,
+                           type,
                            .is_reversed = is_top,
                            .compare = compare,
                            .user = user};

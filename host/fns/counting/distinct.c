@@ -115,7 +115,7 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
         /* With their top bits flipped, hashes order as signed keys. */
         const size_t passed =
             kernels_for(t->isa, SHEAF_I64)
-                ->keep_at_most(hashes, hash_block(self->input, t, first, hashes), INT64_MIN,
+                ->keep_at_most(hashes, hash_block(self->tile_type, t, first, hashes), INT64_MIN,
                                (int64_t)(UINT64_MAX >> l->floor) ^ INT64_MIN, hashes);
         for (size_t i = 0; i < passed; i++) {
             const uint64_t hash = hashes[i] ^ (uint64_t)INT64_MIN;
@@ -249,7 +249,7 @@ static device_job plan(const combiner *self, const device_batch *batch)
 {
     const distinct *fn = (const distinct *)self;
     return counting_job(
-        "raise_registers", self->input, batch,
+        "raise_registers", self->tile_type, batch,
         (uint64_t[PASS_WORDS]){
             [COUNTING_CELLS] = fn->registers, [COUNTING_PRECISION] = fn->precision});
 }
@@ -286,6 +286,7 @@ sheaf_status sheaf_fn_distinct(sheaf_type input, size_t precision, sheaf_fn **fn
                             .parameters = parameters,
                             .input = input,
                             .output = SHEAF_I64,
+                            .tile_type = widened(input),
                             .most_results = 1,
                             .state_size = sizeof(loglog),
                             .host_only = !is_number(input)},

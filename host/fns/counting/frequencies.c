@@ -92,7 +92,7 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     _Alignas(BLOCK_ALIGNMENT) uint64_t hashes[HASH_BLOCK];
     for (size_t first = 0; first < t->count; first += HASH_BLOCK)
         take_hashes((const frequencies *)self, state, t->isa, hashes,
-                    hash_block(self->input, t, first, hashes));
+                    hash_block(self->tile_type, t, first, hashes));
     return SHEAF_OK;
 }
 
@@ -183,10 +183,10 @@ static device_job plan(const combiner *self, const device_batch *batch)
 {
     const frequencies *fn = (const frequencies *)self;
     if (batch->count <= MOST_LISTED)
-        return (device_job){.passes = {{counting_cl, "list_hashes", self->input, 1}},
+        return (device_job){.passes = {{counting_cl, "list_hashes", self->tile_type, 1}},
                             .pass_count = 1,
                             .partial_bytes = batch->count * sizeof(uint64_t)};
-    device_job job = counting_job("raise_counters", self->input, batch,
+    device_job job = counting_job("raise_counters", self->tile_type, batch,
                                   (uint64_t[PASS_WORDS]){[COUNTING_CELLS] = cells_of(fn),
                                                          [COUNTING_WIDTH] = fn->width,
                                                          [COUNTING_DEPTH] = fn->depth});
@@ -235,6 +235,7 @@ static sheaf_status make(sheaf_type input, double epsilon, double confidence, sh
                          .parameters = parameters,
                          .input = input,
                          .output = SHEAF_I64,
+                         .tile_type = widened(input),
                          .most_results = 1,
                          .state_size = sizeof(tally),
                          .host_only = !is_number(input),
@@ -293,8 +294,10 @@ static sheaf_status put_estimates(const frequencies *fn, const tally *t, const s
     reader.room[STREAM_VALUES] = out->work.bytes;
     for (uint64_t done = 0; done < in.count; done += HASH_BLOCK) {
         uint64_t hashes[HASH_BLOCK];
-        const tile asked = read_tile(&reader, lesser(HASH_BLOCK, in.count - done));
-        const size_t count = hash_block(type, &asked, 0, hashes);
+        uint64_t wide[HASH_BLOCK];
+        tile asked = read_tile(&reader, lesser(HASH_BLOCK, in.count - done));
+        asked.values = widened_values(&asked, type, wide);
+        const size_t count = hash_block(widened(type), &asked, 0, hashes);
         for (size_t i = 0; i < count; i++)
             TRY(put_integer(out, (int64_t)estimate(fn, t, hashes[i])));
     }
@@ -311,8 +314,8 @@ sheaf_status sheaf_frequencies_of(const sheaf_acc *acc, size_t part, sheaf_view 
     TRY(acc_part_with(acc, part, &steps, "a count-min sketch", &p));
     TRY(results_begin(&r, out));
     const float_mode callers = float_mode_enter();
-    const sheaf_status status =
-        put_estimates((const frequencies *)p->combiner, state_of(acc->state, p), &values, &r);
+    const sheaf_status status = put_estimates((const frequencies *)p->combiner,
+                                              state_of(acc->state, p->stores), &values, &r);
     float_mode_leave(callers);
     return results_end(&r, status, out);
 }

@@ -17,7 +17,7 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     _Alignas(BLOCK_ALIGNMENT) uint64_t hashes[HASH_BLOCK];
     for (size_t first = 0; first < t->count; first += HASH_BLOCK)
         least_offer((const least_fn *)self, state, t->isa, hashes,
-                    hash_block(self->input, t, first, hashes));
+                    hash_block(self->tile_type, t, first, hashes));
     return SHEAF_OK;
 }
 
@@ -55,6 +55,7 @@ sheaf_status sheaf_fn_unique(sheaf_type input, size_t size, sheaf_fn **fn)
                             .parameters = parameters,
                             .input = input,
                             .output = SHEAF_I64,
+                            .tile_type = widened(input),
                             .most_results = 1,
                             .state_size = sizeof(least)},
                            size,

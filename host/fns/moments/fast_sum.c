@@ -1,5 +1,4 @@
 /* sum(mode=fast): the state is one double. */
-#include "core/exact.h"
 #include "core/fn.h"
 #include "fns/parsers.h"
 #include "fns/sources.h"
@@ -9,7 +8,8 @@ static void reset(const combiner *self, void *state) { *(double *)state = 0; }
 
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
-    *(double *)state += kernels_for(t->isa, self->input)->fast_sum(t->values, t->count);
+    *(double *)state += kernels_for(t->isa, self->tile_type)
+                            ->fast_sum(t->values, t->count, tile_lookahead(t, self->tile_type));
     return SHEAF_OK;
 }
 
@@ -28,25 +28,38 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
 static device_job plan(const combiner *self, const device_batch *batch)
 {
     if (batch->has_f64)
-        return single_pass_job(fast_sum_cl, "sum_fast", self->input, batch, sizeof(double));
-    return single_pass_job(exact_sum_cl, "sum_exact", self->input, batch,
+        return single_pass_job(fast_sum_cl, "sum_fast", self->tile_type, batch, sizeof(double));
+    return single_pass_job(exact_sum_cl, "sum_exact", self->tile_type, batch,
                            REAL_CELLS(1) * sizeof(int64_t));
 }
 
-static double rounded(const int64_t *cells)
+/* In narrow cells it is summed exactly, which is quick enough to need no kernels of its own. */
+static digit_span digits(const combiner *self, const void *state, wide_sum *room)
+{
+    wide_sum_add_real(&self->cell.sum, room, *(const double *)state);
+    return wide_sum_digits(&self->cell.sum, room);
+}
+
+static void add_digits(const combiner *self, void *state, digit_span more)
 {
     exact finite;
-    exact_from_digits(&finite, cells + CELL_DIGITS, REAL_CELLS(1) - CELL_DIGITS, -F64_ORIGIN);
-    return exact_round(&finite, SHEAF_F64) + wide_special(cells);
+    exact_from_span(&finite, &self->cell.sum, more);
+    const double special = wide_special(more.infinities);
+    *(double *)state += special != 0 ? special : exact_round(&finite, SHEAF_F64);
 }
 
 static void absorb(const combiner *self, void *state, const device_batch *batch,
                    const void *partials)
 {
-    for (size_t group = 0; group < batch->groups; group++)
-        *(double *)state += batch->has_f64
-                                ? ((const double *)partials)[group]
-                                : rounded((const int64_t *)partials + group * REAL_CELLS(1));
+    for (size_t group = 0; group < batch->groups; group++) {
+        if (batch->has_f64) {
+            *(double *)state += ((const double *)partials)[group];
+        } else {
+            const int64_t *cells = (const int64_t *)partials + group * REAL_CELLS(1);
+            add_digits(self, state,
+                       (digit_span){cells, cells + CELL_DIGITS, 0, REAL_CELLS(1) - CELL_DIGITS});
+        }
+    }
 }
 
 static const combiner_steps steps = {.reset = reset,
@@ -55,6 +68,8 @@ static const combiner_steps steps = {.reset = reset,
                                      .extract = extract,
                                      .encode = encode_verbatim,
                                      .decode = decode_verbatim,
+                                     .digits = digits,
+                                     .add_digits = add_digits,
                                      .plan = plan,
                                      .absorb = absorb};
 
@@ -67,9 +82,13 @@ sheaf_status sheaf_fn_fast_sum(sheaf_type input, sheaf_fn **fn)
                           .parameters = "mode=fast",
                           .input = input,
                           .output = SHEAF_F64,
+                          .tile_type = widened(input),
                           .most_results = 1,
                           .state_size = sizeof(double),
-                          .ranged = true};
+                          .ranged = true,
+                          .takes_gaps = true,
+                          .cell = {CELL_SUM, sum_form_of((powers){.x = 1}, widened(input)),
+                                   .formula = {FORMULA_SUM}}};
     return fn_create(&sum, sizeof sum, fn);
 }
 

@@ -1,10 +1,10 @@
 /* sum and weighted_sum. */
-#include "fns/moments/power_sums.h"
+#include "fns/moments/moment.h"
 #include "sheaf/builtin.h"
 
-static sheaf_status finish(const power_sums *self, const total *sums, uint64_t count, results *out)
+static sheaf_status finish(const moment *self, const total *sums, uint64_t count, results *out)
 {
-    int64_t integer = 0;
+    int128 integer = 0;
     if (is_float(out->type))
         return put_real(out,
                         sums->special != 0 ? sums->special : exact_round(&sums->value, out->type));
@@ -16,13 +16,20 @@ static sheaf_status finish(const power_sums *self, const total *sums, uint64_t c
 
 sheaf_status sheaf_fn_sum(sheaf_type input, sheaf_fn **fn)
 {
-    const combiner base = {
-        .name = "sum", .input = input, .output = is_integer(input) ? SHEAF_I64 : SHEAF_F64};
-    return power_sums_create((power_sums){base, {{.x = 1}}, .finish = finish}, fn);
+    const combiner base = {.name = "sum",
+                           .input = input,
+                           .output = is_float(input)      ? SHEAF_F64
+                                     : is_unsigned(input) ? SHEAF_U64
+                                                          : SHEAF_I64,
+                           .cell = {CELL_FORMULA, .formula = {FORMULA_SUM}}};
+    return moment_create(&(moment){base, {{.x = 1}}, .finish = finish}, fn);
 }
 
 sheaf_status sheaf_fn_weighted_sum(sheaf_type input, sheaf_fn **fn)
 {
-    const combiner base = {.name = "weighted_sum", .input = input, .output = SHEAF_F64};
-    return power_sums_create((power_sums){base, {{.x = 1, .y = 1}}, .finish = finish}, fn);
+    const combiner base = {.name = "weighted_sum",
+                           .input = input,
+                           .output = SHEAF_F64,
+                           .cell = {CELL_FORMULA, .formula = {FORMULA_SUM}}};
+    return moment_create(&(moment){base, {{.x = 1, .y = 1}}, .finish = finish}, fn);
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "fns/moments/power_sums.h"
+#include "fns/moments/moment.h"
 #include "fns/parsers.h"
 #include "sheaf/builtin.h"
 
@@ -26,16 +26,16 @@ static bool spread(const exact *n, const exact *freedom, const total *xy, const 
 }
 
 /* The sums are Sxy, Sx and, unless y is x, Sy. */
-static bool unweighted_spread(const power_sums *self, const total *sums, uint64_t count, ratio *r)
+static bool unweighted_spread(const moment *self, const total *sums, uint64_t count, ratio *r)
 {
     exact n;
     exact freedom;
     exact_from_count(&n, count);
-    exact_from_count(&freedom, count > self->ddof ? count - self->ddof : 0);
+    exact_from_count(&freedom, count - lesser(count, self->base.cell.formula.ddof));
     return spread(&n, &freedom, &sums[0], &sums[1], &sums[self->term_count - 1], r);
 }
 
-static sheaf_status finish(const power_sums *self, const total *sums, uint64_t count, results *out)
+static sheaf_status finish(const moment *self, const total *sums, uint64_t count, results *out)
 {
     ratio r;
     const bool defined = unweighted_spread(self, sums, count, &r);
@@ -43,8 +43,7 @@ static sheaf_status finish(const power_sums *self, const total *sums, uint64_t c
                     defined ? exact_round_ratio(&r.dividend, &r.divisor, out->type) : (double)NAN);
 }
 
-static sheaf_status finish_root(const power_sums *self, const total *sums, uint64_t count,
-                                results *out)
+static sheaf_status finish_root(const moment *self, const total *sums, uint64_t count, results *out)
 {
     ratio r;
     const bool defined = unweighted_spread(self, sums, count, &r);
@@ -53,7 +52,7 @@ static sheaf_status finish_root(const power_sums *self, const total *sums, uint6
 }
 
 /* The sums are Swxx, Swx and Sw. A weight that is not finite shows in all three. */
-static sheaf_status finish_weighted(const power_sums *self, const total *sums, uint64_t count,
+static sheaf_status finish_weighted(const moment *self, const total *sums, uint64_t count,
                                     results *out)
 {
     ratio r;
@@ -62,40 +61,44 @@ static sheaf_status finish_weighted(const power_sums *self, const total *sums, u
                     defined ? exact_round_ratio(&r.dividend, &r.divisor, out->type) : (double)NAN);
 }
 
-static sheaf_status make(const char *name, power_sums sums, sheaf_type input, sheaf_fn **fn)
+static sheaf_status make(const char *name, formula f, sheaf_type input, const moment *m,
+                         sheaf_fn **fn)
 {
     char parameters[32];
-    (void)snprintf(parameters, sizeof parameters, "ddof=%" PRIu64, sums.ddof);
-    sums.base =
-        (combiner){.name = name, .parameters = parameters, .input = input, .output = SHEAF_F64};
-    return power_sums_create(sums, fn);
+    (void)snprintf(parameters, sizeof parameters, "ddof=%" PRIu64, f.ddof);
+    moment made = *m;
+    made.base = (combiner){.name = name,
+                           .parameters = parameters,
+                           .input = input,
+                           .output = SHEAF_F64,
+                           .cell = {CELL_FORMULA, .formula = f}};
+    return moment_create(&made, fn);
 }
 
 sheaf_status sheaf_fn_variance(sheaf_type input, uint64_t ddof, sheaf_fn **fn)
 {
-    const power_sums sums = {.terms = {{.x = 2}, {.x = 1}}, .finish = finish, .ddof = ddof};
-    return make("variance", sums, input, fn);
+    const moment m = {.terms = {{.x = 2}, {.x = 1}}, .finish = finish};
+    return make("variance", (formula){FORMULA_VARIANCE, ddof}, input, &m, fn);
 }
 
 sheaf_status sheaf_fn_stddev(sheaf_type input, uint64_t ddof, sheaf_fn **fn)
 {
-    const power_sums sums = {.terms = {{.x = 2}, {.x = 1}}, .finish = finish_root, .ddof = ddof};
-    return make("stddev", sums, input, fn);
+    const moment m = {.terms = {{.x = 2}, {.x = 1}}, .finish = finish_root};
+    return make("stddev", (formula){FORMULA_STDDEV, ddof}, input, &m, fn);
 }
 
 sheaf_status sheaf_fn_covariance(sheaf_type input, uint64_t ddof, sheaf_fn **fn)
 {
-    const power_sums sums = {
-        .terms = {{.x = 1, .y = 1}, {.x = 1}, {.y = 1}}, .finish = finish, .ddof = ddof};
-    return make("covariance", sums, input, fn);
+    const moment m = {.terms = {{.x = 1, .y = 1}, {.x = 1}, {.y = 1}}, .finish = finish};
+    return make("covariance", (formula){FORMULA_COVARIANCE, ddof}, input, &m, fn);
 }
 
 sheaf_status sheaf_fn_weighted_variance(sheaf_type input, sheaf_fn **fn)
 {
-    const power_sums sums = {{.name = "weighted_variance", .input = input, .output = SHEAF_F64},
-                             {{.x = 2, .y = 1}, {.x = 1, .y = 1}, {.y = 1}},
-                             .finish = finish_weighted};
-    return power_sums_create(sums, fn);
+    moment m = {{.name = "weighted_variance", .input = input, .output = SHEAF_F64},
+                {{.x = 2, .y = 1}, {.x = 1, .y = 1}, {.y = 1}},
+                .finish = finish_weighted};
+    return moment_create(&m, fn);
 }
 
 static sheaf_status parse(sheaf_status (*constructor)(sheaf_type, uint64_t, sheaf_fn **),

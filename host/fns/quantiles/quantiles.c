@@ -34,7 +34,7 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
     sketch_kind kind = *kind_in(self);
     if (kind.order.kernels)
-        kind.order = order_of_numbers(t->isa, self->input);
+        kind.order = order_of_numbers(t->isa, self->tile_type);
     sketch_add(&kind, state, t->values, t->count);
     return SHEAF_OK;
 }
@@ -71,7 +71,7 @@ sheaf_status put_aims(const quantiles *fn, const sketch *s, aim *aims, size_t co
         keys[a.place] = walk_to(&w, fn->options.descending ? w.count - 1 - a.index : a.index);
     }
     for (size_t i = 0; i < count; i++)
-        TRY(put_element(out, fn->base.input, order_value(&fn->kind.order, keys[i], &room)));
+        TRY(put_value(out, &fn->base, order_value(&fn->kind.order, keys[i], &room)));
     return SHEAF_OK;
 }
 
@@ -108,7 +108,7 @@ static bool equal(const combiner *self, const combiner *other)
 
 static device_job plan(const combiner *self, const device_batch *batch)
 {
-    return sketch_plan(&kind_in(self)->design, self->input, batch);
+    return sketch_plan(&kind_in(self)->design, self->tile_type, batch);
 }
 
 static void absorb(const combiner *self, void *state, const device_batch *batch,
@@ -158,6 +158,7 @@ static sheaf_status make(sheaf_type input, size_t q, order o,
                        .parameters = parameters,
                        .input = input,
                        .output = input,
+                       .tile_type = o.kernels ? widened(input) : input,
                        .most_results = q,
                        .state_size = sizeof(sketch),
                        .heavy = true,
@@ -181,7 +182,7 @@ sheaf_status sheaf_fn_quantiles(sheaf_type input, size_t q, const sheaf_quantile
                                 sheaf_fn **fn)
 {
     TRY(require_number(input, "quantiles without a comparator"));
-    return make(input, q, order_of_numbers(best_isa(), input), options, fn);
+    return make(input, q, order_of_numbers(best_isa(), widened(input)), options, fn);
 }
 
 sheaf_status sheaf_fn_quantiles_by(sheaf_type record, size_t q, sheaf_compare *compare, void *user,

@@ -16,7 +16,7 @@ static sheaf_status ask(const sheaf_acc *acc, size_t number, asked *a)
     if (!fn)
         return FAIL(SHEAF_ERR_ARGUMENT, "part %zu of %s is not a quantile sketch", number,
                     acc->fn->description);
-    *a = (asked){fn, state_of(acc->state, p)};
+    *a = (asked){fn, state_of(acc->state, p->stores)};
     return SHEAF_OK;
 }
 
@@ -60,7 +60,10 @@ sheaf_status sheaf_quantiles_rank_of(const sheaf_acc *acc, size_t part, const vo
     TRY(ask(acc, part, &a));
     const bool descending = a.fn->options.descending != 0;
     const float_mode callers = float_mode_enter();
-    const uint64_t ascending = sketch_rank_of(&a.fn->kind, a.sketch, value, !descending);
+    const combiner *c = &a.fn->base;
+    const uint64_t wide = c->tile_type != c->input ? widen_one(c->input, value) : 0;
+    const uint64_t ascending = sketch_rank_of(
+        &a.fn->kind, a.sketch, c->tile_type != c->input ? &wide : value, !descending);
     float_mode_leave(callers);
     *rank = descending ? sketch_count(a.sketch) - ascending : ascending;
     return SHEAF_OK;

@@ -95,14 +95,15 @@ static void swap_lists(digest *d)
     d->lists[0] = filled;
 }
 
-static void widen(sheaf_type type, const void *values, size_t count, double *to)
+static void copy_as_reals(sheaf_type type, const void *values, size_t count, double *to)
 {
     if (type == SHEAF_F64)
         memcpy(to, values, count * sizeof *to);
     else
         for (size_t i = 0; i < count; i++)
-            to[i] = type == SHEAF_F32 ? ((const float *)values)[i]
-                                      : (double)integer_at(values, width_of(type), i);
+            to[i] = type == SHEAF_F32   ? ((const float *)values)[i]
+                    : type == SHEAF_U64 ? (double)((const uint64_t *)values)[i]
+                                        : (double)integer_at(values, width_of(type), i);
 }
 
 static void take(const combiner *self, digest *d, isa set, sheaf_type type, const char *values,
@@ -111,7 +112,7 @@ static void take(const combiner *self, digest *d, isa set, sheaf_type type, cons
     double *waiting = (double *)d->values.bytes;
     while (count > 0) {
         const size_t taken = lesser(count, most_waiting(self) - d->waiting);
-        widen(type, values, taken, waiting + d->waiting);
+        copy_as_reals(type, values, taken, waiting + d->waiting);
         d->waiting += taken;
         values += taken * width_of(type);
         count -= taken;
@@ -126,7 +127,7 @@ static void take(const combiner *self, digest *d, isa set, sheaf_type type, cons
 
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
-    take(self, state, t->isa, self->input, t->values, t->count);
+    take(self, state, t->isa, self->tile_type, t->values, t->count);
     return SHEAF_OK;
 }
 
@@ -266,6 +267,7 @@ sheaf_status sheaf_fn_tdigest(sheaf_type input, size_t compression, size_t q, sh
                            .parameters = parameters,
                            .input = input,
                            .output = SHEAF_F64,
+                           .tile_type = widened_in_value(input),
                            .most_results = q,
                            .state_size = sizeof(digest),
                            .heavy = true},
@@ -295,7 +297,7 @@ static sheaf_status put_answers(const sheaf_acc *acc, size_t number, question *a
     TRY(acc_part_with(acc, number, &steps, "a t-digest", &p));
     TRY(results_expect(out, p->combiner->name, SHEAF_F64));
     TRY(check_probabilities(asked, answer == quantile ? count : 0));
-    TRY(settle(p->combiner, state_of(acc->state, p), &out->work, &s));
+    TRY(settle(p->combiner, state_of(acc->state, p->stores), &out->work, &s));
     for (size_t i = 0; i < count && s.count > 0; i++)
         TRY(put_real(out, answer(&s, asked[i])));
     return SHEAF_OK;
