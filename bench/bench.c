@@ -51,6 +51,7 @@ void *keep_copy(const void *bytes, size_t size)
 }
 
 static void free_ctx(void *ctx) { sheaf_ctx_free(ctx); }
+static void free_fn(void *fn) { sheaf_fn_free(fn); }
 static void free_acc(void *acc) { sheaf_acc_free(acc); }
 
 sheaf_ctx *context(const char *spec)
@@ -71,6 +72,7 @@ typedef struct combining {
     sheaf_ctx *ctx;
     sheaf_acc *acc;
     sheaf_view values;
+    const sheaf_add_options *options;
 } combining;
 
 static double combine(void *data)
@@ -79,7 +81,8 @@ static double combine(void *data)
     double results[1024];
     sheaf_output out = {SHEAF_F64, results, sizeof results / sizeof *results, 0};
     sheaf_acc_reset(c->acc);
-    must(sheaf_acc_add(c->ctx, c->acc, c->values));
+    must(c->options ? sheaf_acc_add_with(c->ctx, c->acc, c->values, c->options)
+                    : sheaf_acc_add(c->ctx, c->acc, c->values));
     must(sheaf_acc_extract(c->acc, &out));
     return results[out.count / 2];
 }
@@ -92,12 +95,24 @@ timed *acc_case(const char *name, sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view
     return new_case(name, combine, &c, sizeof c);
 }
 
-timed *sheaf_case(const char *spec, sheaf_ctx *ctx, sheaf_view values)
+const sheaf_fn *function(const char *spec, sheaf_type type)
 {
     sheaf_fn *fn = NULL;
-    must(sheaf_fn_parse(spec, values.type, &fn));
-    timed *made = acc_case(spec, ctx, fn, values);
-    sheaf_fn_free(fn);
+    must(sheaf_fn_parse(spec, type, &fn));
+    return keep(fn, free_fn);
+}
+
+timed *sheaf_case(const char *spec, sheaf_ctx *ctx, sheaf_view values)
+{
+    return acc_case(spec, ctx, function(spec, values.type), values);
+}
+
+timed *case_with_options(const char *spec, sheaf_ctx *ctx, sheaf_view values,
+                         sheaf_add_options options)
+{
+    timed *made = sheaf_case(spec, ctx, values);
+    options.size = sizeof options;
+    ((combining *)made->data)->options = keep_copy(&options, sizeof options);
     return made;
 }
 

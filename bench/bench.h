@@ -24,6 +24,11 @@ void release_since(const void *mark);
 /* Reset, add and extract. The answer is the middle result. */
 timed *acc_case(const char *name, sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view values);
 timed *sheaf_case(const char *spec, sheaf_ctx *ctx, sheaf_view values);
+timed *case_with_options(const char *spec, sheaf_ctx *ctx, sheaf_view values,
+                         sheaf_add_options options);
+
+/* It lives until the suite ends. */
+const sheaf_fn *function(const char *spec, sheaf_type type);
 
 timed *named(const char *name, timed *one);
 /* Runs the cases one after another. The answer is the middle one's. */
@@ -47,6 +52,8 @@ void compare(const char *title, double items, const comparison *list, size_t cou
 
 void suite_core(void);
 void suite_contract(void);
+void suite_fields(void);
+void suite_missing(void);
 void suite_distributions(void);
 void suite_sizes(void);
 void suite_keyed(void);

@@ -87,10 +87,44 @@ static void small_input(void)
     sheaf_fn_free(sum);
 }
 
+enum { CHAINED_CALLS = 100 };
+
+typedef struct chained {
+    sheaf_view values;
+    bool is_exact;
+} chained;
+
+/* Where each call finds its values depends on the last one's sum, as in a solver's loop. */
+static double sum_in_chain(void *data)
+{
+    const chained *c = data;
+    sheaf_view x = c->values;
+    double sum = 0;
+    for (size_t call = 0; call < CHAINED_CALLS; call++) {
+        x.data = (const double *)c->values.data + (int64_t)(sum * 0x1p-100);
+        if (c->is_exact)
+            must(sheaf_sum_f64(x.data, x.shape[0], &sum));
+        else
+            sum = scalar_sum(&x);
+    }
+    return sum;
+}
+
+static void one_call(const char *title, size_t count, double bar)
+{
+    const sheaf_view x = normal_values(count);
+    COMPARE(title, (double)(CHAINED_CALLS * count),
+            {"sheaf_sum_f64", new_case("", sum_in_chain, &(chained){x, true}, sizeof(chained)),
+             new_case("a scalar loop", sum_in_chain, &(chained){x, false}, sizeof(chained)), bar,
+             1e-9});
+}
+
 void suite_contract(void)
 {
     sheaf_ctx *one = context("cpu:threads=1");
     large_input(one);
     strided_input(one);
     small_input();
+    one_call("100 values, each call waiting for the last", 100, 0.8);
+    one_call("1,000 values, each call waiting for the last", 1000, 3);
 }

@@ -42,6 +42,14 @@ int descriptor_of(const void *array)
     return descriptor;
 }
 
+size_t elements_of(sheaf_view view)
+{
+    size_t count = 1;
+    for (size_t axis = 0; axis < view.rank; axis++)
+        count *= view.shape[axis];
+    return count;
+}
+
 /* SplitMix64. */
 uint64_t random_bits(void)
 {
@@ -68,6 +76,14 @@ sheaf_view random_integers(size_t count, uint64_t limit)
     for (size_t i = 0; i < count; i++)
         values[i] = (int64_t)(random_bits() % limit);
     return sheaf_array(SHEAF_I64, values, count);
+}
+
+sheaf_view random_flags(size_t count, uint64_t percent_zero)
+{
+    uint8_t *flags = shared_array(count);
+    for (size_t i = 0; i < count; i++)
+        flags[i] = random_bits() % 100 >= percent_zero;
+    return sheaf_array(SHEAF_U8, flags, count);
 }
 
 /* A mixing that is one to one spreads the numbers over all of i64. */

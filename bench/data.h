@@ -9,9 +9,13 @@ void *shared_array(size_t bytes);
 /* The file descriptor behind a shared array. */
 int descriptor_of(const void *array);
 
+size_t elements_of(sheaf_view view);
+
 uint64_t random_bits(void);
 sheaf_view normal_values(size_t count);
 sheaf_view random_integers(size_t count, uint64_t limit);
+/* Bytes, of which that many in a hundred are zero. */
+sheaf_view random_flags(size_t count, uint64_t percent_zero);
 sheaf_view scattered_keys(size_t count, uint64_t distinct, uint64_t percent_hot);
 
 #endif

@@ -12,6 +12,8 @@ static const struct suite {
 } suites[] = {
     {"core", suite_core, true},
     {"contract", suite_contract, true},
+    {"fields", suite_fields, true},
+    {"missing", suite_missing, true},
     {"distributions", suite_distributions, true},
     {"sizes", suite_sizes, true},
     {"keyed", suite_keyed, true},

@@ -21,8 +21,9 @@ ONE_THREAD = duckdb.connect(config={"threads": 1})
 
 @functools.cache
 def mapped(name: str) -> Array:
-    kind, path = name.split(":")
-    return np.asarray(np.memmap(path, dtype={"f64": np.float64, "i64": np.int64}[kind], mode="r+"))
+    kind, path, *shape = name.split(":")
+    flat = np.asarray(np.memmap(path, dtype=f"{kind[0]}{int(kind[1:]) // 8}", mode="r+"))
+    return flat.reshape([int(length) for length in shape] or [-1])
 
 
 def forget() -> int:
@@ -66,6 +67,21 @@ def exact_sum(values: Array) -> Any:
     return xsum.xsum_round(total)
 
 
+def along(reduce: Callable[..., Array], axis: int, values: Array, results: Array) -> Any:
+    """The results go where the benchmark can compare them all with its own."""
+    return reduce(values, axis=axis, out=results)[0]
+
+
+def add_field(field: Array, sums: Array) -> int:
+    sums += field
+    return 0
+
+
+def scatter(values: Array, cells: Array, sums: Array) -> Any:
+    sums[:] = np.bincount(cells, weights=values, minlength=len(sums))
+    return sums[0]
+
+
 def fill_from(name: str, values: Array) -> int:
     """Repeats a real data set, less its NaNs, until the array is full."""
     data = np.load(f"{os.environ['SHEAF_DATA_DIR']}/{name}.npy")
@@ -73,6 +89,11 @@ def fill_from(name: str, values: Array) -> int:
     return 0
 
 
+ALONG_AXES: dict[str, Callable[..., Array]] = {
+    "mean": np.mean,
+    "variance": functools.partial(np.var, ddof=1),
+    "max": np.max,
+}
 PEERS: dict[str, Callable[..., Any]] = {
     "forget": forget,
     "etopo40_elevation": functools.partial(fill_from, "etopo40_elevation"),
@@ -82,6 +103,14 @@ PEERS: dict[str, Callable[..., Any]] = {
     "max": np.max,
     "sum": np.sum,
     "var": functools.partial(np.var, ddof=1),
+    "nanmax": np.nanmax,
+    "add_field": add_field,
+    "scatter": scatter,
+    **{
+        f"{name}{axis}": functools.partial(along, reduce, axis)
+        for name, reduce in ALONG_AXES.items()
+        for axis in range(2)
+    },
     "duckdb": duckdb_sums,
     "polars": polars_sums,
     "arrow": arrow_sums,

@@ -57,12 +57,16 @@ timed *python_case(const char *name, const char *peer, const sheaf_view *arrays,
     if (!requests)
         start(command);
     /* Short work is repeated, so that the time of the pipe does not count against the peer. */
-    const size_t repeats = 1 + 1000000 / (arrays->shape[0] + 1000);
+    const size_t repeats = 1 + 1000000 / (elements_of(*arrays) + 1000);
     (void)snprintf(request, sizeof request, "%s %zu", peer, repeats);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         (void)snprintf(request + strlen(request), sizeof request - strlen(request),
                        " %s:/proc/%d/fd/%d", sheaf_type_name(arrays[i].type), getpid(),
                        descriptor_of(arrays[i].data));
+        for (size_t axis = 0; arrays[i].rank > 1 && axis < arrays[i].rank; axis++)
+            (void)snprintf(request + strlen(request), sizeof request - strlen(request), ":%zu",
+                           arrays[i].shape[axis]);
+    }
     keep(requests, forget_arrays);
     timed *made = new_case(name, ask, request, sizeof request);
     made->repeats = repeats;

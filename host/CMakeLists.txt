@@ -1,4 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c fns/*.c dispatch/*.c keyed/*.c sets/*.c selection/*.c helpers/*.c
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c fns/*.c dispatch/*.c cells/*.c grid/*.c keyed/*.c sets/*.c selection/*.c helpers/*.c
      opencl/*.c)
 if(SHEAF_OPENCL)
   list(FILTER sources EXCLUDE REGEX "/opencl/absent.c$")

@@ -12,7 +12,7 @@ foreach(isa IN LISTS instruction_sets)
   foreach(type i32 i64 f32 f64)
     set(table kernels_${isa}_${type})
     string(SUBSTRING ${type} 1 2 bits)
-    add_library(${table} OBJECT cpu/kernels.c)
+    add_library(${table} OBJECT cpu/kernels.c cpu/cell_kernels.c)
     target_include_directories(${table} PRIVATE .)
     target_compile_definitions(${table} PRIVATE SIMD_HEADER="simd/${isa}.h" KERNEL_TABLE=${table}
                                ELEM_BITS=${bits} ELEM_FLOAT=$<STREQUAL:${type},f${bits}>)

@@ -91,20 +91,11 @@ sheaf_status acc_part_with(const sheaf_acc *acc, size_t number, const combiner_s
     return SHEAF_OK;
 }
 
-static sheaf_status check_alike(const sheaf_acc *acc, const sheaf_acc *other)
-{
-    if (!fn_equal(acc->fn, other->fn))
-        return FAIL(SHEAF_ERR_MISMATCH, "cannot merge %s of %s into a different function, %s of %s",
-                    other->fn->description, label_of(other->fn->input).text, acc->fn->description,
-                    label_of(acc->fn->input).text);
-    return SHEAF_OK;
-}
-
 sheaf_status sheaf_acc_swap(sheaf_acc *a, sheaf_acc *b)
 {
     REQUIRE(a);
     REQUIRE(b);
-    TRY(check_alike(a, b));
+    TRY(fn_check_mergeable(a->fn, b->fn));
     state *const held = a->state;
     a->state = b->state;
     b->state = held;
@@ -119,7 +110,7 @@ sheaf_status sheaf_acc_merge(sheaf_acc *acc, const sheaf_acc *other)
     REQUIRE(other);
     if (acc == other)
         return FAIL(SHEAF_ERR_ARGUMENT, "cannot merge an accumulator into itself");
-    TRY(check_alike(acc, other));
+    TRY(fn_check_mergeable(acc->fn, other->fn));
     const float_mode callers = float_mode_enter();
     const sheaf_status status = state_merge(acc->state, other->state);
     float_mode_leave(callers);

@@ -9,7 +9,7 @@
 typedef enum cell_kind {
     NO_NARROW_CELL,
     CELL_COUNT,
-    CELL_SUM,     /* it has the steps `digits` and `add_digits` */
+    CELL_SUM,     /* it has the steps `copy_sum` and `add_digits` */
     CELL_EXTREME, /* its state is an element or, if it wants indices, a `located` */
     CELL_FORMULA  /* of its sources, which are sums */
 } cell_kind;

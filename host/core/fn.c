@@ -76,6 +76,7 @@ static sheaf_fn *begin_fn(sheaf_type input, size_t parts)
         atomic_init(&fn->references, 1);
         fn->input = input;
         fn->isa = best_isa();
+        fn->lacks_add_one = input == SHEAF_STRING;
         fn->stores = (store *)(fn->parts + parts);
     }
     return fn;
@@ -128,7 +129,7 @@ static void append_part(sheaf_fn *fn, const part *like)
         p->stores[p->store_count] = equal ? *equal : append_store(fn, source, p->field_offset);
     }
     fn->has_fields |= takes_field(fn, c);
-    fn->lacks_narrow_cells |= c->cell.kind == NO_NARROW_CELL || takes_field(fn, c);
+    fn->lacks_narrow_cells |= c->cell.kind == NO_NARROW_CELL || !is_number(fn->input);
     fn->custom |= c->custom;
 }
 
@@ -244,6 +245,15 @@ bool fn_equal(const sheaf_fn *a, const sheaf_fn *b)
             return false;
     }
     return true;
+}
+
+sheaf_status fn_check_mergeable(const sheaf_fn *fn, const sheaf_fn *other)
+{
+    if (!fn_equal(fn, other))
+        return FAIL(SHEAF_ERR_MISMATCH, "cannot merge %s of %s into a different function, %s of %s",
+                    other->description, label_of(other->input).text, fn->description,
+                    label_of(fn->input).text);
+    return SHEAF_OK;
 }
 
 sheaf_status fn_part(const sheaf_fn *fn, size_t number, const part **found)

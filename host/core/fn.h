@@ -38,8 +38,8 @@ typedef struct combiner_steps {
     /* The combiners inside it whose states it reads, and then null. Parts share equal ones.
      * `extract` gets an array of pointers to their states. */
     const combiner *(*source)(const combiner *self, size_t number);
-    /* For a state that is a sum. `room` is an empty wide sum, which the first may use. */
-    digit_span (*digits)(const combiner *self, const void *state, wide_sum *room);
+    /* For a state that is a sum: it is added to a wide sum, or digits are added to it. */
+    void (*copy_sum)(const combiner *self, const void *state, wide_sum *to);
     void (*add_digits)(const combiner *self, void *state, digit_span more);
     /* Makes room for `total` values in all, changing nothing that can be seen. */
     sheaf_status (*reserve)(const combiner *self, void *state, uint64_t total);
@@ -74,7 +74,8 @@ struct combiner {
     uint64_t gap;
     bool varies_in_format; /* some of its states need format 2, and others do not */
     cell_form cell;
-    /* A shortcut for one aligned value, which needs no reserve and no floating-point mode; or null.
+    /* A shortcut for one value, even misaligned, which needs no reserve and no floating-point mode;
+     * or null.
      */
     void (*add_one)(const combiner *self, void *state, const void *value);
     /* If its state follows from the exact sum alone, a way to add one (common/fixed.h); or null. */
@@ -131,6 +132,7 @@ sheaf_status fn_derive(const sheaf_fn *inner, sheaf_type input, size_t offset,
 
 sheaf_fn *fn_retain(const sheaf_fn *fn);
 bool fn_equal(const sheaf_fn *a, const sheaf_fn *b);
+sheaf_status fn_check_mergeable(const sheaf_fn *fn, const sheaf_fn *other);
 
 /* Finds a part by a number that the caller gave. */
 sheaf_status fn_part(const sheaf_fn *fn, size_t number, const part **found);

@@ -83,6 +83,11 @@ static uint64_t outerness(const input *in, size_t axis)
     return (uint64_t)llabs(in->streams[STREAM_VALUES].strides[axis]) - 1;
 }
 
+bool input_is_faster(const input *in, size_t axis, size_t other)
+{
+    return outerness(in, axis) < outerness(in, other);
+}
+
 size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t *axes)
 {
     size_t count = 0;
@@ -90,8 +95,7 @@ size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t 
         if (in->shape[axis] == 1 || !(chosen >> axis & 1))
             continue;
         size_t place = count++;
-        for (; by_stride && place > 0 && outerness(in, axes[place - 1]) < outerness(in, axis);
-             place--)
+        for (; by_stride && place > 0 && input_is_faster(in, axes[place - 1], axis); place--)
             axes[place] = axes[place - 1];
         axes[place] = axis;
     }

@@ -52,6 +52,9 @@ sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *valu
 sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values,
                          const sheaf_add_options *options, grouping g);
 
+/* Whether the values lie closer together along one axis than along the other. */
+bool input_is_faster(const input *in, size_t axis, size_t other);
+
 /* Lists the chosen axes, but for those of one element: the slowest in memory first if `by_stride`.
  */
 size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t *axes);

@@ -74,7 +74,7 @@ sheaf_status tile_walk_begin(tile_walk *w, isa set, const sheaf_fn *fn, const in
     return give_room(w, fn, false, tiles);
 }
 
-sheaf_status tile_walk_with_gaps(tile_walk *w, isa set, const sheaf_fn *fn, const input *in, span s,
+sheaf_status tile_walk_of_length(tile_walk *w, isa set, const sheaf_fn *fn, const input *in, span s,
                                  size_t length, buffer *tiles)
 {
     begin(w, set, fn, in, s, length);
@@ -94,7 +94,7 @@ sheaf_status add_span(isa set, const input *in, span s, state *into, buffer *til
     const sheaf_fn *fn = into->fn;
     tile_walk w;
     TRY(in->is_filtered && !fn->lacks_gaps && is_number(fn->input)
-            ? tile_walk_with_gaps(&w, set, fn, in, s, GAPPED_TILE, tiles)
+            ? tile_walk_of_length(&w, set, fn, in, s, GAPPED_TILE, tiles)
             : tile_walk_begin(&w, set, fn, in, s, tiles));
     TRY(state_reserve(into, s.count));
     while (w.left > 0) {

@@ -23,7 +23,7 @@ typedef struct tile_walk {
  * which the function must take, in tiles of up to `length`. */
 sheaf_status tile_walk_begin(tile_walk *w, isa set, const sheaf_fn *fn, const input *in, span s,
                              buffer *tiles);
-sheaf_status tile_walk_with_gaps(tile_walk *w, isa set, const sheaf_fn *fn, const input *in, span s,
+sheaf_status tile_walk_of_length(tile_walk *w, isa set, const sheaf_fn *fn, const input *in, span s,
                                  size_t length, buffer *tiles);
 
 /* From up to `most` positions; a filter may leave it empty. */

@@ -12,12 +12,18 @@ typedef struct member {
     sheaf_member_report report;
 } member;
 
+/* What sheaf_member_report says of cells. */
+typedef struct cell_report {
+    uint64_t across, in_runs, scattered, in_full_states, spilled, from_digits;
+} cell_report;
+
 struct sheaf_ctx {
     bool has_cpu;
     bool is_default; /* all threads share it, so it does not count the CPU's values */
     isa isa;
     uint64_t threads; /* 0 follows OpenMP's settings */
     atomic_uint_least64_t cpu_values;
+    cell_report cells;
     size_t device_count;
     member members[MOST_DEVICES];
     pthread_mutex_t reports;
@@ -31,6 +37,7 @@ sheaf_status ctx_resolve(sheaf_ctx **ctx);
 
 size_t ctx_threads(const sheaf_ctx *ctx);
 void ctx_count_cpu(sheaf_ctx *ctx, uint64_t values);
+void ctx_count_cells(sheaf_ctx *ctx, const cell_report *more);
 void ctx_count_device(sheaf_ctx *ctx, member *m, const sheaf_member_report *more);
 
 #endif

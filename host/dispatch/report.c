@@ -11,6 +11,20 @@ void ctx_count_cpu(sheaf_ctx *ctx, uint64_t values)
         atomic_fetch_add_explicit(&ctx->cpu_values, values, memory_order_relaxed);
 }
 
+void ctx_count_cells(sheaf_ctx *ctx, const cell_report *more)
+{
+    if (ctx->is_default)
+        return;
+    pthread_mutex_lock(&ctx->reports);
+    ctx->cells.across += more->across;
+    ctx->cells.in_runs += more->in_runs;
+    ctx->cells.scattered += more->scattered;
+    ctx->cells.in_full_states += more->in_full_states;
+    ctx->cells.spilled += more->spilled;
+    ctx->cells.from_digits += more->from_digits;
+    pthread_mutex_unlock(&ctx->reports);
+}
+
 void ctx_count_device(sheaf_ctx *ctx, member *m, const sheaf_member_report *more)
 {
     sheaf_member_report *total = &m->report;
@@ -44,7 +58,16 @@ sheaf_status sheaf_ctx_report(sheaf_ctx *ctx, size_t member, sheaf_member_report
         return FAIL(SHEAF_ERR_ARGUMENT, "there is no member %zu: the context has %zu", member,
                     ctx->has_cpu + ctx->device_count);
     if (ctx->has_cpu && member == 0) {
-        own.values = atomic_load(&ctx->cpu_values);
+        pthread_mutex_lock(&ctx->reports);
+        const cell_report cells = ctx->cells;
+        pthread_mutex_unlock(&ctx->reports);
+        own = (sheaf_member_report){.values = atomic_load(&ctx->cpu_values),
+                                    .values_across = cells.across,
+                                    .values_in_runs = cells.in_runs,
+                                    .values_scattered = cells.scattered,
+                                    .values_in_full_states = cells.in_full_states,
+                                    .terms_spilled = cells.spilled,
+                                    .results_from_digits = cells.from_digits};
         (void)snprintf(own.name, sizeof own.name, "cpu:threads=%zu,isa=%s", ctx_threads(ctx),
                        isa_names[ctx->isa]);
     } else {

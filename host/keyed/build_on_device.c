@@ -2,8 +2,8 @@
  * only sorts the keys that it found. */
 #include <stdlib.h>
 
+#include "dispatch/on_device.h"
 #include "keyed/build.h"
-#include "keyed/on_device.h"
 
 /* Grouping takes about this many times the memory of a plain batch. */
 enum { WORK_FACTOR = 4 };

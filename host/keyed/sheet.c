@@ -59,18 +59,32 @@ sheaf_status sheets_begin(sheets *s, const sheaf_fn *fn, const sheaf_rows *wante
     return SHEAF_OK;
 }
 
+/* Their results have been put. */
+static sheaf_status end_rows(const sheets *s, sheet *own, size_t count, size_t length)
+{
+    own->rows += count;
+    own->shortest = lesser(own->shortest, length);
+    own->longest = greater(own->longest, length);
+    while (s->outputs[COLUMN_RESULT_ENDS] && count-- > 0)
+        TRY(put_integer(&own->columns[COLUMN_RESULT_ENDS],
+                        own->columns[COLUMN_RESULTS].count - count * length));
+    return SHEAF_OK;
+}
+
 sheaf_status sheet_put_results(const sheets *s, sheet *own, const state *of)
 {
     results *r = &own->columns[COLUMN_RESULTS];
     const size_t before = r->count;
     if (s->outputs[COLUMN_RESULTS])
         TRY(state_extract(of, s->parts, s->part_count, r));
-    own->rows++;
-    own->shortest = lesser(own->shortest, r->count - before);
-    own->longest = greater(own->longest, r->count - before);
-    return s->outputs[COLUMN_RESULT_ENDS]
-               ? put_integer(&own->columns[COLUMN_RESULT_ENDS], (int64_t)r->count)
-               : SHEAF_OK;
+    return end_rows(s, own, 1, r->count - before);
+}
+
+sheaf_status sheet_append_rows(const sheets *s, sheet *own, size_t count, size_t length,
+                               char **room)
+{
+    TRY(results_append(&own->columns[COLUMN_RESULTS], count * length, room));
+    return end_rows(s, own, count, length);
 }
 
 static size_t total_of(const sheets *s, size_t column)

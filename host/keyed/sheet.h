@@ -37,6 +37,9 @@ sheaf_status sheets_end(sheets *s, sheaf_status status);
 
 /* Ends a row with the results of a state. */
 sheaf_status sheet_put_results(const sheets *s, sheet *own, const state *of);
+/* Ends `count` rows of `length` results each, and gives room for the caller to write those. */
+sheaf_status sheet_append_rows(const sheets *s, sheet *own, size_t count, size_t length,
+                               char **room);
 void sheet_clear(sheet *own);
 
 #endif

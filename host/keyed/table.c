@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
+#include "dispatch/on_device.h"
 #include "keyed/build.h"
-#include "keyed/on_device.h"
 #include "sheaf/builtin.h"
 #include "sheaf/transport.h"
 #include "simd/float_mode.h"

@@ -21,6 +21,7 @@
 #include "sheaf/custom.h"
 #include "sheaf/expression.h"
 #include "sheaf/fn.h"
+#include "sheaf/grid.h"
 #include "sheaf/grouped.h"
 #include "sheaf/quantiles.h"
 #include "sheaf/selection.h"

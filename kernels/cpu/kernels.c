@@ -14,6 +14,7 @@
 #if ELEM_FLOAT
 #include "cpu/float_sum.h"
 #include "cpu/scaled_product.h"
+#include "cpu/short_sum.h"
 #else
 #include "cpu/classify.h"
 #include "cpu/counting.h"
@@ -44,6 +45,7 @@ static void fold_max(const void *v, size_t n, void *to, lookahead a)
 #if ELEM_FLOAT
 
 static double sum_fast(const void *v, size_t n, lookahead ahead) { return fast_sum(v, n, ahead); }
+static bool sum_short(const void *v, size_t n, double *sum) { return short_sum(v, n, sum); }
 static scaled multiply_all(const void *values, size_t count)
 {
     return scaled_product(values, count);
@@ -171,7 +173,7 @@ static size_t keep_least(const void *values, size_t count, int64_t flip, int64_t
 static int64_t locate(const void *values, size_t count, const void *target, const int64_t *indices,
                       int64_t first_index, const uint16_t *keep)
 {
-    return least_index(values, count, vec_load_one(target), indices, first_index, keep);
+    return least_index(values, 0, count, vec_load_one(target), indices, first_index, keep);
 }
 
 static void sort(const void *values, size_t count, size_t length, void *run, void *work)
@@ -234,11 +236,14 @@ static void merge_keys(const void *a, size_t a_count, const void *b, size_t b_co
 }
 #endif
 
+extern const cell_kernels PASTE(KERNEL_TABLE, _cells);
+
 const cpu_kernels KERNEL_TABLE = {
     .fold[OP_MIN] = fold_min,
     .fold[OP_MAX] = fold_max,
 #if ELEM_FLOAT
     .fast_sum = sum_fast,
+    .short_sum = sum_short,
     .scaled_product = multiply_all,
     .scaled_times = multiply_two,
 #else
@@ -248,6 +253,7 @@ const cpu_kernels KERNEL_TABLE = {
     .fold[OP_OR] = fold_or,
     .fold[OP_XOR] = fold_xor,
 #endif
+    .cells = &PASTE(KERNEL_TABLE, _cells),
     .identity = identity,
     .exact_sum = sum_exact,
     .to_fixed = fix,

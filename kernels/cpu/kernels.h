@@ -13,13 +13,16 @@
 #include "common/runs.h"
 #include "common/scaled.h"
 #include "common/split_window.h"
+#include "cpu/cell_kernels.h"
 
 typedef struct cpu_kernels {
+    const cell_kernels *cells;
     /* Folds the values into one element. Floats have only min and max. */
     void (*fold[OP_COUNT])(const void *values, size_t count, void *element, lookahead ahead);
     void (*identity)(binary_op op, void *element);
     /* Floats only. */
     double (*fast_sum)(const void *values, size_t count, lookahead ahead);
+    bool (*short_sum)(const void *values, size_t count, double *sum); /* see cpu/short_sum.h */
     scaled (*scaled_product)(const void *values, size_t count);
     scaled (*scaled_times)(scaled a, scaled b);
     /* Adds fewer than 2^31 values to a wide sum, touching any one cell at most count + 2 times. */

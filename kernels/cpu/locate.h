@@ -18,14 +18,15 @@ INLINE bool step_holds(GLOBAL const elem_bits *values, vec_bits target)
     return op_finish(OP_OR, found) != 0;
 }
 
-/* The least index at which `target`, a result of fold, lies; NO_INDEX if it is absent. Null indices
- * count up from first_index. Elements that `keep` drops are passed over; it may be null. */
-INLINE int64_t least_index(GLOBAL const elem_bits *values, size_t count, elem_bits target,
-                           GLOBAL const int64_t *indices, int64_t first_index,
+/* The least index at which `target`, a result of fold, lies from place `begin` on; NO_INDEX if it
+ * is absent. Null indices count up from first_index. Elements that `keep` drops are passed over; it
+ * may be null. */
+INLINE int64_t least_index(GLOBAL const elem_bits *values, size_t begin, size_t count,
+                           elem_bits target, GLOBAL const int64_t *indices, int64_t first_index,
                            GLOBAL const uint16_t *keep)
 {
     int64_t least = NO_INDEX;
-    for (size_t start = 0; start < count; start += LOCATE_STEP) {
+    for (size_t start = begin; start < count; start += LOCATE_STEP) {
         const size_t end = lesser(start + LOCATE_STEP, count);
         if (end - start == LOCATE_STEP && !step_holds(values + start, vec_splat(target)))
             continue;

@@ -18,7 +18,7 @@ INLINE located locate_group(binary_op op, __global const elem_bits *values,
 {
     const range own = range_of_group(header.count, RANGE_MULTIPLE);
     const elem_bits extreme = fold(op, values + own.begin, own.count, own_stream(values));
-    const located found = {extreme, least_index(values + own.begin, own.count, extreme,
+    const located found = {extreme, least_index(values + own.begin, 0, own.count, extreme,
                                                 indices ? indices + own.begin : indices,
                                                 header.first_index + own.begin, NULL)};
     return found;

@@ -128,6 +128,9 @@ INLINE void vec_interleave(vec_key *a, vec_key *b)
     vec_exchange(a, b, LANES / 2);
 }
 
+INLINE uint32_t wide_sign_bits(wide_bits v) { return (uint32_t)_mm256_movemask_pd((__m256d)v); }
+INLINE wide_real wide_sqrt(wide_real v) { return (wide_real)_mm256_sqrt_pd((__m256d)v); }
+
 INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
 {
     return (wide_real)_mm256_fmsub_pd((__m256d)a, (__m256d)b, (__m256d)product);

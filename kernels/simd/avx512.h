@@ -152,6 +152,9 @@ INLINE void vec_interleave(vec_key *a, vec_key *b)
     *a = lower;
 }
 
+INLINE uint32_t wide_sign_bits(wide_bits v) { return _mm512_movepi64_mask((__m512i)v); }
+INLINE wide_real wide_sqrt(wide_real v) { return (wide_real)_mm512_sqrt_pd((__m512d)v); }
+
 INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
 {
     return (wide_real)_mm512_fmsub_pd((__m512d)a, (__m512d)b, (__m512d)product);

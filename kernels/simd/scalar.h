@@ -65,6 +65,9 @@ INLINE wide_bits wide_load(const elem_bits *values)
 #endif
 }
 
+INLINE uint32_t wide_sign_bits(wide_bits v) { return (uint32_t)(v[0] >> 63); }
+INLINE wide_real wide_sqrt(wide_real v) { return (wide_real){__builtin_sqrt(v[0])}; }
+
 typedef uint32_t upper_max;
 
 INLINE upper_max upper_max_with(upper_max so_far, wide_bits v)

@@ -16,6 +16,7 @@
  *   vec_load_narrow            LANES integers of 1 or 2 bytes; for 32-bit elements, not in OpenCL
  *   nonzero_byte_bits          a bit for each of 16 bytes that is not zero; not in OpenCL
  *   wide_load                  WIDE_LANES elements, as the bits of int64_t or double
+ *   wide_sign_bits, wide_sqrt  a bit for the sign of each wide lane; square roots; not in OpenCL
  *   upper_max                  a running maximum of the upper halves of wide_bits, unsigned, with
  *                              upper_max_with and upper_max_total
  *   wide_product_error         a * b - product, rounded once; only if HAS_FMA
@@ -35,6 +36,10 @@
 
 #ifndef STREAMS_UNAIDED
 #define STREAMS_UNAIDED false
+#endif
+
+#ifndef wide_subtract_aside
+#define wide_subtract_aside(a, b) ((a) - (b))
 #endif
 
 INLINE vec_bits vec_splat(elem_bits value)

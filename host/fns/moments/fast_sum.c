@@ -34,10 +34,9 @@ static device_job plan(const combiner *self, const device_batch *batch)
 }
 
 /* In narrow cells it is summed exactly, which is quick enough to need no kernels of its own. */
-static digit_span digits(const combiner *self, const void *state, wide_sum *room)
+static void copy_sum(const combiner *self, const void *state, wide_sum *to)
 {
-    wide_sum_add_real(&self->cell.sum, room, *(const double *)state);
-    return wide_sum_digits(&self->cell.sum, room);
+    wide_sum_add_real(&self->cell.sum, to, *(const double *)state);
 }
 
 static void add_digits(const combiner *self, void *state, digit_span more)
@@ -68,7 +67,7 @@ static const combiner_steps steps = {.reset = reset,
                                      .extract = extract,
                                      .encode = encode_verbatim,
                                      .decode = decode_verbatim,
-                                     .digits = digits,
+                                     .copy_sum = copy_sum,
                                      .add_digits = add_digits,
                                      .plan = plan,
                                      .absorb = absorb};

@@ -20,9 +20,9 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     return SHEAF_OK;
 }
 
-static digit_span digits(const combiner *self, const void *state, wide_sum *room)
+static void copy_sum(const combiner *self, const void *state, wide_sum *to)
 {
-    return wide_sum_digits(&self->cell.sum, state);
+    wide_sum_add_digits(&self->cell.sum, to, wide_sum_digits(&self->cell.sum, state));
 }
 
 static void add_digits(const combiner *self, void *state, digit_span more)
@@ -32,7 +32,7 @@ static void add_digits(const combiner *self, void *state, digit_span more)
 
 static sheaf_status merge(const combiner *self, void *state, const void *other)
 {
-    add_digits(self, state, digits(self, other, NULL));
+    copy_sum(self, other, state);
     return SHEAF_OK;
 }
 
@@ -40,7 +40,7 @@ static sheaf_status merge(const combiner *self, void *state, const void *other)
  */
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
 {
-    const digit_span d = digits(self, state, NULL);
+    const digit_span d = wide_sum_digits(&self->cell.sum, state);
     int64_t carried[REAL_CELLS(MOST_FACTORS)];
     size_t first = 0;
     size_t end = d.count;
@@ -148,7 +148,7 @@ static const combiner_steps steps = {.reset = reset,
                                      .merge = merge,
                                      .encode = encode,
                                      .decode = decode,
-                                     .digits = digits,
+                                     .copy_sum = copy_sum,
                                      .add_digits = add_digits,
                                      .equal = equal,
                                      .plan = plan,

@@ -1,4 +1,4 @@
-#include "keyed/on_device.h"
+#include "dispatch/on_device.h"
 
 #include <stdio.h>
 

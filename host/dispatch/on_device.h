@@ -1,6 +1,6 @@
-/* What groups and keys share on a device. */
-#ifndef SHEAF_KEYED_ON_DEVICE_H
-#define SHEAF_KEYED_ON_DEVICE_H
+/* What cells and keys share on a device. */
+#ifndef SHEAF_DISPATCH_ON_DEVICE_H
+#define SHEAF_DISPATCH_ON_DEVICE_H
 
 #include "dispatch/cpu.h"
 

@@ -1,0 +1,203 @@
+#include "cells/feed.h"
+
+sheaf_status feeder_begin(feeder *f, isa set, const sheaf_fn *fn, const input *in, size_t rows,
+                          size_t length)
+{
+    f->fn = fn;
+    f->isa = set;
+    f->length = round_up(length, KEEP_STEP);
+    for (size_t row = 0; row < rows; row++) {
+        TRY(tile_walk_of_length(&f->walks[row], set, fn, in, (span){0, in->count}, f->length,
+                                &f->tiles[row]));
+        f->walks[row].reader.looks_ahead = rows == 1;
+    }
+    TRY(buffer_reserve(&f->reals, 2 * rows * f->length * sizeof(double), 0));
+    return buffer_reserve(&f->missed, greater(rows * f->length, LONGEST_FEED) * sizeof(uint32_t),
+                          0);
+}
+
+void feeder_release(feeder *f)
+{
+    for (size_t row = 0; row < CELL_ROWS; row++)
+        buffer_release(&f->tiles[row]);
+    buffer_release(&f->reals);
+    buffer_release(&f->missed);
+}
+
+static tile_reader *reader_at(feeder *f, size_t row, uint64_t position)
+{
+    tile_reader *r = &f->walks[row].reader;
+    if (r->position != position)
+        tile_reader_seek(r, position);
+    return r;
+}
+
+tile feeder_read(feeder *f, size_t row, uint64_t position, size_t count)
+{
+    return read_tile_with_gaps(reader_at(f, row, position), count, f->walks[row].keep);
+}
+
+tile feeder_read_packed(feeder *f, uint64_t position, size_t count)
+{
+    return read_tile(reader_at(f, 0, position), count);
+}
+
+size_t feeder_piece(feeder *f, uint64_t position, uint64_t count)
+{
+    return lesser(lesser(count, f->length),
+                  f->walks->by_rows ? left_in_row(reader_at(f, 0, position)) : count);
+}
+
+static const void *as_reals(feeder *f, const tile *t, const void *values, sheaf_type type,
+                            size_t place)
+{
+    double *room = (double *)f->reals.bytes + place * f->length;
+    if (type == SHEAF_F64)
+        return values;
+    kernels_for(t->isa, type)
+        ->to_reals(values, t->count, type != SHEAF_U64, room, own_stream(values));
+    return room;
+}
+
+/* The type of x as the kernels of a column take it. */
+static sheaf_type kernel_type(const column *c)
+{
+    if (!holds_sums(c))
+        return type_in(c);
+    return type_in(c) == SHEAF_F32 && form_of(c)->powers.x > 0 ? SHEAF_F32 : SHEAF_F64;
+}
+
+static const cell_kernels *kernels_of(const feeder *f, const column *c)
+{
+    return kernels_for(f->isa, kernel_type(c))->cells;
+}
+
+/* An integer that a double cannot hold becomes NaN, which is a miss, and is spilled from the tile.
+ */
+static cell_row row_for(feeder *f, const column *c, const tile *t, size_t row)
+{
+    cell_row r = {t->values,      NULL,    t->indices,
+                  t->first_index, t->keep, tile_lookahead(t, kernel_type(c))};
+    if (!holds_sums(c))
+        return r;
+    if (form_of(c)->powers.y > 0)
+        r.y = as_reals(f, t, t->second, t->second_type, 2 * row + 1);
+    if (form_of(c)->powers.x == 0)
+        r.x = r.y;
+    else if (type_in(c) != kernel_type(c))
+        r.x = as_reals(f, t, t->values, type_in(c), 2 * row);
+    return r;
+}
+
+static sheaf_status spill_value(column *c, size_t cell, const tile *t, size_t i)
+{
+    return spill_add_product(&c->spills, cell, form_of(c),
+                             product_at(monomial_of(form_of(c), t), i));
+}
+
+static sheaf_status column_across(feeder *f, column *c, size_t first, preparer *prepared,
+                                  size_t row_count)
+{
+    const tile *tiles[CELL_ROWS];
+    cell_row rows[CELL_ROWS];
+    uint32_t *missed = (uint32_t *)f->missed.bytes;
+    const size_t count = prepared->source->count;
+    for (size_t r = 0; r < row_count; r++) {
+        tiles[r] = prepare_for(&prepared[r], c->store);
+        rows[r] = row_for(f, c, tiles[r], r);
+    }
+    if (!holds_sums(c)) {
+        kernels_of(f, c)->extremes_across(extremes_from(c, first), rows, row_count, count);
+        return SHEAF_OK;
+    }
+    const size_t misses =
+        kernels_of(f, c)->sum_across(sums_from(c, first), rows, row_count, count, missed);
+    f->report.spilled += misses;
+    for (size_t m = 0; m < misses; m++) {
+        const size_t i = missed[m] / CELL_ROWS;
+        if (spill_value(c, first + i, tiles[missed[m] % CELL_ROWS], i) != SHEAF_OK) {
+            f->failure = (feed_failure){c, missed + m, misses - m};
+            return SHEAF_ERR_MEMORY;
+        }
+    }
+    return SHEAF_OK;
+}
+
+sheaf_status feed_across(feeder *f, narrow_cells *cells, size_t first, const tile *rows,
+                         size_t row_count, feed_parts parts)
+{
+    preparer prepared[CELL_ROWS];
+    for (size_t r = 0; r < row_count; r++)
+        prepare_begin(&prepared[r], f->fn, &rows[r], f->walks[r].room);
+    EACH_COLUMN (c, cells)
+        if (parts & (holds_sums(c) ? FEED_SUMS_AND_COUNTS : FEED_EXTREMES))
+            TRY(column_across(f, c, first, prepared, row_count));
+    if (!(parts & FEED_SUMS_AND_COUNTS))
+        return SHEAF_OK;
+    for (size_t r = 0; r < row_count && f->walks->reader.in->is_filtered; r++)
+        kernels_for(f->isa, SHEAF_F64)
+            ->cells->count_across(cells->counts.own + first, rows[r].keep, rows->count, 1);
+    f->report.across += row_count * rows->count;
+    return SHEAF_OK;
+}
+
+/* A run that misses is summed again by the kernels of a wide sum, which take any range. */
+static sheaf_status spill_run(feeder *f, column *c, size_t cell, const tile *t, size_t begin,
+                              size_t end)
+{
+    const tile run = tile_slice(t, type_in(c), begin, end - begin);
+    f->report.spilled += run.count;
+    wide_sum_reset(form_of(c), &f->room.sum);
+    wide_sum_add_tile(form_of(c), &f->room.sum, &run);
+    return spill_add_digits(&c->spills, cell, wide_sum_digits(form_of(c), &f->room.sum));
+}
+
+sheaf_status feed_runs(feeder *f, narrow_cells *cells, size_t first, const tile *t,
+                       const uint32_t *ends, size_t runs)
+{
+    uint32_t *missed = (uint32_t *)f->missed.bytes;
+    preparer prepared;
+    prepare_begin(&prepared, f->fn, t, f->walks->room);
+    EACH_COLUMN (c, cells) {
+        const tile *own = prepare_for(&prepared, c->store);
+        const cell_row row = row_for(f, c, own, 0);
+        if (!holds_sums(c)) {
+            kernels_of(f, c)->extremes_of_runs(extremes_from(c, first), &row, ends, runs);
+            continue;
+        }
+        const size_t misses =
+            kernels_of(f, c)->sum_runs(sums_from(c, first), &row, ends, runs, missed);
+        for (const uint32_t *run = missed; run < missed + misses; run++)
+            TRY(spill_run(f, c, first + *run, own, *run > 0 ? ends[*run - 1] : 0, ends[*run]));
+    }
+    const cpu_kernels *any = kernels_for(f->isa, SHEAF_I32);
+    for (size_t run = 0, begin = 0; run < runs; begin = ends[run++])
+        cells->counts.own[first + run] +=
+            t->keep ? any->count_kept(t->keep, begin, ends[run]) : ends[run] - begin;
+    f->report.in_runs += t->count;
+    return SHEAF_OK;
+}
+
+sheaf_status feed_scatter(feeder *f, narrow_cells *cells, const tile *t, const int64_t *numbers)
+{
+    uint32_t *missed = (uint32_t *)f->missed.bytes;
+    preparer prepared;
+    prepare_begin(&prepared, f->fn, t, f->walks->room);
+    EACH_COLUMN (c, cells) {
+        const tile *own = prepare_for(&prepared, c->store);
+        const cell_row row = row_for(f, c, own, 0);
+        if (!holds_sums(c)) {
+            kernels_of(f, c)->extremes_scattered(c->extremes, &row, numbers, t->count);
+            continue;
+        }
+        const size_t misses =
+            kernels_of(f, c)->sum_scattered(c->sums, &row, numbers, t->count, missed);
+        f->report.spilled += misses;
+        for (const uint32_t *i = missed; i < missed + misses; i++)
+            TRY(spill_value(c, (size_t)numbers[*i], own, *i));
+    }
+    for (size_t i = 0; i < t->count; i++)
+        cells->counts.own[numbers[i]]++;
+    f->report.scattered += t->count;
+    return SHEAF_OK;
+}

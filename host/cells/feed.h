@@ -1,0 +1,63 @@
+/* The three ways in which tiles reach narrow cells. A failure, which is a lack of memory for a
+ * spill, leaves the cells half changed. */
+#ifndef SHEAF_CELLS_FEED_H
+#define SHEAF_CELLS_FEED_H
+
+#include "cells/narrow.h"
+#include "core/prepare.h"
+#include "core/tile_walk.h"
+#include "dispatch/context.h"
+
+enum { LONGEST_FEED = 2048 }; /* in a tile */
+
+/* Where feeding across stopped: the columns before this one have taken the rows, and this one all
+ * but the values that are listed, as its kernel listed them. */
+typedef struct feed_failure {
+    const column *column;
+    const uint32_t *unspilled;
+    size_t count;
+} feed_failure;
+
+/* One thread's working memory. All zeros is one that can be released. */
+typedef struct feeder {
+    const sheaf_fn *fn;
+    isa isa;
+    size_t length;
+    tile_walk walks[CELL_ROWS];
+    buffer tiles[CELL_ROWS];
+    buffer reals, missed;
+    wide_room room;
+    feed_failure failure;
+    cell_report report;
+} feeder;
+
+/* For up to `rows` tiles at once, each of up to `length` values. */
+sheaf_status feeder_begin(feeder *f, isa set, const sheaf_fn *fn, const input *in, size_t rows,
+                          size_t length);
+void feeder_release(feeder *f);
+
+/* A tile with gaps, which lives until that row is read again. */
+tile feeder_read(feeder *f, size_t row, uint64_t position, size_t count);
+
+/* The same for the first row, with what is kept packed. */
+tile feeder_read_packed(feeder *f, uint64_t position, size_t count);
+
+/* How much of `count` from that position is best read as one tile. */
+size_t feeder_piece(feeder *f, uint64_t position, uint64_t count);
+
+typedef enum feed_parts { FEED_SUMS_AND_COUNTS = 1, FEED_EXTREMES = 2, FEED_ALL = 3 } feed_parts;
+
+/* Value i of each row goes to cell first + i. Rows without gaps are not counted unless the input
+ * has filters: all the cells then take as many values, and the caller counts those. */
+sheaf_status feed_across(feeder *f, narrow_cells *cells, size_t first, const tile *rows,
+                         size_t row_count, feed_parts parts);
+
+/* The values before ends[i], from the end before it, go to cell first + i. The last end is the
+ * tile's count. This and the next need cells with counts of their own. */
+sheaf_status feed_runs(feeder *f, narrow_cells *cells, size_t first, const tile *t,
+                       const uint32_t *ends, size_t runs);
+
+/* Value i of a tile without gaps goes to cell numbers[i]. */
+sheaf_status feed_scatter(feeder *f, narrow_cells *cells, const tile *t, const int64_t *numbers);
+
+#endif

@@ -1,0 +1,64 @@
+/* How an input's values fall into cells, and the order in which the cells are visited.
+ *
+ * Positions run through outer cells, then the values of a cell, and then inner cells. With one
+ * inner cell, each cell's values are a run. With more, they are rows that are added across the
+ * cells. */
+#ifndef SHEAF_CELLS_LAYOUT_H
+#define SHEAF_CELLS_LAYOUT_H
+
+#include "dispatch/cpu.h"
+
+#define MOST_CELLS ((size_t)1 << 40)
+
+/* The cell that is visited i-th has the number origin + i0 * strides[0] + ..., where i0, i1 and so
+ * on are the coordinates of i in the shape. */
+typedef struct cell_order {
+    size_t rank; /* 0 if that number is i */
+    size_t shape[SHEAF_MAX_RANK];
+    ptrdiff_t strides[SHEAF_MAX_RANK];
+    size_t origin;
+} cell_order;
+
+typedef struct cell_layout {
+    const sheaf_fn *fn;
+    input in;
+    size_t cell_count;
+    uint64_t length;           /* the values of each cell, unless there are offsets */
+    const sheaf_view *offsets; /* of groups, or null */
+    size_t inner;
+    bool on_cpu, is_narrow;
+    bool interleaves; /* the cells of neighbouring runs share cache lines */
+    cell_order order;
+} cell_layout;
+
+/* Counts the cells of a shape, and refuses too many. */
+sheaf_status count_cells(size_t rank, const size_t *shape, size_t *count);
+
+/* Gives its rank. */
+size_t kept_shape(const input *in, uint32_t kept, size_t *shape);
+
+/* For an input that has been checked and not yet arranged. The `kept` axes make the cells. Unless
+ * `keeps_order`, those are visited in the order of memory. */
+sheaf_status layout_of_axes(cell_layout *l, const sheaf_ctx *ctx, uint32_t kept, bool keeps_order);
+
+/* For an input of one axis, and offsets that have been checked. */
+void layout_of_groups(cell_layout *l, const sheaf_ctx *ctx, const sheaf_view *offsets);
+
+/* The first position of a run. */
+static inline uint64_t run_begin(const cell_layout *l, size_t cell)
+{
+    return l->offsets ? (uint64_t)integer_at(l->offsets->data, width_of(l->offsets->type), cell)
+                      : l->length * cell;
+}
+
+/* Cells that are visited one after another, and whose numbers are evenly spaced. */
+typedef struct cell_numbers {
+    size_t first;
+    ptrdiff_t step;
+    size_t count;
+} cell_numbers;
+
+/* Of up to `most` cells, from the one that is visited `visited`-th. */
+cell_numbers numbers_from(const cell_order *order, size_t visited, size_t most);
+
+#endif

@@ -1,0 +1,86 @@
+/* Narrow cells: the states of one function for many cells, column by column. See common/cells.h.
+ * All that follows needs the default floating-point mode. */
+#ifndef SHEAF_CELLS_NARROW_H
+#define SHEAF_CELLS_NARROW_H
+
+#include "cells/spills.h"
+#include "core/state.h"
+
+/* One of the function's stores. It is a sum or an extreme, as its combiner's cell form says. */
+typedef struct column {
+    const store *store;
+    sum_columns sums;
+    spills spills;
+    extreme_columns extremes;
+} column;
+
+typedef struct narrow_cells {
+    const sheaf_fn *fn;
+    size_t count;
+    cell_counts counts;
+    uint64_t most_count; /* in cells that outlive a call, no count is greater */
+    column columns[];    /* in the order of the function's stores */
+} narrow_cells;
+
+#define EACH_COLUMN(c, cells)                       \
+    for (column * (c) = (column *)(cells)->columns; \
+         (c) < (cells)->columns + (cells)->fn->store_count; (c)++)
+
+static inline bool holds_sums(const column *c) { return c->store->combiner->cell.kind == CELL_SUM; }
+static inline const sum_form *form_of(const column *c) { return &c->store->combiner->cell.sum; }
+static inline sheaf_type type_in(const column *c) { return c->store->combiner->tile_type; }
+
+/* The columns from one cell on. */
+static inline sum_columns sums_from(const column *c, size_t cell)
+{
+    return (sum_columns){c->sums.kind, c->sums.limbs + cell, c->sums.pitch};
+}
+
+static inline extreme_columns extremes_from(const column *c, size_t cell)
+{
+    const extreme_columns e = c->extremes;
+    return (extreme_columns){e.op, (char *)e.values + cell * width_of(type_in(c)),
+                             e.indices ? e.indices + cell : NULL};
+}
+
+static inline uint64_t count_of(const narrow_cells *cells, size_t cell)
+{
+    return cells->counts.shared + (cells->counts.own ? cells->counts.own[cell] : 0);
+}
+
+/* Room for the wide sum of any column. */
+typedef union wide_room {
+    wide_sum sum;
+    char bytes[sizeof(wide_sum) + REAL_CELLS(2) * sizeof(int64_t)];
+} wide_room;
+
+/* Empty cells, which share one count. The function must outlive them. */
+sheaf_status narrow_create(const sheaf_fn *fn, size_t count, narrow_cells **cells);
+void narrow_free(narrow_cells *cells);
+size_t narrow_memory(const narrow_cells *cells);
+
+/* Gives each cell a count of its own, if it has none. */
+sheaf_status narrow_count_apart(narrow_cells *cells);
+
+/* Empty cells with counts of their own. They are the caller's to free even if this fails. */
+sheaf_status narrow_create_scratch(const sheaf_fn *fn, size_t count, narrow_cells **cells);
+
+/* Empties the first `count` cells. The others must be empty, or all share in `counts.shared`. */
+void narrow_reset(narrow_cells *cells, size_t count, bool keeps_memory);
+
+/* The column that holds one of a part's stores. */
+const column *column_for(const narrow_cells *cells, const store *s);
+
+/* Puts one column of a cell, or the whole cell, into a state. `room` is a wide sum that has been
+ * zeroed once. */
+void load_column(const column *c, size_t cell, state *into, wide_room *room);
+void narrow_load(const narrow_cells *cells, size_t cell, state *into, wide_room *room);
+
+/* Into an empty cell that has its own count. */
+sheaf_status narrow_store(narrow_cells *cells, size_t cell, const state *from, wide_room *room);
+
+/* Takes from the sum the doubles that are nearest to it, one after another. If that many doubles
+ * can hold the sum at all, nothing is left, and this gives true. */
+bool split_into_limbs(const sum_form *f, wide_sum *sum, size_t count, double *limbs);
+
+#endif

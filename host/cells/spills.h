@@ -1,0 +1,43 @@
+/* What a column of narrow sums could not hold. A cell's *spill* is a wide sum (common/wide.h) with
+ * only the digits that its terms have needed, so its size follows their range.
+ *
+ * Cells are in pages of SPILL_PAGE, and threads may work on different pages at once. */
+#ifndef SHEAF_CELLS_SPILLS_H
+#define SHEAF_CELLS_SPILLS_H
+
+#include "core/memory.h"
+#include "core/wide_sum.h"
+
+enum { SPILL_PAGE = 256 };
+
+typedef struct spill_page spill_page;
+
+typedef struct spills {
+    size_t page_count;
+    spill_page **pages; /* null where nothing has spilled */
+} spills;
+
+sheaf_status spills_begin(spills *s, size_t cells);
+void spills_release(spills *s);
+size_t spills_memory(const spills *s);
+
+/* Empties them, and keeps the pages' memory if asked to. */
+void spills_clear(spills *s, bool keeps_memory);
+
+/* The first cell from `cell` on that has a spill, or else `end`. */
+size_t next_spill(const spills *s, size_t cell, size_t end);
+
+/* Of a cell that has one. It lives until the page next changes. */
+digit_span spill_digits(const spills *s, size_t cell);
+
+/* Makes room, so that adding these digits cannot fail. The digits must not be those of the page. */
+sheaf_status spill_reserve(spills *s, size_t cell, digit_span more);
+sheaf_status spill_add_digits(spills *s, size_t cell, digit_span more);
+
+sheaf_status spill_add_real(spills *s, size_t cell, const sum_form *f, double value);
+sheaf_status spill_add_product(spills *s, size_t cell, const sum_form *f, product p);
+
+/* Takes back a product that was added. */
+void spill_subtract_product(spills *s, size_t cell, const sum_form *f, product p);
+
+#endif

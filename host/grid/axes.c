@@ -1,0 +1,62 @@
+/* Combines along axes in one call. Each strip is extracted while it is in the cache, so the states
+ * of all the cells never exist at once. */
+#include "cells/combine.h"
+#include "grid/cell_output.h"
+#include "grid/grid.h"
+#include "simd/float_mode.h"
+
+typedef struct along_axes {
+    const cell_layout *layout;
+    cell_output output;
+} along_axes;
+
+sheaf_status check_axes(cell_layout *l, const sheaf_view *values, uint32_t axes,
+                        const sheaf_add_options *options, uint32_t *kept)
+{
+    *kept = ~axes;
+    TRY(input_check(&l->in, l->fn, values, options, (grouping){.unnumbered_axes = *kept}));
+    if (axes >> l->in.rank != 0)
+        return FAIL(SHEAF_ERR_ARGUMENT, "there is no axis %u: the values have rank %zu",
+                    bits_in(axes) - 1, l->in.rank);
+    return SHEAF_OK;
+}
+
+static sheaf_status extract_strip(void *shared, size_t worker, const strip *s)
+{
+    const along_axes *a = shared;
+    extractor *x = &a->output.extractors[worker];
+    for (size_t done = 0; done < s->count;) {
+        const cell_numbers n =
+            numbers_from(&a->layout->order, s->first + done, s->narrow ? s->count - done : 1);
+        char *row = row_of(&a->output, n.first);
+        TRY(s->narrow ? extract_narrow(x, s->narrow, done, n.count, row, n.step)
+                      : extract_state(x, s->states[done], row));
+        done += n.count;
+    }
+    return SHEAF_OK;
+}
+
+/* Every row will be written again. */
+static void restart(void *shared) {}
+
+sheaf_status sheaf_combine_axes(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view values,
+                                uint32_t axes, const sheaf_add_options *options, sheaf_output *out)
+{
+    REQUIRE(fn);
+    REQUIRE(out);
+    cell_layout l = {fn};
+    along_axes a = {&l};
+    uint32_t kept = 0;
+    TRY(ctx_resolve(&ctx));
+    TRY(check_axes(&l, &values, axes, options, &kept));
+    TRY(layout_of_axes(&l, ctx, kept, false));
+
+    const float_mode callers = float_mode_enter();
+    sheaf_status status =
+        cell_output_begin(&a.output, ctx, fn, NULL, l.cell_count, workers_for(ctx, &l), out);
+    if (status == SHEAF_OK)
+        status =
+            combine_cells(ctx, &l, a.output.workers, &(strip_sink){extract_strip, restart, &a});
+    float_mode_leave(callers);
+    return cell_output_end(&a.output, ctx, status);
+}

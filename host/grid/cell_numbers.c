@@ -1,0 +1,24 @@
+#include <inttypes.h>
+
+#include "grid/scatter.h"
+
+sheaf_status cell_numbers_of(const sheaf_grid *grid, const input *in, const tile *t, int64_t *room,
+                             const int64_t **numbers)
+{
+    const sheaf_type type = in->streams[STREAM_KEY].type;
+    const size_t width = width_of(type);
+    uint64_t greatest = 0;
+    for (size_t i = 0; type == SHEAF_I32 && i < t->count; i++)
+        room[i] = ((const int32_t *)t->keys)[i];
+    for (size_t i = 0; type != SHEAF_I32 && width < sizeof *room && i < t->count; i++)
+        room[i] = (int64_t)integer_value(type, (const char *)t->keys + i * width);
+    *numbers = width == sizeof *room ? t->keys : room;
+    for (size_t i = 0; i < t->count; i++)
+        greatest = greater(greatest, (uint64_t)(*numbers)[i]);
+    if (t->count == 0 || greatest < grid->count)
+        return SHEAF_OK;
+    const bool is_negative = !is_unsigned(type) && greatest > INT64_MAX;
+    return FAIL(SHEAF_ERR_ARGUMENT,
+                "the cell number %s%" PRIu64 " is out of range: the grid has %zu cells",
+                is_negative ? "-" : "", is_negative ? 0 - greatest : greatest, grid->count);
+}

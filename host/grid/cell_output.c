@@ -1,0 +1,41 @@
+#include "grid/cell_output.h"
+
+sheaf_status cell_output_begin(cell_output *o, const sheaf_ctx *ctx, const sheaf_fn *fn,
+                               const part *only, size_t cells, size_t workers, sheaf_output *out)
+{
+    const part *parts = only ? only : fn->parts;
+    const size_t part_count = only ? 1 : fn->part_count;
+    size_t bytes = 0;
+    *o = (cell_output){out};
+    TRY(results_begin(&(results){0}, out));
+    TRY(check_result_type(parts, part_count, out->type));
+    if (__builtin_mul_overflow(cells, row_length(parts, part_count), &o->count) ||
+        __builtin_mul_overflow(o->count, width_of(out->type), &bytes))
+        return FAIL(SHEAF_ERR_ARGUMENT, "the results of %zu cells take 2^64 bytes or more", cells);
+    if (o->count > out->capacity)
+        return output_expect(out, o->count, "results");
+    TRY(buffer_reserve(&o->rows, greater(bytes, 1), 0));
+    o->extractors = allocate(workers * sizeof *o->extractors);
+    if (!o->extractors)
+        return SHEAF_ERR_MEMORY;
+    o->workers = workers;
+    for (size_t i = 0; i < workers; i++)
+        TRY(extractor_begin(&o->extractors[i], ctx->isa, fn, parts, part_count, out->type));
+    return SHEAF_OK;
+}
+
+sheaf_status cell_output_end(cell_output *o, sheaf_ctx *ctx, sheaf_status status)
+{
+    if (status == SHEAF_OK) {
+        o->out->count = o->count;
+        if (o->count > 0)
+            memcpy(o->out->data, o->rows.bytes, o->count * width_of(o->out->type));
+    }
+    for (extractor *x = o->extractors; o->workers > 0; x++, o->workers--) {
+        ctx_count_cells(ctx, &x->report);
+        extractor_release(x);
+    }
+    release(o->extractors);
+    buffer_release(&o->rows);
+    return status;
+}

@@ -1,0 +1,59 @@
+/* A grid's life. */
+#include "grid/grid.h"
+
+sheaf_status sheaf_grid_create(const sheaf_fn *fn, size_t rank, const size_t *shape,
+                               sheaf_grid **grid)
+{
+    REQUIRE(fn);
+    REQUIRE(grid);
+    if (rank > SHEAF_MAX_RANK)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the rank of the grid is %zu, and the limit is %d", rank,
+                    SHEAF_MAX_RANK);
+    if (rank > 0)
+        REQUIRE(shape);
+    size_t count = 0;
+    TRY(count_cells(rank, shape, &count));
+    sheaf_grid *made = allocate(sizeof *made);
+    if (!made)
+        return SHEAF_ERR_MEMORY;
+    *made = (sheaf_grid){fn_retain(fn), rank, count};
+    for (size_t axis = 0; axis < rank; axis++)
+        made->shape[axis] = shape[axis];
+    const sheaf_status status = fn->lacks_narrow_cells ? packed_create(fn, count, &made->packed)
+                                                       : narrow_create(fn, count, &made->narrow);
+    if (status == SHEAF_OK)
+        *grid = made;
+    else
+        sheaf_grid_free(made);
+    return status;
+}
+
+void sheaf_grid_free(sheaf_grid *grid)
+{
+    if (!grid)
+        return;
+    narrow_free(grid->narrow);
+    packed_free(grid->packed);
+    sheaf_fn_free(grid->fn);
+    release(grid);
+}
+
+void sheaf_grid_reset(sheaf_grid *grid)
+{
+    if (grid && grid->narrow)
+        narrow_reset(grid->narrow, grid->count, false);
+    else if (grid)
+        packed_reset(grid->packed);
+}
+
+const sheaf_fn *sheaf_grid_fn(const sheaf_grid *grid) { return grid ? grid->fn : NULL; }
+size_t sheaf_grid_rank(const sheaf_grid *grid) { return grid ? grid->rank : 0; }
+const size_t *sheaf_grid_shape(const sheaf_grid *grid) { return grid ? grid->shape : NULL; }
+
+size_t sheaf_grid_memory(const sheaf_grid *grid)
+{
+    if (!grid)
+        return 0;
+    return sizeof *grid +
+           (grid->narrow ? narrow_memory(grid->narrow) : packed_memory(grid->packed));
+}

@@ -1,0 +1,93 @@
+/* Scatters values into a grid. Each thread fills narrow cells of its own, which are then merged. */
+#include "grid/scatter.h"
+
+#include "cells/merge.h"
+#include "dispatch/on_device.h"
+#include "dispatch/team.h"
+#include "simd/float_mode.h"
+
+enum { CELLS_WORTH_A_SORTED_VALUE = 8 };
+
+typedef struct worker {
+    _Alignas(BLOCK_ALIGNMENT) feeder feeder;
+    narrow_cells *cells;
+} worker;
+
+typedef struct scattering {
+    const sheaf_grid *grid;
+    const input *in;
+    isa isa;
+    size_t worker_count;
+    worker *workers;
+} scattering;
+
+static sheaf_status scatter_share(void *shared, size_t number)
+{
+    const scattering *s = shared;
+    const span own = even_share(s->in->count, number, s->worker_count);
+    worker *w = &s->workers[number];
+    int64_t room[LONGEST_FEED];
+    TRY(narrow_create_scratch(s->grid->fn, s->grid->count, &w->cells));
+    TRY(feeder_begin(&w->feeder, s->isa, s->grid->fn, s->in, 1, lesser(own.count, LONGEST_FEED)));
+    for (uint64_t done = 0; done < own.count;) {
+        const size_t count = feeder_piece(&w->feeder, own.begin + done, own.count - done);
+        const tile t = feeder_read_packed(&w->feeder, own.begin + done, count);
+        const int64_t *numbers = NULL;
+        TRY(cell_numbers_of(s->grid, s->in, &t, room, &numbers));
+        TRY(feed_scatter(&w->feeder, w->cells, &t, numbers));
+        done += count;
+    }
+    return SHEAF_OK;
+}
+
+static sheaf_status scatter_into_all(sheaf_ctx *ctx, sheaf_grid *grid, const input *in)
+{
+    const size_t workers =
+        lesser(threads_for(ctx, in->count), in->count / greater(4 * grid->count, 1) + 1);
+    scattering s = {grid, in, ctx->isa, workers, allocate(workers * sizeof(worker))};
+    if (!s.workers)
+        return SHEAF_ERR_MEMORY;
+    sheaf_status status = team_run(workers, scatter_share, &s);
+    for (size_t i = 1; i < workers && status == SHEAF_OK; i++)
+        status = narrow_merge(s.workers->cells, s.workers[i].cells, (stretch){0, 0, grid->count},
+                              ctx->isa);
+    if (status == SHEAF_OK)
+        status = narrow_commit(grid->narrow, s.workers->cells, &(size_t){0}, grid->count, ctx->isa);
+    for (worker *w = s.workers; w < s.workers + workers; w++) {
+        if (status == SHEAF_OK)
+            ctx_count_cells(ctx, &w->feeder.report);
+        feeder_release(&w->feeder);
+        narrow_free(w->cells);
+    }
+    release(s.workers);
+    return status;
+}
+
+sheaf_status sheaf_grid_scatter(sheaf_ctx *ctx, sheaf_grid *grid, sheaf_view cells,
+                                sheaf_view values, const sheaf_add_options *options)
+{
+    REQUIRE(grid);
+    input in;
+    TRY(ctx_resolve(&ctx));
+    if (!is_integer(cells.type))
+        return FAIL(SHEAF_ERR_ARGUMENT, "cell numbers are integers, not %s",
+                    label_of(cells.type).text);
+    TRY(input_prepare(&in, grid->fn, &values, options,
+                      (grouping){&cells, .role_of_keys = "array of cell numbers"}));
+    if (in.count == 0)
+        return SHEAF_OK;
+    if (!runs_on_cpu(ctx, &in))
+        return FAIL(SHEAF_ERR_UNSUPPORTED, "scattering has no OpenCL kernel: it needs data in host "
+                                           "memory, and a context with the CPU");
+
+    const bool are_few =
+        in.count <= LONGEST_SORTED_BATCH && in.count < grid->count / CELLS_WORTH_A_SORTED_VALUE;
+    const float_mode callers = float_mode_enter();
+    const sheaf_status status = (grid->packed ? scatter_into_packed
+                                 : are_few    ? scatter_into_few
+                                              : scatter_into_all)(ctx, grid, &in);
+    float_mode_leave(callers);
+    if (status == SHEAF_OK)
+        ctx_count_cpu(ctx, in.count);
+    return status;
+}

@@ -1,0 +1,105 @@
+/* Fills one table. The build compiles this file for each instruction set and element type. */
+#include "cpu/cell_kernels.h"
+
+#include "cpu/cell_extremes.h"
+
+/* A constant kind or operation gives each a loop of its own. */
+#define AS_KIND(kind, c) ((sum_columns){kind, (c).limbs, (c).pitch})
+#define BY_KIND(kernel, c, ...)                                                     \
+    ((c).kind == SUM_OF_VALUES    ? kernel(AS_KIND(SUM_OF_VALUES, c), __VA_ARGS__)  \
+     : (c).kind == SUM_OF_SQUARES ? kernel(AS_KIND(SUM_OF_SQUARES, c), __VA_ARGS__) \
+                                  : kernel(AS_KIND(SUM_OF_PRODUCTS, c), __VA_ARGS__))
+#define BY_OP(kernel, c, ...)                                                                   \
+    ((c).op == OP_MIN ? kernel((extreme_columns){OP_MIN, (c).values, (c).indices}, __VA_ARGS__) \
+                      : kernel((extreme_columns){OP_MAX, (c).values, (c).indices}, __VA_ARGS__))
+
+static void best_across(extreme_columns c, const cell_row *rows, size_t row_count, size_t count)
+{
+    BY_OP(extremes_across, c, rows, row_count, count);
+}
+
+static void best_of_runs(extreme_columns c, const cell_row *row, const uint32_t *ends, size_t runs)
+{
+    BY_OP(extremes_of_runs, c, *row, ends, runs);
+}
+
+static void best_scattered(extreme_columns c, const cell_row *row, const int64_t *cells,
+                           size_t count)
+{
+    BY_OP(offer_row, c, *row, cells, count);
+}
+
+#if ELEM_FLOAT
+#include "cpu/cell_sums.h"
+
+static size_t add_rows(sum_columns c, const cell_row *rows, size_t row_count, size_t count,
+                       uint32_t *missed)
+{
+    if (c.kind == SUM_OF_VALUES && row_count == CELL_ROWS)
+        return sum_across(AS_KIND(SUM_OF_VALUES, c), rows, CELL_ROWS, count, missed);
+    if (c.kind == SUM_OF_VALUES && row_count == 1)
+        return sum_across(AS_KIND(SUM_OF_VALUES, c), rows, 1, count, missed);
+    return BY_KIND(sum_across, c, rows, row_count, count, missed);
+}
+
+static size_t add_runs(sum_columns c, const cell_row *row, const uint32_t *ends, size_t runs,
+                       uint32_t *missed)
+{
+    return BY_KIND(sum_runs, c, *row, ends, runs, missed);
+}
+
+static size_t add_scattered(sum_columns c, const cell_row *row, const int64_t *cells, size_t count,
+                            uint32_t *missed)
+{
+    return BY_KIND(sum_scattered, c, *row, cells, count, missed);
+}
+#endif
+
+#if ELEM_FLOAT && ELEM_BITS == 64
+#include "cpu/estimate.h"
+
+static void count_across(uint64_t *counts, const uint16_t *keep, size_t count, uint64_t amount)
+{
+    size_t i = 0;
+    for (; i + KEEP_STEP <= count; i += KEEP_STEP) {
+        const uint16_t bits = keep ? keep[i / KEEP_STEP] : UINT16_MAX;
+        UNROLL
+        for (size_t k = 0; k < KEEP_STEP; k += LANES)
+            vec_store(counts + i + k, vec_load(counts + i + k) +
+                                          vec_keep(vec_splat(amount), vec_splat(0), bits, k));
+    }
+    for (; i < count; i++)
+        counts[i] += !keep || is_kept(keep, i) ? amount : 0;
+}
+
+static size_t add_cells(sum_columns c, sum_columns from, size_t count, uint32_t *missed)
+{
+    return c.kind == SUM_OF_VALUES ? merge_sums(AS_KIND(SUM_OF_VALUES, c), from, count, missed)
+                                   : merge_sums(AS_KIND(SUM_OF_PRODUCTS, c), from, count, missed);
+}
+
+static bool round_cells(formula f, const sum_columns *sums, cell_counts counts, size_t count,
+                        bool is_for_narrower, double *results)
+{
+    return f.kind == FORMULA_MEAN
+               ? estimate_cells((formula){FORMULA_MEAN}, sums, counts, count, is_for_narrower,
+                                results)
+               : estimate_cells(f, sums, counts, count, is_for_narrower, results);
+}
+#endif
+
+const cell_kernels PASTE(KERNEL_TABLE, _cells) = {
+    .extremes_across = best_across,
+    .extremes_of_runs = best_of_runs,
+    .extremes_scattered = best_scattered,
+#if ELEM_FLOAT
+    .sum_across = add_rows,
+    .sum_runs = add_runs,
+    .sum_scattered = add_scattered,
+#endif
+#if ELEM_FLOAT && ELEM_BITS == 64
+    .count_across = count_across,
+    .merge_sums = add_cells,
+    .estimate = round_cells,
+#endif
+};

@@ -1,0 +1,263 @@
+/* The ways to feed narrow sums. x is of this compilation's type, and y is doubles.
+ *
+ * What a cell cannot take exactly is a *miss*: it leaves the cell's sum as it was, and is listed in
+ * `missed` for the host to spill. Each kernel returns the number of misses. */
+#ifndef SHEAF_CPU_CELL_SUMS_H
+#define SHEAF_CPU_CELL_SUMS_H
+
+#include "cpu/filter.h"
+#include "cpu/limbs.h"
+
+#define LINE_ELEMENTS (CACHE_LINE / sizeof(elem_bits))
+
+INLINE wide_real x_of(const cell_row *row, size_t i, size_t count)
+{
+    const elem_bits *x = (const elem_bits *)row->x + i;
+    return AS(wide_real, count == WIDE_LANES ? wide_load(x) : wide_load_some(x, count));
+}
+
+INLINE wide_real y_of(sum_kind kind, const cell_row *row, size_t i, size_t count)
+{
+    return kind == SUM_OF_PRODUCTS ? reals_load(row->y + i, count) : wide_of(0);
+}
+
+/* Lists first + lane * step for each lane with a bit, and gives the end of the list. */
+INLINE uint32_t *list_lanes(uint32_t *list, uint32_t bits, size_t first, size_t step)
+{
+    for (; bits != 0; bits &= bits - 1)
+        *list++ = (uint32_t)(first + (size_t)__builtin_ctz(bits) * step);
+    return list;
+}
+
+INLINE uint32_t add_carefully(sum_kind kind, limbs *l, wide_real x, wide_real y)
+{
+    limbs tried = renormalised(kind, *l);
+    const wide_bits faults = limbs_add(kind, &tried, x, y);
+    return limbs_accept(kind, l, tried, faults);
+}
+
+/* For the last few cells, and for a second try. */
+static uint32_t *add_across_carefully(sum_columns c, const cell_row *rows, size_t row_count,
+                                      size_t i, size_t count, uint32_t *missed)
+{
+    limbs l = limbs_load(c, i, count);
+    for (size_t r = 0; r < row_count; r++) {
+        const uint32_t bits =
+            add_carefully(c.kind, &l, x_of(&rows[r], i, count), y_of(c.kind, &rows[r], i, count));
+        missed = list_lanes(missed, bits & low_bits(count), i * CELL_ROWS + r, CELL_ROWS);
+    }
+    limbs_store(c, i, count, l);
+    return missed;
+}
+
+/* False, with nothing added, if any lane has a fault. */
+INLINE bool add_across(sum_columns c, const cell_row *rows, size_t row_count, size_t i)
+{
+    limbs l = limbs_load(c, i, WIDE_LANES);
+    wide_bits faults = ZERO_VECTOR;
+    for (size_t r = 0; r < row_count; r++)
+        faults |= limbs_add(c.kind, &l, x_of(&rows[r], i, WIDE_LANES),
+                            y_of(c.kind, &rows[r], i, WIDE_LANES));
+    if (fault_bits(faults) != 0)
+        return false;
+    limbs_store(c, i, WIDE_LANES, l);
+    return true;
+}
+
+/* The same for LANES cells of f32. A double holds the sum of CELL_ROWS of them exactly if their
+ * exponents lie close enough, so the limbs take only that sum. */
+INLINE bool add_across_presummed(sum_columns c, const cell_row *rows, size_t row_count, size_t i)
+{
+    enum { HALVES = LANES / WIDE_LANES, WIDEST_SPREAD = 53 - 24 - 3 };
+    _Static_assert(CELL_ROWS <= 1 << 3, "the sum needs three more bits");
+    vec_key greatest = ZERO_VECTOR;
+    vec_key least =
+        AS(vec_key, vec_splat(TOP_KEY)); /* less one, and wrapped so that zero is last */
+    wide_real sums[HALVES] = {ZERO_VECTOR};
+    for (size_t r = 0; r < row_count; r++) {
+        const vec_bits magnitudes = vec_load((const elem_bits *)rows[r].x + i) & ~SIGN_BIT;
+        greatest = vec_max(greatest, AS(vec_key, magnitudes));
+        least = vec_min(least, AS(vec_key, magnitudes + ~SIGN_BIT));
+        UNROLL
+        for (size_t h = 0; h < HALVES; h++)
+            sums[h] += x_of(&rows[r], i + h * WIDE_LANES, WIDE_LANES);
+    }
+    const vec_key spread = (greatest >> MANTISSA_BITS) -
+                           AS(vec_key, (AS(vec_bits, least) - ~SIGN_BIT) >> MANTISSA_BITS);
+    limbs l[HALVES];
+    wide_bits faults = ZERO_VECTOR;
+    UNROLL
+    for (size_t h = 0; h < HALVES; h++) {
+        l[h] = limbs_load(c, i + h * WIDE_LANES, WIDE_LANES);
+        faults |= limbs_add(c.kind, &l[h], sums[h], sums[h]);
+    }
+    if ((fault_bits(faults) | vec_mask_bits(spread > WIDEST_SPREAD)) != 0)
+        return false;
+    UNROLL
+    for (size_t h = 0; h < HALVES; h++)
+        limbs_store(c, i + h * WIDE_LANES, WIDE_LANES, l[h]);
+    return true;
+}
+
+/* Value i of each row goes to cell i. A miss is i * CELL_ROWS plus the row. */
+INLINE size_t sum_across(sum_columns c, const cell_row *given, size_t row_count, size_t count,
+                         uint32_t *missed)
+{
+    const bool presums = ELEM_BITS == 32 && c.kind == SUM_OF_VALUES;
+    const size_t step = presums ? LANES : WIDE_LANES;
+    cell_row rows[CELL_ROWS]; /* a copy, which the stores cannot alias */
+    uint32_t *next = missed;
+    size_t i = 0;
+    memcpy(rows, given, row_count * sizeof *rows);
+    for (; i + LINE_ELEMENTS <= count; i += LINE_ELEMENTS) {
+        for (size_t r = 0; r < row_count; r++)
+            prefetch_next(&rows[r].ahead, LINE_ELEMENTS);
+        for (size_t k = i; k < i + LINE_ELEMENTS; k += step)
+            if (!(presums ? add_across_presummed : add_across)(c, rows, row_count, k))
+                for (size_t h = k; h < k + step; h += WIDE_LANES)
+                    next = add_across_carefully(c, given, row_count, h, WIDE_LANES, next);
+    }
+    for (; i < count; i += WIDE_LANES)
+        next = add_across_carefully(c, given, row_count, i, lesser(WIDE_LANES, count - i), next);
+    return (size_t)(next - missed);
+}
+
+/* Each lane sums some of the values from `begin` to `end`, of a row of `count`. */
+INLINE wide_bits sum_in_lanes(sum_kind kind, cell_row *row, size_t begin, size_t end, size_t count,
+                              limbs *l)
+{
+    static const double lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    wide_bits faults = ZERO_VECTOR;
+    size_t i = begin;
+    for (; i + WIDE_LANES <= end; i += WIDE_LANES) {
+        prefetch_next(&row->ahead, WIDE_LANES);
+        faults |= limbs_add(kind, l, x_of(row, i, WIDE_LANES), y_of(kind, row, i, WIDE_LANES));
+    }
+    if (i == end)
+        return faults;
+    const size_t readable = lesser(WIDE_LANES, count - i);
+    const wide_bits own =
+        AS(wide_bits, reals_load(lane_numbers, WIDE_LANES) < (double)(int64_t)(end - i));
+    prefetch_next(&row->ahead, end - i);
+    return faults | limbs_add(kind, l, wide_select(own, x_of(row, i, readable), wide_of(0)),
+                              wide_select(own, y_of(kind, row, i, readable), wide_of(0)));
+}
+
+/* The values before ends[i], from the end before it, go to cell i. A miss is a whole run. The lanes
+ * of several runs are then summed together, with a run in each lane. */
+INLINE size_t sum_runs(sum_columns c, cell_row row, const uint32_t *ends, size_t runs,
+                       uint32_t *missed)
+{
+    uint32_t *next = missed;
+    for (size_t first = 0, begin = 0; first < runs; first += WIDE_LANES) {
+        const size_t count = lesser(WIDE_LANES, runs - first);
+        double partials[WIDE_LANES][MOST_LIMBS][WIDE_LANES]; /* by lane, limb and run */
+        uint64_t run_faults[WIDE_LANES];
+        for (size_t run = 0; run < WIDE_LANES; run++) {
+            const size_t end = run < count ? ends[first + run] : begin;
+            limbs l = {{ZERO_VECTOR}};
+            run_faults[run] =
+                fault_bits(sum_in_lanes(c.kind, &row, begin, end, ends[runs - 1], &l));
+            UNROLL
+            for (size_t j = 0; j < limbs_of(c.kind); j++)
+                for (size_t lane = 0; lane < WIDE_LANES; lane++)
+                    partials[lane][j][run] = l.limb[j][lane];
+            begin = end;
+        }
+
+        limbs cells = limbs_load(c, first, count);
+        limbs tried = renormalised(c.kind, cells);
+        wide_bits faults;
+        memcpy(&faults, run_faults, sizeof faults);
+        for (size_t lane = 0; lane < WIDE_LANES; lane++)
+            faults |= limbs_merge(
+                c.kind, &tried,
+                limbs_load((sum_columns){c.kind, partials[lane][0], WIDE_LANES}, 0, WIDE_LANES));
+        next = list_lanes(next, limbs_accept(c.kind, &cells, tried, faults) & low_bits(count),
+                          first, 1);
+        limbs_store(c, first, count, cells);
+    }
+    return (size_t)(next - missed);
+}
+
+/* `count` values that lie `step` apart, and whose cells differ. */
+INLINE uint32_t *scatter_lanes(sum_columns c, const cell_row *row, const int64_t *cells,
+                               size_t first, size_t step, size_t count, uint32_t *missed)
+{
+    limbs l = {{ZERO_VECTOR}};
+    wide_real x = ZERO_VECTOR;
+    wide_real y = ZERO_VECTOR;
+    UNROLL
+    for (size_t lane = 0; lane < count; lane++) {
+        const size_t i = first + lane * step;
+        elem_real value;
+        memcpy(&value, (const elem_bits *)row->x + i, sizeof value);
+        x[lane] = value;
+        y[lane] = c.kind == SUM_OF_PRODUCTS ? row->y[i] : 0;
+        UNROLL
+        for (size_t j = 0; j < limbs_of(c.kind); j++)
+            l.limb[j][lane] = c.limbs[j * c.pitch + (size_t)cells[i]];
+    }
+    limbs tried = l;
+    if (fault_bits(limbs_add(c.kind, &tried, x, y)) != 0) {
+        missed = list_lanes(missed, add_carefully(c.kind, &l, x, y) & low_bits(count), first, step);
+        tried = l;
+    }
+    UNROLL
+    for (size_t lane = 0; lane < count; lane++) {
+        UNROLL
+        for (size_t j = 0; j < limbs_of(c.kind); j++)
+            c.limbs[j * c.pitch + (size_t)cells[first + lane * step]] = tried.limb[j][lane];
+    }
+    return missed;
+}
+
+INLINE bool cells_differ(const int64_t *cells, size_t step)
+{
+    bool differ = true;
+    UNROLL
+    for (size_t a = 1; a < WIDE_LANES; a++) {
+        UNROLL
+        for (size_t b = 0; b < a; b++)
+            differ &= cells[a * step] != cells[b * step];
+    }
+    return differ;
+}
+
+/* Value i goes to cells[i]. A miss is i. The lanes take far parts of the row, so that neighbours
+ * with the same cell do not meet. */
+INLINE size_t sum_scattered(sum_columns c, cell_row row, const int64_t *cells, size_t count,
+                            uint32_t *missed)
+{
+    const size_t step = count / WIDE_LANES;
+    uint32_t *next = missed;
+    for (size_t i = 0; i < step; i++) {
+        prefetch_next(&row.ahead, WIDE_LANES);
+        if (cells_differ(cells + i, step))
+            next = scatter_lanes(c, &row, cells, i, step, WIDE_LANES, next);
+        else
+            for (size_t lane = 0; lane < WIDE_LANES; lane++)
+                next = scatter_lanes(c, &row, cells, i + lane * step, 0, 1, next);
+    }
+    for (size_t i = step * WIDE_LANES; i < count; i++)
+        next = scatter_lanes(c, &row, cells, i, 0, 1, next);
+    return (size_t)(next - missed);
+}
+
+/* Cell i of `from` goes to cell i. A miss is i. */
+INLINE size_t merge_sums(sum_columns c, sum_columns from, size_t count, uint32_t *missed)
+{
+    uint32_t *next = missed;
+    from.kind = c.kind;
+    for (size_t i = 0; i < count; i += WIDE_LANES) {
+        const size_t lanes = lesser(WIDE_LANES, count - i);
+        limbs l = limbs_load(c, i, lanes);
+        limbs tried = renormalised(c.kind, l);
+        const wide_bits faults = limbs_merge(c.kind, &tried, limbs_load(from, i, lanes));
+        next = list_lanes(next, limbs_accept(c.kind, &l, tried, faults) & low_bits(lanes), i, 1);
+        limbs_store(c, i, lanes, l);
+    }
+    return (size_t)(next - missed);
+}
+
+#endif
