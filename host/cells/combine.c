@@ -88,10 +88,6 @@ static sheaf_status fill_strip(const plan *p, worker *w, strip *s, size_t number
 {
     const cell_layout *l = p->layout;
     const uint64_t origin = goes_across(p) ? steps_before(p, number) : 0;
-    /* Short rows need room for copies of their cells. */
-    const size_t capacity = goes_across(p) ? lesser(LONGEST_FEED, l->length * l->inner) : p->length;
-    if (s->capacity == 0)
-        TRY(strip_begin(s, l->fn, l->is_narrow, capacity));
     strip_move_to(s, cells_before(p, number),
                   cells_before(p, number + 1) - cells_before(p, number));
     return strip_add(s, &w->feeder, l, begin - origin, end - origin);
@@ -133,12 +129,28 @@ static sheaf_status finish_cut_strips(const plan *p, isa set)
     return SHEAF_OK;
 }
 
+static sheaf_status begin_strip(const plan *p, strip *s)
+{
+    const cell_layout *l = p->layout;
+    /* Short rows need room for copies of their cells. */
+    TRY(strip_begin(s, l->fn, l->is_narrow,
+                    goes_across(p) ? lesser(LONGEST_FEED, l->length * l->inner) : p->length));
+    if (l->is_narrow && p->sink->is_final)
+        EACH_COLUMN (c, s->narrow)
+            TRY(holds_sums(c) ? spills_reserve_all(&c->spills, form_of(c)) : SHEAF_OK);
+    return SHEAF_OK;
+}
+
 static sheaf_status run(plan *p, isa set)
 {
     const cell_layout *l = p->layout;
     const size_t rows = goes_across(p) ? lesser(l->length, CELL_ROWS) : 1;
-    for (worker *w = p->workers; w < p->workers + p->worker_count; w++) {
+    for (size_t number = 0; number < p->worker_count; number++) {
+        worker *w = &p->workers[number];
         w->feeder.isa = set;
+        TRY(begin_strip(p, &w->open));
+        if (is_inside_strip(p, cut_before(p, number)))
+            TRY(begin_strip(p, &w->head));
         if (l->is_narrow && l->in.count > 0)
             TRY(feeder_begin(&w->feeder, set, l->fn, &l->in, rows,
                              lesser(l->in.count, LONGEST_FEED)));

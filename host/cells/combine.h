@@ -11,6 +11,7 @@ typedef struct strip_sink {
     /* Forgets all that was taken, since another device is about to do the work. */
     void (*restart)(void *shared);
     void *shared;
+    bool is_final; /* what it takes cannot be undone, so narrow cells get all their memory first */
     size_t strip_length; /* of full states, if the sink needs a particular one */
 } strip_sink;
 

@@ -26,7 +26,8 @@ sheaf_status extractor_begin(extractor *x, isa set, const sheaf_fn *fn, const pa
     x->isa = set;
     x->results.type = type;
     x->scratch = state_create(fn);
-    return x->scratch ? SHEAF_OK : SHEAF_ERR_MEMORY;
+    return x->scratch ? buffer_reserve(&x->empty_row, greater(x->row_bytes, 1), 0)
+                      : SHEAF_ERR_MEMORY;
 }
 
 void extractor_release(extractor *x)
@@ -74,10 +75,10 @@ static sheaf_status extract_parts(extractor *x, const state *s, char *row)
 /* Land is common, and all of it gives the same row. */
 static sheaf_status copy_empty(extractor *x, size_t offset, size_t bytes, char *to)
 {
-    if (!x->empty_row.bytes) {
-        TRY(buffer_reserve(&x->empty_row, greater(x->row_bytes, 1), 0));
+    if (!x->has_empty_row) {
         state_reset(x->scratch);
         TRY(extract_parts(x, x->scratch, x->empty_row.bytes));
+        x->has_empty_row = true;
     }
     memcpy(to, x->empty_row.bytes + offset, bytes);
     return SHEAF_OK;
@@ -142,6 +143,16 @@ static bool estimate_block(const extractor *x, const narrow_cells *cells, size_t
     return is_sure;
 }
 
+/* The column that already holds a part's results in the type that is wanted, or null. */
+static const char *results_in_place(const extractor *x, const narrow_cells *cells, const part *p)
+{
+    const combiner *c = p->combiner;
+    if (c->cell.kind != CELL_EXTREME || x->results.type != c->output)
+        return NULL;
+    const extreme_columns e = column_for(cells, p->stores)->extremes;
+    return e.indices ? (const char *)e.indices : c->tile_type == c->input ? e.values : NULL;
+}
+
 static sheaf_status extract_block(extractor *x, const narrow_cells *cells, size_t first,
                                   size_t count, const part *p, char *to, ptrdiff_t stride)
 {
@@ -156,11 +167,16 @@ static sheaf_status extract_block(extractor *x, const narrow_cells *cells, size_
         memcpy(to, estimates, count * sizeof *estimates);
         return SHEAF_OK;
     }
+    const char *ready = results_in_place(x, cells, p);
+    const size_t width = width_of(type);
+    const bool takes_estimates = has_formula && is_float(type);
     for (size_t i = 0; i < count; i++) {
         char *own = to + (ptrdiff_t)i * stride;
-        if (has_formula && is_float(type) &&
+        if (takes_estimates &&
             (is_sure || (!isnan(estimates[i]) && count_of(cells, first + i) > 0)))
-            store_bits(own, width_of(type), bits_of_real(type, estimates[i]));
+            store_bits(own, width, bits_of_real(type, estimates[i]));
+        else if (ready && count_of(cells, first + i) > 0)
+            store_bits(own, width, load_bits(ready + (first + i) * width, width));
         else
             TRY(extract_cell(x, cells, first + i, p, &estimates[i], own));
     }

@@ -15,7 +15,8 @@ typedef struct extractor {
     isa isa;
     results results;
     state *scratch;
-    buffer empty_row; /* made when it is first needed */
+    buffer empty_row;
+    bool has_empty_row; /* it is made when first needed, since making it can fail */
     wide_room room;
     cell_report report;
 } extractor;

@@ -1,5 +1,9 @@
 #include "cells/feed.h"
 
+/* Many rows at once keep memory busy with a few lines each, and short rows waste what is further.
+ */
+enum { AHEAD_IN_A_ROW = 4 * CACHE_LINE };
+
 sheaf_status feeder_begin(feeder *f, isa set, const sheaf_fn *fn, const input *in, size_t rows,
                           size_t length)
 {
@@ -89,12 +93,6 @@ static cell_row row_for(feeder *f, const column *c, const tile *t, size_t row)
     return r;
 }
 
-static sheaf_status spill_value(column *c, size_t cell, const tile *t, size_t i)
-{
-    return spill_add_product(&c->spills, cell, form_of(c),
-                             product_at(monomial_of(form_of(c), t), i));
-}
-
 static sheaf_status column_across(feeder *f, column *c, size_t first, preparer *prepared,
                                   size_t row_count)
 {
@@ -105,6 +103,8 @@ static sheaf_status column_across(feeder *f, column *c, size_t first, preparer *
     for (size_t r = 0; r < row_count; r++) {
         tiles[r] = prepare_for(&prepared[r], c->store);
         rows[r] = row_for(f, c, tiles[r], r);
+        if (row_count == CELL_ROWS)
+            rows[r].ahead = (lookahead){(uintptr_t)rows[r].x + AHEAD_IN_A_ROW, CACHE_LINE};
     }
     if (!holds_sums(c)) {
         kernels_of(f, c)->extremes_across(extremes_from(c, first), rows, row_count, count);
@@ -115,7 +115,8 @@ static sheaf_status column_across(feeder *f, column *c, size_t first, preparer *
     f->report.spilled += misses;
     for (size_t m = 0; m < misses; m++) {
         const size_t i = missed[m] / CELL_ROWS;
-        if (spill_value(c, first + i, tiles[missed[m] % CELL_ROWS], i) != SHEAF_OK) {
+        if (spill_add_term(&c->spills, first + i, form_of(c), tiles[missed[m] % CELL_ROWS], i) !=
+            SHEAF_OK) {
             f->failure = (feed_failure){c, missed + m, misses - m};
             return SHEAF_ERR_MEMORY;
         }
@@ -194,7 +195,7 @@ sheaf_status feed_scatter(feeder *f, narrow_cells *cells, const tile *t, const i
             kernels_of(f, c)->sum_scattered(c->sums, &row, numbers, t->count, missed);
         f->report.spilled += misses;
         for (const uint32_t *i = missed; i < missed + misses; i++)
-            TRY(spill_value(c, (size_t)numbers[*i], own, *i));
+            TRY(spill_add_term(&c->spills, (size_t)numbers[*i], form_of(c), own, *i));
     }
     for (size_t i = 0; i < t->count; i++)
         cells->counts.own[numbers[i]]++;

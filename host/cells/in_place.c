@@ -38,8 +38,9 @@ static sheaf_status add_share(void *shared, size_t number)
 
 /* If the limbs took the term, they can hold their old sum again. If they cannot, the spill took it.
  */
-static void take_back(column *c, size_t cell, product term, wide_room *room)
+static void take_back(column *c, size_t cell, const tile *t, size_t i, wide_room *room)
 {
+    const product term = product_at(monomial_of(form_of(c), t), i);
     const sum_columns sums = sums_from(c, cell);
     double limbs[MOST_LIMBS];
     product negated = term;
@@ -49,7 +50,7 @@ static void take_back(column *c, size_t cell, product term, wide_room *room)
     for (size_t j = 0; j < limbs_of(sums.kind); j++)
         wide_sum_add_real(form_of(c), &room->sum, sums.limbs[j * sums.pitch]);
     if (!term.finite || !split_into_limbs(form_of(c), &room->sum, limbs_of(sums.kind), limbs))
-        spill_subtract_product(&c->spills, cell, form_of(c), term);
+        spill_subtract_term(&c->spills, cell, form_of(c), t, i);
     else
         for (size_t j = 0; j < limbs_of(sums.kind); j++)
             sums.limbs[j * sums.pitch] = limbs[j];
@@ -64,13 +65,13 @@ static void take_back_tile(feeder *f, narrow_cells *cells, size_t first, const t
     EACH_COLUMN (c, cells) {
         if (!holds_sums(c))
             continue;
-        const monomial terms = monomial_of(form_of(c), prepare_for(&prepared, c->store));
+        const tile *own = prepare_for(&prepared, c->store);
         for (size_t i = 0, skipped = 0; i < t->count; i++) {
             if (c == stop.column && skipped < stop.count &&
                 stop.unspilled[skipped] == i * CELL_ROWS)
                 skipped++;
             else
-                take_back(c, first + i, product_at(terms, i), &f->room);
+                take_back(c, first + i, own, i, &f->room);
         }
         if (c == stop.column)
             return;

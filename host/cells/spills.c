@@ -42,6 +42,20 @@ sheaf_status spills_begin(spills *s, size_t cells)
     return s->pages ? SHEAF_OK : SHEAF_ERR_MEMORY;
 }
 
+sheaf_status spills_reserve_all(spills *s, const sum_form *f)
+{
+    enum { REACH_OF_A_TERM = 8 }; /* spills make room further above a term than its digits go */
+    s->reserved_digits = f->cell_count + REACH_OF_A_TERM;
+    const size_t capacity = SPILL_PAGE * words_of(s->reserved_digits);
+    for (spill_page **page = s->pages; page < s->pages + s->page_count; page++) {
+        buffer room = {0};
+        TRY(buffer_reserve(&room, sizeof **page + capacity * sizeof(int64_t), 0));
+        *page = (spill_page *)room.bytes;
+        **page = (spill_page){.capacity = capacity};
+    }
+    return SHEAF_OK;
+}
+
 void spills_clear(spills *s, bool keeps_memory)
 {
     for (spill_page **page = s->pages; page < s->pages + s->page_count; page++) {
@@ -126,7 +140,10 @@ static sheaf_status grow_spill(spills *s, size_t cell, size_t first, size_t end)
 {
     spill_page **page = &s->pages[cell / SPILL_PAGE];
     const spill *old = spill_in(*page, cell);
-    if (first < end) {
+    if (s->reserved_digits > 0) {
+        first = 0;
+        end = s->reserved_digits;
+    } else if (first < end) {
         first -= lesser(first, SPARE_DIGITS);
         end += SPARE_DIGITS;
     }
@@ -209,7 +226,11 @@ INLINE sheaf_status add_product(spills *s, size_t cell, int32_t origin, product 
     TRY(spill_for(s, cell, first, p.finite ? first + 2 * (size_t)words + 2 : 0, &own));
     if (p.finite) {
         p.negative ^= sign < 0;
-        wide_add_product(own->cells, origin - (int32_t)own->first * DIGIT_BITS, p, words);
+        origin -= (int32_t)own->first * DIGIT_BITS;
+        if (words == 1 && p.words[0] <= INT64_MAX)
+            wide_add_term(own->cells, origin, word_of(p, 0));
+        else
+            wide_add_product(own->cells, origin, p, words);
         note_adds(own, 1);
     } else {
         own->cells[CELL_PLUS_INFINITY] += sign * counts_as_plus_infinity(word_of(p, 0));
@@ -225,13 +246,18 @@ sheaf_status spill_add_real(spills *s, size_t cell, const sum_form *f, double va
                        (product){{t.magnitude}, t.exponent, t.negative, t.finite}, 1, 1);
 }
 
-sheaf_status spill_add_product(spills *s, size_t cell, const sum_form *f, product p)
+sheaf_status spill_add_term(spills *s, size_t cell, const sum_form *f, const tile *t, size_t i)
 {
-    return degree_in(f) == 1 ? add_product(s, cell, f->origin, p, 1, 1)
-                             : add_product(s, cell, f->origin, p, 2, 1);
+    if (f->type == SHEAF_F64 && is_plain_sum(f))
+        return spill_add_real(s, cell, f, ((const double *)t->values)[i]);
+    if (f->type == SHEAF_F64 && f->powers.x == 2)
+        return add_product(s, cell, f->origin, product_at((monomial){{t->values, KIND_F64, 2}}, i),
+                           2, 1);
+    return add_product(s, cell, f->origin, product_at(monomial_of(f, t), i), degree_in(f), 1);
 }
 
-void spill_subtract_product(spills *s, size_t cell, const sum_form *f, product p)
+void spill_subtract_term(spills *s, size_t cell, const sum_form *f, const tile *t, size_t i)
 {
-    (void)add_product(s, cell, f->origin, p, degree_in(f), -1); /* the room is there */
+    /* The room is there, so this cannot fail. */
+    (void)add_product(s, cell, f->origin, product_at(monomial_of(f, t), i), degree_in(f), -1);
 }

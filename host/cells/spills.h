@@ -14,12 +14,17 @@ typedef struct spill_page spill_page;
 
 typedef struct spills {
     size_t page_count;
-    spill_page **pages; /* null where nothing has spilled */
+    size_t reserved_digits; /* that every spill has, if all have been given room */
+    spill_page **pages;     /* null where nothing has spilled */
 } spills;
 
 sheaf_status spills_begin(spills *s, size_t cells);
 void spills_release(spills *s);
 size_t spills_memory(const spills *s);
+
+/* Gives every cell room for a spill of any range, so that nothing that follows can fail. The memory
+ * is not touched until it is used. */
+sheaf_status spills_reserve_all(spills *s, const sum_form *f);
 
 /* Empties them, and keeps the pages' memory if asked to. */
 void spills_clear(spills *s, bool keeps_memory);
@@ -35,9 +40,9 @@ sheaf_status spill_reserve(spills *s, size_t cell, digit_span more);
 sheaf_status spill_add_digits(spills *s, size_t cell, digit_span more);
 
 sheaf_status spill_add_real(spills *s, size_t cell, const sum_form *f, double value);
-sheaf_status spill_add_product(spills *s, size_t cell, const sum_form *f, product p);
+sheaf_status spill_add_term(spills *s, size_t cell, const sum_form *f, const tile *t, size_t i);
 
-/* Takes back a product that was added. */
-void spill_subtract_product(spills *s, size_t cell, const sum_form *f, product p);
+/* Takes back a term that was added. */
+void spill_subtract_term(spills *s, size_t cell, const sum_form *f, const tile *t, size_t i);
 
 #endif

@@ -1,6 +1,6 @@
 #include "core/filter.h"
 
-enum { FILTER_BLOCK = 2048, SHARES_OF_A_TEST = 4 };
+enum { FILTER_BLOCK = 2048 };
 
 /* The narrowest types have no kernels of their own, so they are tested once widened. */
 static void drop_narrow(const stream *s, isa set, const char *values, size_t count, uint16_t *keep)
@@ -13,40 +13,65 @@ static void drop_narrow(const stream *s, isa set, const char *values, size_t cou
         const char *block = values + done * width_of(s->type);
         widen(set, s->type, block, length, wide, own_stream(block));
         kernels_for(set, widened(s->type))
-            ->drop_missing(test, wide, length, keep + done / KEEP_STEP, own_stream(wide));
+            ->drop_missing(test, wide, length, keep + done / KEEP_STEP, 0, NULL, own_stream(wide));
     }
 }
 
-static void drop_missing(const stream *s, isa set, const char *values, size_t count, uint16_t *keep,
-                         upcoming *next)
+static const cpu_kernels *testing_kernels(const stream *s, isa set)
 {
-    const size_t width = width_of(s->type);
-    if (width < sizeof(int32_t))
-        drop_narrow(s, set, values, count, keep);
-    else
-        kernels_for(set, is_float(s->type) ? s->type : key_type_of(s->type))
-            ->drop_missing(
-                s->missing, values, count, keep,
-                lookahead_for(take_upcoming(next, SHARES_OF_A_TEST), values, count * width));
+    return kernels_for(set, is_float(s->type) ? s->type : key_type_of(s->type));
 }
 
-void find_kept(const input *in, isa set, const void *const *streams, size_t first, size_t count,
-               uint16_t *keep, upcoming *next)
+static void drop_invalid(const uint16_t *valid, size_t count, uint16_t *keep)
+{
+    for (size_t i = 0; i < divide_up(count, KEEP_STEP); i++)
+        keep[i] &= valid[i];
+}
+
+/* Sets a bit of `keep` for each element from `first` on that is kept. */
+static void find_kept(const input *in, isa set, const void *const *streams, size_t first,
+                      size_t count, uint16_t *keep, lookahead ahead)
 {
     memset(keep, 0xFF, keep_bytes(count));
-    for (size_t which = 0; which < STREAM_INDEX; which++) {
+    if (streams[STREAM_VALID])
+        drop_invalid((const uint16_t *)streams[STREAM_VALID] + first / KEEP_STEP, count, keep);
+    for (size_t which = 0; which <= STREAM_MASK; which++) {
         const stream *s = &in->streams[which];
-        if (s->type == 0)
+        if (!tests_values(s) && (which != STREAM_MASK || s->type == 0))
             continue;
-        const char *elements = (const char *)streams[which] + first * width_of(s->type);
-        if (is_flags(which))
+        const size_t width = width_of(s->type);
+        const char *elements = (const char *)streams[which] + first * width;
+        if (which == STREAM_MASK)
             kernels_for(set, SHEAF_I32)
-                ->keep_flagged(elements, width_of(s->type),
-                               which == STREAM_MASK && in->inverts_mask, count, keep);
-        else if (tests_values(s))
-            drop_missing(s, set, elements, count, keep,
-                         which == STREAM_VALUES ? next : &(upcoming){0});
+                ->keep_flagged(elements, width, in->inverts_mask, count, keep);
+        else if (width < sizeof(int32_t))
+            drop_narrow(s, set, elements, count, keep);
+        else
+            testing_kernels(s, set)->drop_missing(
+                s->missing, elements, count, keep, 0, NULL,
+                which == STREAM_VALUES && ahead.step > 0 ? ahead : own_stream(elements));
     }
+}
+
+void find_gaps(const input *in, const void *const *streams, tile *t, uint16_t *keep,
+               const uint64_t *gap, char *room)
+{
+    const stream *s = &in->streams[STREAM_VALUES];
+    const bool fills = gap && !streams[STREAM_MASK] && !streams[STREAM_VALID] &&
+                       !tests_values(&in->streams[STREAM_SECOND]);
+    const upcoming share = tests_values(s) ? take_upcoming(&t->next, fills ? 2 : 4) : (upcoming){0};
+    const lookahead ahead = lookahead_for(share, t->values, t->count * width_of(s->type));
+    if (fills) {
+        memset(keep, 0xFF, keep_bytes(t->count));
+        testing_kernels(s, t->isa)->drop_missing(s->missing, t->values, t->count, keep, *gap, room,
+                                                 ahead);
+        t->values = room;
+        t->in_gaps = gap;
+    } else {
+        find_kept(in, t->isa, streams, 0, t->count, keep, ahead);
+    }
+    t->gaps = t->count - kernels_for(t->isa, SHEAF_I32)->count_kept(keep, 0, t->count);
+    t->keep = t->gaps > 0 ? keep : NULL;
 }
 
 /* Each element is copied whether it is kept or not, which spares a branch that cannot be foreseen.
@@ -80,7 +105,7 @@ size_t pack_kept(const input *in, isa set, const void **streams, size_t count, c
         const size_t length = lesser(FILTER_BLOCK, count - first);
         uint16_t keep[FILTER_BLOCK / KEEP_STEP];
         size_t packed = 0;
-        find_kept(in, set, streams, first, length, keep, &(upcoming){0});
+        find_kept(in, set, streams, first, length, keep, (lookahead){0});
         for (size_t which = 0; which < ALL_STREAMS; which++) {
             const sheaf_type type = in->streams[which].type;
             if (type != 0 && !is_flags(which))

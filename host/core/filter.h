@@ -4,10 +4,11 @@
 
 #include "core/input.h"
 
-/* Sets a bit of `keep` for each element from `first` on that is kept. A pass over the values takes
- * a share of `next`. */
-void find_kept(const input *in, isa set, const void *const *streams, size_t first, size_t count,
-               uint16_t *keep, upcoming *next);
+/* Finds the gaps of a tile of these streams. `keep` is room for their bits. If only the values tell
+ * which are missing, and `gap` is not null, the same pass copies them to `room` with that in the
+ * gaps. */
+void find_gaps(const input *in, const void *const *streams, tile *t, uint16_t *keep,
+               const uint64_t *gap, char *room);
 
 /* Packs what is kept into the rooms, points the streams at those, and returns how many it is. */
 size_t pack_kept(const input *in, isa set, const void **streams, size_t count, char *const *rooms);

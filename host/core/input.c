@@ -197,6 +197,7 @@ static sheaf_status take_valid_bits(input *in, const uint8_t *bits, uint64_t fir
     if (first > INT64_MAX - in->count)
         return FAIL(SHEAF_ERR_ARGUMENT, "first_valid_bit, %" PRIu64 ", is too great", first);
     *s = (stream){SHEAF_U8, (const char *)bits, .origin = (int64_t)first};
+    s->covered = (extent){s->origin / 8, (int64_t)divide_up(first + in->count, 8)};
     number_densely(in, 0, s->strides);
     return SHEAF_OK;
 }
@@ -252,6 +253,14 @@ sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *valu
         input_arrange(in, axes, input_list_axes(in, UINT32_MAX, !g.keeps_order, axes),
                       g.keeps_order ? 0 : UINT32_MAX);
     return SHEAF_OK;
+}
+
+bool input_overlaps(const input *in, const sheaf_output *out)
+{
+    bool found = false;
+    for (const stream *s = in->streams; s < in->streams + ALL_STREAMS; s++)
+        found |= s->data && output_overlaps(out, s->data, s->covered);
+    return found;
 }
 
 bool input_is_resident(const input *in)

@@ -68,6 +68,9 @@ static inline bool tests_values(const stream *s)
     return s->missing.has_fill || s->missing.drops_nan;
 }
 
+/* Whether writing the output could change the input. */
+bool input_overlaps(const input *in, const sheaf_output *out);
+
 /* Whether any stream is in a device's buffer. */
 bool input_is_resident(const input *in);
 

@@ -42,7 +42,7 @@ static const void *rewrite(preparer *p, upcoming *next, const void *values, shea
                             t->count * width_of(from)));
         values = room;
     }
-    if (t->gaps == 0)
+    if (t->gaps == 0 || (values == t->values && t->in_gaps && *t->in_gaps == gap))
         return values;
     kernels_for(t->isa, to)
         ->blend(values, t->count, t->keep, gap, room,

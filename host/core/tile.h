@@ -28,6 +28,7 @@ typedef struct tile {
     size_t gaps;
     const uint16_t *keep; /* null if there are no gaps; see common/keep.h */
     upcoming next;
+    const uint64_t *in_gaps; /* the element that the gaps already hold, or null */
 } tile;
 
 /* Some of a tile of `type` that has no gaps, without its keys and times. */

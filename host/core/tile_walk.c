@@ -60,6 +60,7 @@ static void begin(tile_walk *w, isa set, const sheaf_fn *fn, const input *in, sp
 {
     w->reader = tile_reader_at(in, s.begin, set);
     w->reader.looks_ahead = !fn->lacks_gaps && !takes_one_pass(fn, in);
+    w->reader.gap = fn->store_count > 0 && !fn->converts ? &fn->stores->combiner->gap : NULL;
     w->left = s.count;
     w->length = length;
     w->by_rows = w->reader.plain_rows[STREAM_VALUES] &&

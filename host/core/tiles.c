@@ -50,17 +50,22 @@ static void refer_to_strings(const input *in, const void *offsets, size_t count,
     }
 }
 
-/* A byte for each bit, which is zero if the bit is. */
-static void expand_bits(const uint8_t *bits, int64_t first, int64_t step, size_t count, char *to)
+/* Copies `count` bits that lie `step` apart to those of `to` from `done` on. */
+static void copy_bits(const uint8_t *bits, int64_t first, int64_t step, size_t count, uint8_t *to,
+                      size_t done)
 {
     for (size_t i = 0; i < count;) {
-        const int64_t bit = first + (int64_t)i * step;
-        if (step != 1 || bit % 8 != 0 || count - i < 8) {
-            to[i++] = (char)(bits[bit / 8] >> bit % 8 & 1);
-            continue;
+        const uint64_t bit = (uint64_t)(first + (int64_t)i * step);
+        const size_t place = done + i;
+        if (step == 1 && place % 8 == 0 && count - i >= 64) {
+            const uint64_t above = bit % 8 == 0 ? 0 : (uint64_t)bits[bit / 8 + 8] << (64 - bit % 8);
+            store_bits(to + place / 8, 8, load_bits(bits + bit / 8, 8) >> bit % 8 | above);
+            i += 64;
+        } else {
+            const unsigned before = place % 8 == 0 ? 0 : to[place / 8];
+            to[place / 8] = (uint8_t)(before | (bits[bit / 8] >> bit % 8 & 1U) << place % 8);
+            i++;
         }
-        for (const uint8_t *byte = bits + bit / 8; count - i >= 8; i += 8)
-            store_bits(to + i, 8, *byte++ * 0x0101010101010101U & 0x8040201008040201);
     }
 }
 
@@ -79,8 +84,8 @@ static const void *gather(const tile_reader *r, size_t which, size_t count)
             for (size_t i = 0; i < length; i++)
                 ((int64_t *)r->room[which])[done + i] = offset + (int64_t)i * s->strides[last];
         else if (which == STREAM_VALID)
-            expand_bits((const uint8_t *)s->data, offset, s->strides[last], length,
-                        r->room[which] + done);
+            copy_bits((const uint8_t *)s->data, offset, s->strides[last], length,
+                      (uint8_t *)r->room[which], done);
         else if (which == STREAM_VALUES && in->text)
             refer_to_strings(in, s->data + offset, length, (string_ref *)r->room[which] + done);
         else
@@ -155,10 +160,7 @@ tile read_tile_with_gaps(tile_reader *r, size_t count, uint16_t *keep)
 {
     const void *streams[ALL_STREAMS];
     tile t = read_streams(r, count, true, streams);
-    if (!r->in->is_filtered)
-        return t;
-    find_kept(r->in, r->isa, streams, 0, count, keep, &t.next);
-    t.gaps = count - kernels_for(r->isa, SHEAF_I32)->count_kept(keep, 0, count);
-    t.keep = t.gaps > 0 ? keep : NULL;
+    if (r->in->is_filtered)
+        find_gaps(r->in, streams, &t, keep, r->gap, r->room[STREAM_VALUES]);
     return t;
 }

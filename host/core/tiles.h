@@ -10,6 +10,8 @@ typedef struct tile_reader {
     uint64_t position;
     uint64_t coordinates[SHEAF_MAX_RANK];
     bool plain_rows[ALL_STREAMS];
+    const uint64_t
+        *gap; /* what the first combiner wants in the gaps, if it takes the values as they are */
     bool looks_ahead;        /* its tiles say where the next one lies */
     char *room[ALL_STREAMS]; /* the caller's, for a tile of each stream; unused if the input is
                                 plain */

@@ -113,3 +113,12 @@ sheaf_status view_check(const sheaf_view *view, const char *role, uint64_t *coun
     *count = (uint64_t)elements;
     return SHEAF_OK;
 }
+
+bool output_overlaps(const sheaf_output *out, const void *first, extent covered)
+{
+    const uintptr_t begin = (uintptr_t)first + (uintptr_t)covered.begin;
+    const uintptr_t end = (uintptr_t)first + (uintptr_t)covered.end;
+    const uintptr_t data = (uintptr_t)out->data;
+    return begin < end && data < end &&
+           elements_in(out->type, begin > data ? begin - data : 0) < out->capacity;
+}

@@ -13,6 +13,8 @@ typedef struct extent {
 /* Checks all but the type, naming the view by its `role`, and counts the elements. */
 sheaf_status view_check(const sheaf_view *view, const char *role, uint64_t *count, extent *covered);
 
+bool output_overlaps(const sheaf_output *out, const void *first, extent covered);
+
 static inline bool is_offsets(const sheaf_view *view)
 {
     return is_offset_type(view->type) && view->rank == 1 && !view->buffer &&

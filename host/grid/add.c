@@ -78,7 +78,8 @@ static sheaf_status add_to_packed(sheaf_ctx *ctx, sheaf_grid *grid, const cell_l
     if (!add.packers)
         return SHEAF_ERR_MEMORY;
     const sheaf_status status = combine_cells(
-        ctx, l, workers, &(strip_sink){stage_strip, restart_packed, &add, PACKED_PAGE});
+        ctx, l, workers,
+        &(strip_sink){stage_strip, restart_packed, &add, .strip_length = PACKED_PAGE});
     for (size_t i = 0; i < workers; i++)
         packer_release(&add.packers[i]);
     release(add.packers);

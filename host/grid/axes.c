@@ -51,12 +51,14 @@ sheaf_status sheaf_combine_axes(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view v
     TRY(check_axes(&l, &values, axes, options, &kept));
     TRY(layout_of_axes(&l, ctx, kept, false));
 
+    const bool is_direct =
+        l.is_narrow && may_write_directly(out, l.cell_count) && !input_overlaps(&l.in, out);
     const float_mode callers = float_mode_enter();
-    sheaf_status status =
-        cell_output_begin(&a.output, ctx, fn, NULL, l.cell_count, workers_for(ctx, &l), out);
+    sheaf_status status = cell_output_begin(&a.output, ctx, fn, NULL, l.cell_count,
+                                            workers_for(ctx, &l), is_direct, out);
     if (status == SHEAF_OK)
-        status =
-            combine_cells(ctx, &l, a.output.workers, &(strip_sink){extract_strip, restart, &a});
+        status = combine_cells(ctx, &l, a.output.workers,
+                               &(strip_sink){extract_strip, restart, &a, is_direct});
     float_mode_leave(callers);
     return cell_output_end(&a.output, ctx, status);
 }

@@ -7,16 +7,20 @@ sheaf_status cell_numbers_of(const sheaf_grid *grid, const input *in, const tile
 {
     const sheaf_type type = in->streams[STREAM_KEY].type;
     const size_t width = width_of(type);
-    uint64_t greatest = 0;
+    uint64_t signs = 0; /* of each number, and of its distance to the last cell */
     for (size_t i = 0; type == SHEAF_I32 && i < t->count; i++)
         room[i] = ((const int32_t *)t->keys)[i];
     for (size_t i = 0; type != SHEAF_I32 && width < sizeof *room && i < t->count; i++)
         room[i] = (int64_t)integer_value(type, (const char *)t->keys + i * width);
     *numbers = width == sizeof *room ? t->keys : room;
     for (size_t i = 0; i < t->count; i++)
-        greatest = greater(greatest, (uint64_t)(*numbers)[i]);
-    if (t->count == 0 || greatest < grid->count)
+        signs |= (uint64_t)(*numbers)[i] | (grid->count - 1 - (uint64_t)(*numbers)[i]);
+    if (signs <= INT64_MAX)
         return SHEAF_OK;
+
+    uint64_t greatest = 0;
+    for (size_t i = 0; i < t->count; i++)
+        greatest = greater(greatest, (uint64_t)(*numbers)[i]);
     const bool is_negative = !is_unsigned(type) && greatest > INT64_MAX;
     return FAIL(SHEAF_ERR_ARGUMENT,
                 "the cell number %s%" PRIu64 " is out of range: the grid has %zu cells",

@@ -1,7 +1,15 @@
 #include "grid/cell_output.h"
 
+/* An integer may overflow, and a float cannot. */
+bool may_write_directly(const sheaf_output *out, size_t cells)
+{
+    enum { FEWEST_CELLS = 1 << 16 };
+    return is_float(out->type) && cells >= FEWEST_CELLS;
+}
+
 sheaf_status cell_output_begin(cell_output *o, const sheaf_ctx *ctx, const sheaf_fn *fn,
-                               const part *only, size_t cells, size_t workers, sheaf_output *out)
+                               const part *only, size_t cells, size_t workers, bool is_direct,
+                               sheaf_output *out)
 {
     const part *parts = only ? only : fn->parts;
     const size_t part_count = only ? 1 : fn->part_count;
@@ -14,7 +22,8 @@ sheaf_status cell_output_begin(cell_output *o, const sheaf_ctx *ctx, const sheaf
         return FAIL(SHEAF_ERR_ARGUMENT, "the results of %zu cells take 2^64 bytes or more", cells);
     if (o->count > out->capacity)
         return output_expect(out, o->count, "results");
-    TRY(buffer_reserve(&o->rows, greater(bytes, 1), 0));
+    TRY(buffer_reserve(&o->held, is_direct ? 0 : greater(bytes, 1), 0));
+    o->rows = is_direct ? out->data : o->held.bytes;
     o->extractors = allocate(workers * sizeof *o->extractors);
     if (!o->extractors)
         return SHEAF_ERR_MEMORY;
@@ -28,14 +37,14 @@ sheaf_status cell_output_end(cell_output *o, sheaf_ctx *ctx, sheaf_status status
 {
     if (status == SHEAF_OK) {
         o->out->count = o->count;
-        if (o->count > 0)
-            memcpy(o->out->data, o->rows.bytes, o->count * width_of(o->out->type));
+        if (o->count > 0 && o->held.bytes)
+            memcpy(o->out->data, o->rows, o->count * width_of(o->out->type));
     }
     for (extractor *x = o->extractors; o->workers > 0; x++, o->workers--) {
         ctx_count_cells(ctx, &x->report);
         extractor_release(x);
     }
     release(o->extractors);
-    buffer_release(&o->rows);
+    buffer_release(&o->held);
     return status;
 }

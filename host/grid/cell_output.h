@@ -1,4 +1,5 @@
-/* The results of all the cells, which are held until all are known to be good. */
+/* The results of all the cells. They are held until all are known to be good, unless nothing can go
+ * wrong with them: touching as much memory again costs as much as a short column. */
 #ifndef SHEAF_GRID_CELL_OUTPUT_H
 #define SHEAF_GRID_CELL_OUTPUT_H
 
@@ -7,19 +8,24 @@
 typedef struct cell_output {
     sheaf_output *out;
     size_t count; /* of results */
-    buffer rows;
+    char *rows;   /* in `held`, or the caller's */
+    buffer held;
     size_t workers;
     extractor *extractors;
 } cell_output;
 
+/* Whether so many results of narrow cells are best written straight to the output, and can be. */
+bool may_write_directly(const sheaf_output *out, size_t cells);
+
 /* End is due even if begin fails. If the status is SHEAF_OK it hands the results over. */
 sheaf_status cell_output_begin(cell_output *o, const sheaf_ctx *ctx, const sheaf_fn *fn,
-                               const part *only, size_t cells, size_t workers, sheaf_output *out);
+                               const part *only, size_t cells, size_t workers, bool is_direct,
+                               sheaf_output *out);
 sheaf_status cell_output_end(cell_output *o, sheaf_ctx *ctx, sheaf_status status);
 
 static inline char *row_of(const cell_output *o, size_t cell)
 {
-    return o->rows.bytes + cell * o->extractors->row_bytes;
+    return o->rows + cell * o->extractors->row_bytes;
 }
 
 #endif

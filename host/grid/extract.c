@@ -35,7 +35,8 @@ static sheaf_status extract(sheaf_ctx *ctx, const sheaf_grid *grid, const part *
     const size_t workers =
         threads_for(ctx, grid->count * (grid->narrow ? NARROW_RESULT_COST : PACKED_RESULT_COST));
     sheaf_status status =
-        cell_output_begin(&e.output, ctx, grid->fn, only, grid->count, workers, out);
+        cell_output_begin(&e.output, ctx, grid->fn, only, grid->count, workers,
+                          grid->narrow && may_write_directly(out, grid->count), out);
     if (status == SHEAF_OK)
         status = team_run(workers, extract_share, &e);
     return cell_output_end(&e.output, ctx, status);

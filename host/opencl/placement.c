@@ -87,8 +87,9 @@ static sheaf_status describe_stream(device *d, lane *l, const input *in, size_t 
     if (g->is_packed) {
         tile_reader r = tile_reader_at(in, layout->begin, best_isa());
         TRY(give_room(d, l, &r, which, layout->count));
-        return enqueue_upload(d, l, which, peek_stream(&r, which, layout->count),
-                              layout->count * g->width, from);
+        return enqueue_upload(
+            d, l, which, peek_stream(&r, which, layout->count),
+            which == STREAM_VALID ? divide_up(layout->count, 8) : layout->count * g->width, from);
     }
     *from = s->buffer;
     g->origin = s->origin;

@@ -45,15 +45,6 @@ static sheaf_status check_op(sheaf_set_op op, const sheaf_view *inputs, size_t c
     return SHEAF_OK;
 }
 
-static bool overlaps(const sheaf_output *out, const void *first, extent covered)
-{
-    const uintptr_t begin = (uintptr_t)first + (uintptr_t)covered.begin;
-    const uintptr_t end = (uintptr_t)first + (uintptr_t)covered.end;
-    const uintptr_t data = (uintptr_t)out->data;
-    return begin < end && data < end &&
-           elements_in(out->type, begin > data ? begin - data : 0) < out->capacity;
-}
-
 static sheaf_status check_output(const set_call *call, const sheaf_output *out, sheaf_type natural)
 {
     results r = {.type = out->type};
@@ -61,8 +52,8 @@ static sheaf_status check_output(const set_call *call, const sheaf_output *out, 
     REQUIRE_DATA(out, "output");
     for (size_t i = 0; i < call->operand_count; i++) {
         const operand *o = &call->operands[i];
-        if (overlaps(out, o->in.streams->data, o->in.streams->covered) ||
-            overlaps(out, o->strings.bytes, (extent){0, (int64_t)o->strings.size}))
+        if (input_overlaps(&o->in, out) ||
+            output_overlaps(out, o->strings.bytes, (extent){0, (int64_t)o->strings.size}))
             return FAIL(SHEAF_ERR_ARGUMENT, "the output overlaps set %zu", i);
     }
     return SHEAF_OK;

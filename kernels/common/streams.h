@@ -4,7 +4,7 @@
 
 #include "common/missing.h"
 
-/* STREAM_VALID has the validity bits, which reach a device as bytes. */
+/* STREAM_VALID has the validity bits, which are gathered as bits. */
 enum { STREAM_VALUES, STREAM_SECOND, STREAM_MASK, STREAM_VALID, STREAM_INDEX, STREAMS };
 /* Tables have two more, which only the host gathers. */
 enum { STREAM_KEY = STREAMS, STREAM_TIME, ALL_STREAMS };

@@ -2,7 +2,7 @@
 #ifndef SHEAF_CPU_CELL_EXTREMES_H
 #define SHEAF_CPU_CELL_EXTREMES_H
 
-#include "common/cells.h"
+#include "cpu/cell_rows.h"
 #include "cpu/filter.h"
 #include "cpu/fold.h"
 #include "cpu/locate.h"
@@ -67,10 +67,10 @@ INLINE void extremes_across(extreme_columns c, const cell_row *rows, size_t row_
     }
     for (; i + LANES <= count; i += LANES) {
         vec_bits v = op_enter(c.op, vec_load(best + i));
-        for (size_t r = 0; r < row_count; r++) {
-            prefetch_address(lookahead_after(rows[r].ahead, i * sizeof *best).address);
+        if (i % LINE_ELEMENTS == 0)
+            prefetch_rows(rows, row_count, i);
+        for (size_t r = 0; r < row_count; r++)
             v = op_apply(c.op, v, op_enter(c.op, vec_load((const elem_bits *)rows[r].x + i)));
-        }
         vec_store(best + i, op_leave(c.op, v));
     }
     for (; i < count; i++)

@@ -35,11 +35,15 @@ static void best_scattered(extreme_columns c, const cell_row *row, const int64_t
 static size_t add_rows(sum_columns c, const cell_row *rows, size_t row_count, size_t count,
                        uint32_t *missed)
 {
-    if (c.kind == SUM_OF_VALUES && row_count == CELL_ROWS)
-        return sum_across(AS_KIND(SUM_OF_VALUES, c), rows, CELL_ROWS, count, missed);
-    if (c.kind == SUM_OF_VALUES && row_count == 1)
-        return sum_across(AS_KIND(SUM_OF_VALUES, c), rows, 1, count, missed);
-    return BY_KIND(sum_across, c, rows, row_count, count, missed);
+    if (row_count == CELL_ROWS)
+        return BY_KIND(sum_across, c, rows, CELL_ROWS, count, missed);
+    size_t misses = 0;
+    for (uint32_t r = 0; r < row_count; r++)
+        for (const size_t end =
+                 misses + BY_KIND(sum_across, c, rows + r, 1, count, missed + misses);
+             misses < end; misses++)
+            missed[misses] += r;
+    return misses;
 }
 
 static size_t add_runs(sum_columns c, const cell_row *row, const uint32_t *ends, size_t runs,

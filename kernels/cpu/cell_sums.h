@@ -5,10 +5,9 @@
 #ifndef SHEAF_CPU_CELL_SUMS_H
 #define SHEAF_CPU_CELL_SUMS_H
 
+#include "cpu/cell_rows.h"
 #include "cpu/filter.h"
 #include "cpu/limbs.h"
-
-#define LINE_ELEMENTS (CACHE_LINE / sizeof(elem_bits))
 
 INLINE wide_real x_of(const cell_row *row, size_t i, size_t count)
 {
@@ -32,7 +31,7 @@ INLINE uint32_t *list_lanes(uint32_t *list, uint32_t bits, size_t first, size_t 
 INLINE uint32_t add_carefully(sum_kind kind, limbs *l, wide_real x, wide_real y)
 {
     limbs tried = renormalised(kind, *l);
-    const wide_bits faults = limbs_add(kind, &tried, x, y);
+    const wide_bits faults = limbs_add(kind, &tried, &x, &y, 1);
     return limbs_accept(kind, l, tried, faults);
 }
 
@@ -53,11 +52,15 @@ static uint32_t *add_across_carefully(sum_columns c, const cell_row *rows, size_
 /* False, with nothing added, if any lane has a fault. */
 INLINE bool add_across(sum_columns c, const cell_row *rows, size_t row_count, size_t i)
 {
+    wide_real x[CELL_ROWS];
+    wide_real y[CELL_ROWS];
+    UNROLL
+    for (size_t r = 0; r < row_count; r++) {
+        x[r] = x_of(&rows[r], i, WIDE_LANES);
+        y[r] = y_of(c.kind, &rows[r], i, WIDE_LANES);
+    }
     limbs l = limbs_load(c, i, WIDE_LANES);
-    wide_bits faults = ZERO_VECTOR;
-    for (size_t r = 0; r < row_count; r++)
-        faults |= limbs_add(c.kind, &l, x_of(&rows[r], i, WIDE_LANES),
-                            y_of(c.kind, &rows[r], i, WIDE_LANES));
+    const wide_bits faults = limbs_add(c.kind, &l, x, y, row_count);
     if (fault_bits(faults) != 0)
         return false;
     limbs_store(c, i, WIDE_LANES, l);
@@ -89,7 +92,7 @@ INLINE bool add_across_presummed(sum_columns c, const cell_row *rows, size_t row
     UNROLL
     for (size_t h = 0; h < HALVES; h++) {
         l[h] = limbs_load(c, i + h * WIDE_LANES, WIDE_LANES);
-        faults |= limbs_add(c.kind, &l[h], sums[h], sums[h]);
+        faults |= limbs_add(c.kind, &l[h], &sums[h], NULL, 1);
     }
     if ((fault_bits(faults) | vec_mask_bits(spread > WIDEST_SPREAD)) != 0)
         return false;
@@ -99,27 +102,39 @@ INLINE bool add_across_presummed(sum_columns c, const cell_row *rows, size_t row
     return true;
 }
 
-/* Value i of each row goes to cell i. A miss is i * CELL_ROWS plus the row. */
-INLINE size_t sum_across(sum_columns c, const cell_row *given, size_t row_count, size_t count,
+/* Value i of each row goes to cell i. A miss is i * CELL_ROWS plus the row. The number of rows must
+ * be a constant. */
+INLINE size_t sum_across(sum_columns c, const cell_row *rows, size_t row_count, size_t count,
                          uint32_t *missed)
 {
-    const bool presums = ELEM_BITS == 32 && c.kind == SUM_OF_VALUES;
+    const bool presums = ELEM_BITS == 32 && c.kind == SUM_OF_VALUES && row_count > 1;
     const size_t step = presums ? LANES : WIDE_LANES;
-    cell_row rows[CELL_ROWS]; /* a copy, which the stores cannot alias */
     uint32_t *next = missed;
     size_t i = 0;
-    memcpy(rows, given, row_count * sizeof *rows);
     for (; i + LINE_ELEMENTS <= count; i += LINE_ELEMENTS) {
-        for (size_t r = 0; r < row_count; r++)
-            prefetch_next(&rows[r].ahead, LINE_ELEMENTS);
+        prefetch_rows(rows, row_count, i);
         for (size_t k = i; k < i + LINE_ELEMENTS; k += step)
             if (!(presums ? add_across_presummed : add_across)(c, rows, row_count, k))
                 for (size_t h = k; h < k + step; h += WIDE_LANES)
-                    next = add_across_carefully(c, given, row_count, h, WIDE_LANES, next);
+                    next = add_across_carefully(c, rows, row_count, h, WIDE_LANES, next);
     }
     for (; i < count; i += WIDE_LANES)
-        next = add_across_carefully(c, given, row_count, i, lesser(WIDE_LANES, count - i), next);
+        next = add_across_carefully(c, rows, row_count, i, lesser(WIDE_LANES, count - i), next);
     return (size_t)(next - missed);
+}
+
+/* Adds `vectors` whole vectors of a row, from element i on. */
+INLINE wide_bits add_vectors(sum_kind kind, cell_row *row, size_t i, size_t vectors, limbs *l)
+{
+    wide_real x[CELL_ROWS];
+    wide_real y[CELL_ROWS];
+    prefetch_next(&row->ahead, vectors * WIDE_LANES);
+    UNROLL
+    for (size_t k = 0; k < vectors; k++) {
+        x[k] = x_of(row, i + k * WIDE_LANES, WIDE_LANES);
+        y[k] = y_of(kind, row, i + k * WIDE_LANES, WIDE_LANES);
+    }
+    return limbs_add(kind, l, x, y, vectors);
 }
 
 /* Each lane sums some of the values from `begin` to `end`, of a row of `count`. */
@@ -129,18 +144,22 @@ INLINE wide_bits sum_in_lanes(sum_kind kind, cell_row *row, size_t begin, size_t
     static const double lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
     wide_bits faults = ZERO_VECTOR;
     size_t i = begin;
-    for (; i + WIDE_LANES <= end; i += WIDE_LANES) {
-        prefetch_next(&row->ahead, WIDE_LANES);
-        faults |= limbs_add(kind, l, x_of(row, i, WIDE_LANES), y_of(kind, row, i, WIDE_LANES));
+    for (; i + CELL_ROWS * WIDE_LANES <= end; i += CELL_ROWS * WIDE_LANES)
+        faults |= add_vectors(kind, row, i, CELL_ROWS, l);
+    if (i + CELL_ROWS / 2 * WIDE_LANES <= end) {
+        faults |= add_vectors(kind, row, i, CELL_ROWS / 2, l);
+        i += CELL_ROWS / 2 * WIDE_LANES;
     }
-    if (i == end)
-        return faults;
-    const size_t readable = lesser(WIDE_LANES, count - i);
-    const wide_bits own =
-        AS(wide_bits, reals_load(lane_numbers, WIDE_LANES) < (double)(int64_t)(end - i));
-    prefetch_next(&row->ahead, end - i);
-    return faults | limbs_add(kind, l, wide_select(own, x_of(row, i, readable), wide_of(0)),
-                              wide_select(own, y_of(kind, row, i, readable), wide_of(0)));
+    for (; i < end; i += WIDE_LANES) {
+        const size_t readable = lesser(WIDE_LANES, count - i);
+        const wide_bits own =
+            AS(wide_bits, reals_load(lane_numbers, WIDE_LANES) < (double)(int64_t)(end - i));
+        const wide_real x = wide_select(own, x_of(row, i, readable), wide_of(0));
+        const wide_real y = wide_select(own, y_of(kind, row, i, readable), wide_of(0));
+        prefetch_next(&row->ahead, lesser(WIDE_LANES, end - i));
+        faults |= limbs_add(kind, l, &x, &y, 1);
+    }
+    return faults;
 }
 
 /* The values before ends[i], from the end before it, go to cell i. A miss is a whole run. The lanes
@@ -151,7 +170,7 @@ INLINE size_t sum_runs(sum_columns c, cell_row row, const uint32_t *ends, size_t
     uint32_t *next = missed;
     for (size_t first = 0, begin = 0; first < runs; first += WIDE_LANES) {
         const size_t count = lesser(WIDE_LANES, runs - first);
-        double partials[WIDE_LANES][MOST_LIMBS][WIDE_LANES]; /* by lane, limb and run */
+        double partials[MOST_LIMBS][WIDE_LANES][WIDE_LANES]; /* by limb, lane and run */
         uint64_t run_faults[WIDE_LANES];
         for (size_t run = 0; run < WIDE_LANES; run++) {
             const size_t end = run < count ? ends[first + run] : begin;
@@ -161,18 +180,17 @@ INLINE size_t sum_runs(sum_columns c, cell_row row, const uint32_t *ends, size_t
             UNROLL
             for (size_t j = 0; j < limbs_of(c.kind); j++)
                 for (size_t lane = 0; lane < WIDE_LANES; lane++)
-                    partials[lane][j][run] = l.limb[j][lane];
+                    partials[j][lane][run] = l.limb[j][lane];
             begin = end;
         }
 
         limbs cells = limbs_load(c, first, count);
         limbs tried = renormalised(c.kind, cells);
+        wide_real pieces[MOST_LIMBS * WIDE_LANES];
         wide_bits faults;
         memcpy(&faults, run_faults, sizeof faults);
-        for (size_t lane = 0; lane < WIDE_LANES; lane++)
-            faults |= limbs_merge(
-                c.kind, &tried,
-                limbs_load((sum_columns){c.kind, partials[lane][0], WIDE_LANES}, 0, WIDE_LANES));
+        memcpy(pieces, partials, limbs_of(c.kind) * sizeof *partials);
+        faults |= limbs_add_pieces(&tried, limbs_of(c.kind), pieces, limbs_of(c.kind), WIDE_LANES);
         next = list_lanes(next, limbs_accept(c.kind, &cells, tried, faults) & low_bits(count),
                           first, 1);
         limbs_store(c, first, count, cells);
@@ -199,7 +217,7 @@ INLINE uint32_t *scatter_lanes(sum_columns c, const cell_row *row, const int64_t
             l.limb[j][lane] = c.limbs[j * c.pitch + (size_t)cells[i]];
     }
     limbs tried = l;
-    if (fault_bits(limbs_add(c.kind, &tried, x, y)) != 0) {
+    if (fault_bits(limbs_add(c.kind, &tried, &x, &y, 1)) != 0) {
         missed = list_lanes(missed, add_carefully(c.kind, &l, x, y) & low_bits(count), first, step);
         tried = l;
     }
@@ -253,7 +271,9 @@ INLINE size_t merge_sums(sum_columns c, sum_columns from, size_t count, uint32_t
         const size_t lanes = lesser(WIDE_LANES, count - i);
         limbs l = limbs_load(c, i, lanes);
         limbs tried = renormalised(c.kind, l);
-        const wide_bits faults = limbs_merge(c.kind, &tried, limbs_load(from, i, lanes));
+        limbs theirs = limbs_load(from, i, lanes);
+        const wide_bits faults =
+            limbs_add_pieces(&tried, limbs_of(c.kind), theirs.limb, limbs_of(c.kind), 1);
         next = list_lanes(next, limbs_accept(c.kind, &l, tried, faults) & low_bits(lanes), i, 1);
         limbs_store(c, i, lanes, l);
     }

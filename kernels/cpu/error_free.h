@@ -51,6 +51,14 @@ INLINE wide_real two_sum(wide_real *sum, wide_real b)
     return wide_subtract_aside(a, from_a) + wide_subtract_aside(b, from_b);
 }
 
+/* Dekker's shorter form, for when the exponent of *sum is at least that of b. */
+INLINE wide_real fast_two_sum(wide_real *sum, wide_real b)
+{
+    const wide_real a = *sum;
+    *sum = a + b;
+    return b - wide_subtract_aside(*sum, a);
+}
+
 /* Adds b to *sum, and gives bits besides the sign if that was not exact. Taking the larger operand
  * from a sum is always exact, and so leaves the other operand only if nothing was rounded off. */
 INLINE wide_bits checked_sum(wide_real *sum, wide_real b)

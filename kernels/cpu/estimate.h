@@ -17,16 +17,21 @@ typedef struct estimate {
     wide_real high, low, error;
 } estimate;
 
+enum { ESTIMATE_VECTORS = 16 };
+
 /* More than all that one step rounds off, relative to its result. */
 #define STEP_ERROR 0x1p-98
 
 INLINE wide_bits is_nonzero(wide_real v) { return AS(wide_bits, v != 0); }
 
 /* Steps on numbers outside this range might overflow, or lose their errors to underflow. */
+INLINE wide_bits is_tiny(wide_real v)
+{
+    return is_nonzero(v) & AS(wide_bits, wide_abs(v) < 0x1p-400);
+}
 INLINE wide_bits is_extreme(wide_real v)
 {
-    return is_nonzero(v) &
-           ~(AS(wide_bits, wide_abs(v) > 0x1p-400) & AS(wide_bits, wide_abs(v) < 0x1p400));
+    return is_tiny(v) | AS(wide_bits, wide_abs(v) > 0x1p400);
 }
 
 INLINE wide_real unless(wide_bits is_unsure, wide_real v)
@@ -71,22 +76,26 @@ INLINE estimate minus(estimate a, estimate b)
                       a.error + b.error + wide_abs(from_lows) + wide_abs(from_both)};
 }
 
-/* b must have no error. What the first quotient leaves over is exactly a double. */
-INLINE estimate over(estimate a, estimate b, bool has_error)
+/* b must have no error. What the first quotient leaves over is exactly a double. A mean's dividend
+ * has no error either, and its divisor is a count. */
+INLINE estimate over(estimate a, estimate b, bool is_mean)
 {
     const wide_real high = a.high / b.high;
     const wide_real back = high * b.high;
     wide_real rest = (a.high - back) - product_error(high, b.high, back);
-    const wide_bits lost = checked_sum(&rest, a.low);
-    rest -= high * b.low;
+    wide_bits is_inexact = faulty_lanes(checked_sum(&rest, a.low));
+    wide_real inherited = ZERO_VECTOR;
+    if (!is_mean) {
+        rest -= high * b.low;
+        is_inexact |= is_nonzero(b.low) | is_nonzero(a.error);
+        inherited = unless(is_nonzero(a.error) & ~is_nonzero(a.high), a.error / wide_abs(b.high));
+    }
     const wide_real low = rest / b.high;
-    const wide_bits is_inexact = faulty_lanes(lost) | is_nonzero(b.low) | is_nonzero(a.error) |
-                                 is_extreme(rest) | is_nonzero(low * b.high - rest) |
-                                 is_nonzero(product_error(low, b.high, rest));
-    const wide_real inherited =
-        has_error ? unless(is_nonzero(a.error) & ~is_nonzero(a.high), a.error / wide_abs(b.high))
-                  : wide_of(0);
-    return (estimate){high, low, step_error(is_inexact, high) + inherited};
+    is_inexact |= is_tiny(rest) | AS(wide_bits, low * b.high != rest) |
+                  is_nonzero(product_error(low, b.high, rest));
+    return (estimate){high, low,
+                      is_mean ? step_error(is_inexact, high)
+                              : step_error(is_inexact, high) + inherited};
 }
 
 INLINE estimate root_of(estimate a)
@@ -113,58 +122,78 @@ INLINE wide_real rounded(estimate e, bool is_for_narrower)
     return unless(is_unsure, result + 0.0); /* an exact zero is +0 */
 }
 
-INLINE estimate spread_of(formula f, const sum_columns *sums, size_t i, size_t count, wide_real n)
+INLINE wide_real counts_of(cell_counts counts, size_t i, size_t count)
+{
+    wide_bits n = wide_splat(counts.shared);
+    if (counts.own)
+        n +=
+            count == WIDE_LANES ? wide_load(counts.own + i) : wide_load_some(counts.own + i, count);
+    return unless(AS(wide_bits, excess_bits(n, false) != 0),
+                  AS(wide_real, small_integer_to_real(n)));
+}
+
+INLINE void spread_of(formula f, const sum_columns *sums, size_t i, size_t count, wide_real n,
+                      estimate *dividend, estimate *divisor)
 {
     const estimate xy = estimate_of_sum(SUM_OF_PRODUCTS, sums[0], i, count);
     const estimate x = estimate_of_sum(SUM_OF_VALUES, sums[1], i, count);
     const estimate y =
         f.kind == FORMULA_COVARIANCE ? estimate_of_sum(SUM_OF_VALUES, sums[2], i, count) : x;
     const wide_real freedom = unless(AS(wide_bits, n <= (double)f.ddof), n - (double)f.ddof);
-    return over(minus(times(xy, exactly(n)), times(x, y)), times(exactly(n), exactly(freedom)),
-                true);
+    *dividend = minus(times(xy, exactly(n)), times(x, y));
+    *divisor = times(exactly(n), exactly(freedom));
 }
 
-INLINE estimate estimate_of(formula f, const sum_columns *sums, size_t i, size_t count, wide_real n)
+INLINE void ratio_of(formula f, const sum_columns *sums, size_t i, size_t count, wide_real n,
+                     estimate *dividend, estimate *divisor)
 {
-    switch (f.kind) {
-    case FORMULA_SUM:
-        return sums->kind == SUM_OF_VALUES ? estimate_of_sum(SUM_OF_VALUES, sums[0], i, count)
-                                           : estimate_of_sum(SUM_OF_PRODUCTS, sums[0], i, count);
-    case FORMULA_MEAN:
-        return over(estimate_of_sum(SUM_OF_VALUES, sums[0], i, count), exactly(n), false);
-    case FORMULA_WEIGHTED_MEAN:
-        return over(estimate_of_sum(SUM_OF_PRODUCTS, sums[0], i, count),
-                    estimate_of_sum(SUM_OF_VALUES, sums[1], i, count), true);
-    case FORMULA_STDDEV: return root_of(spread_of(f, sums, i, count, n));
-    default: return spread_of(f, sums, i, count, n);
+    *divisor = exactly(n);
+    if (f.kind == FORMULA_MEAN || (f.kind == FORMULA_SUM && sums->kind == SUM_OF_VALUES)) {
+        *dividend = estimate_of_sum(SUM_OF_VALUES, sums[0], i, count);
+    } else if (f.kind == FORMULA_SUM || f.kind == FORMULA_WEIGHTED_MEAN) {
+        *dividend = estimate_of_sum(SUM_OF_PRODUCTS, sums[0], i, count);
+        if (f.kind == FORMULA_WEIGHTED_MEAN)
+            *divisor = estimate_of_sum(SUM_OF_VALUES, sums[1], i, count);
+    } else {
+        spread_of(f, sums, i, count, n, dividend, divisor);
     }
 }
 
-INLINE uint32_t estimate_lanes(formula f, const sum_columns *sums, cell_counts counts, size_t i,
-                               size_t count, bool is_for_narrower, double *results)
+/* Each stage is a long chain of steps. In a loop of its own, those of several vectors overlap. */
+INLINE uint32_t estimate_block(formula f, const sum_columns *sums, cell_counts counts, size_t first,
+                               size_t vectors, size_t lanes, bool is_for_narrower, double *results)
 {
-    wide_bits n = wide_splat(counts.shared);
-    if (counts.own)
-        n +=
-            count == WIDE_LANES ? wide_load(counts.own + i) : wide_load_some(counts.own + i, count);
-    const wide_real real_n =
-        unless(AS(wide_bits, excess_bits(n, false) != 0), AS(wide_real, small_integer_to_real(n)));
-    const wide_real result = rounded(estimate_of(f, sums, i, count, real_n), is_for_narrower);
-    reals_store(results + i, count, result);
-    // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself
-    return wide_sign_bits(AS(wide_bits, result != result)) & ((1U << count) - 1);
+    estimate values[ESTIMATE_VECTORS];
+    estimate divisors[ESTIMATE_VECTORS];
+    uint32_t unsure = 0;
+    for (size_t v = 0, i = first; v < vectors; v++, i += WIDE_LANES)
+        ratio_of(f, sums, i, lanes, counts_of(counts, i, lanes), &values[v], &divisors[v]);
+    for (size_t v = 0; v < vectors && f.kind != FORMULA_SUM; v++)
+        values[v] = over(values[v], divisors[v], f.kind == FORMULA_MEAN);
+    for (size_t v = 0; v < vectors && f.kind == FORMULA_STDDEV; v++)
+        values[v] = root_of(values[v]);
+    for (size_t v = 0, i = first; v < vectors; v++, i += WIDE_LANES) {
+        const wide_real result = rounded(values[v], is_for_narrower);
+        reals_store(results + i, lanes, result);
+        // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself
+        unsure |= wide_sign_bits(AS(wide_bits, result != result));
+    }
+    return unsure & ((1U << lanes) - 1);
 }
 
 /* False if any result is NaN. */
 INLINE bool estimate_cells(formula f, const sum_columns *sums, cell_counts counts, size_t count,
                            bool is_for_narrower, double *results)
 {
+    const size_t whole = count / WIDE_LANES;
     uint32_t unsure = 0;
-    size_t i = 0;
-    for (; i + WIDE_LANES <= count; i += WIDE_LANES)
-        unsure |= estimate_lanes(f, sums, counts, i, WIDE_LANES, is_for_narrower, results);
-    if (i < count)
-        unsure |= estimate_lanes(f, sums, counts, i, count - i, is_for_narrower, results);
+    for (size_t v = 0; v < whole; v += ESTIMATE_VECTORS)
+        unsure |=
+            estimate_block(f, sums, counts, v * WIDE_LANES, lesser(ESTIMATE_VECTORS, whole - v),
+                           WIDE_LANES, is_for_narrower, results);
+    if (count % WIDE_LANES != 0)
+        unsure |= estimate_block(f, sums, counts, whole * WIDE_LANES, 1, count % WIDE_LANES,
+                                 is_for_narrower, results);
     return unsure == 0;
 }
 

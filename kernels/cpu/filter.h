@@ -29,16 +29,24 @@ INLINE void keep_flagged(const void *flags, size_t width, bool inverted, size_t 
 {
     const uint8_t *bytes = flags;
     const elem_bits *elements = flags;
-    const uint32_t flip = inverted ? low_bits(KEEP_STEP) : 0;
     size_t i = 0;
-    for (; i + KEEP_STEP <= count; i += KEEP_STEP) {
+    for (; i + 64 <= count; i += 64) {
+        uint64_t flagged = 0;
+        uint64_t kept;
         prefetch_address(own_stream(bytes + i * width).address);
-        *keep++ &= (uint16_t)(flip ^ (width == 1 ? nonzero_byte_bits(bytes + i)
-                                                 : nonzero_elements(elements + i)));
+        UNROLL
+        for (size_t k = 0; k < 64; k += KEEP_STEP)
+            flagged |= (uint64_t)(width == 1 ? nonzero_byte_bits(bytes + i + k)
+                                             : nonzero_elements(elements + i + k))
+                       << k;
+        memcpy(&kept, keep + i / KEEP_STEP, sizeof kept);
+        kept &= inverted ? ~flagged : flagged;
+        memcpy(keep + i / KEEP_STEP, &kept, sizeof kept);
     }
     for (; i < count; i++)
-        if (((width == 1 ? bytes[i] : vec_load_one(elements + i)) != 0) == inverted)
-            *keep &= (uint16_t) ~(1U << i % KEEP_STEP);
+        keep[i / KEEP_STEP] &= (uint16_t) ~(
+            (unsigned)(((width == 1 ? bytes[i] : vec_load_one(elements + i)) != 0) == inverted)
+            << i % KEEP_STEP);
 }
 
 /* Floats are compared as floats, so that the two zeros are equal. */
@@ -53,33 +61,45 @@ INLINE vec_key is_missing(missing_test test, vec_bits v)
     return ELEM_FLOAT && test.drops_nan ? missing | (real != real) : missing;
 }
 
+/* Unless `to` is null, it also gets the values, with `identity` in the place of the missing ones.
+ */
 INLINE void drop_missing(missing_test test, const elem_bits *values, size_t count, uint16_t *keep,
-                         lookahead ahead)
+                         elem_bits identity, elem_bits *to, lookahead ahead)
 {
     size_t i = 0;
     for (; i + KEEP_STEP <= count; i += KEEP_STEP) {
-        uint32_t missing = 0;
+        uint32_t bits = 0;
         prefetch_next(&ahead, KEEP_STEP);
         UNROLL
-        for (size_t k = 0; k < KEEP_STEP; k += LANES)
-            missing |= vec_mask_bits(is_missing(test, vec_load(values + i + k))) << k;
-        *keep++ &= (uint16_t)~missing;
+        for (size_t k = 0; k < KEEP_STEP; k += LANES) {
+            const vec_bits v = vec_load(values + i + k);
+            const vec_key missing = is_missing(test, v);
+            bits |= vec_mask_bits(missing) << k;
+            if (to)
+                vec_store(to + i + k, vec_select(missing, vec_splat(identity), v));
+        }
+        *keep++ &= (uint16_t)~bits;
     }
-    for (; i < count; i += LANES)
-        *keep &=
-            (uint16_t) ~(vec_mask_bits(is_missing(test, vec_load_some(values + i, count - i, 0)))
-                         << i % KEEP_STEP);
+    for (; i < count; i++) {
+        const uint32_t bit =
+            vec_mask_bits(is_missing(test, vec_splat(vec_load_one(values + i)))) & 1;
+        *keep &= (uint16_t) ~(bit << i % KEEP_STEP);
+        if (to)
+            memmove(to + i, bit ? &identity : values + i, sizeof *to);
+    }
 }
 
 /* How many of the elements from `begin` to `end` are kept. */
 INLINE size_t count_kept(const uint16_t *keep, size_t begin, size_t end)
 {
     size_t kept = 0;
-    for (size_t first = begin / 64 * 64; first < end; first += 64) {
+    uint64_t wanted = UINT64_MAX << begin % 64;
+    for (size_t first = begin / 64 * 64; first < end; first += 64, wanted = UINT64_MAX) {
         uint64_t bits;
         memcpy(&bits, keep + first / KEEP_STEP, sizeof bits);
-        bits &= UINT64_MAX >> (64 - lesser(end - first, 64));
-        kept += popcount(bits >> (begin > first ? begin - first : 0));
+        if (end - first < 64)
+            return kept + popcount(bits & wanted & ~(UINT64_MAX << (end - first)));
+        kept += popcount(bits & wanted);
     }
     return kept;
 }

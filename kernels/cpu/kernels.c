@@ -139,14 +139,16 @@ static void flag(const void *flags, size_t width, bool inverted, size_t count, u
 
 /* The usual tests get loops of their own. */
 static void unflag_missing(missing_test test, const void *values, size_t count, uint16_t *keep,
-                           lookahead ahead)
+                           uint64_t identity, void *to, lookahead ahead)
 {
     if (!test.has_fill)
-        drop_missing((missing_test){.drops_nan = true}, values, count, keep, ahead);
+        drop_missing((missing_test){.drops_nan = true}, values, count, keep, (elem_bits)identity,
+                     to, ahead);
     else if (!test.drops_nan)
-        drop_missing((missing_test){test.fill, .has_fill = true}, values, count, keep, ahead);
+        drop_missing((missing_test){test.fill, .has_fill = true}, values, count, keep,
+                     (elem_bits)identity, to, ahead);
     else
-        drop_missing(test, values, count, keep, ahead);
+        drop_missing(test, values, count, keep, (elem_bits)identity, to, ahead);
 }
 
 static size_t count_flagged(const uint16_t *keep, size_t begin, size_t end)

@@ -41,7 +41,7 @@ typedef struct cpu_kernels {
     void (*keep_flagged)(const void *flags, size_t width, bool inverted, size_t count,
                          uint16_t *keep);
     void (*drop_missing)(missing_test test, const void *values, size_t count, uint16_t *keep,
-                         lookahead ahead);
+                         uint64_t identity, void *to, lookahead ahead);
     size_t (*count_kept)(const uint16_t *keep, size_t begin, size_t end);
     void (*blend)(const void *values, size_t count, const uint16_t *keep, uint64_t identity,
                   void *to, lookahead ahead);

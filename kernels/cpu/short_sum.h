@@ -12,9 +12,7 @@
 
 INLINE void add_biased(wide_real *biased, wide_real *remainders, wide_real x)
 {
-    const wide_real before = *biased;
-    *biased = before + x;
-    *remainders += wide_subtract_aside(x, wide_subtract_aside(*biased, before));
+    *remainders += fast_two_sum(biased, x);
 }
 
 /* False if the values span too many bits, or are not all finite. */

@@ -7,6 +7,8 @@
 
 enum { CHAINS = 4 }; /* independent running results, which hide an operation's latency */
 
+#define LINE_ELEMENTS (CACHE_LINE / sizeof(elem_bits))
+
 /* For the `count` values that are about to be read. */
 INLINE void prefetch_next(lookahead *ahead, size_t count)
 {

@@ -72,7 +72,8 @@ INLINE bool is_kept(const gather_layout *layout, place p, __global const char *v
     return (streams[STREAM_MASK].width == 0 ||
             (bits_at(mask + p.offsets[STREAM_MASK], &streams[STREAM_MASK]) != 0) !=
                 layout->inverts_mask) &&
-           (streams[STREAM_VALID].width == 0 || valid[p.offsets[STREAM_VALID]] != 0) &&
+           (streams[STREAM_VALID].width == 0 ||
+            (valid[p.offsets[STREAM_VALID] / 8] >> p.offsets[STREAM_VALID] % 8 & 1)) &&
            !is_missing(values, p.offsets[STREAM_VALUES], &streams[STREAM_VALUES]) &&
            !is_missing(second, p.offsets[STREAM_SECOND], &streams[STREAM_SECOND]);
 }

@@ -129,6 +129,14 @@ INLINE void vec_interleave(vec_key *a, vec_key *b)
 }
 
 INLINE uint32_t wide_sign_bits(wide_bits v) { return (uint32_t)_mm256_movemask_pd((__m256d)v); }
+INLINE wide_real wide_min(wide_real a, wide_real b)
+{
+    return (wide_real)_mm256_min_pd((__m256d)a, (__m256d)b);
+}
+INLINE wide_real wide_max(wide_real a, wide_real b)
+{
+    return (wide_real)_mm256_max_pd((__m256d)a, (__m256d)b);
+}
 INLINE wide_real wide_sqrt(wide_real v) { return (wide_real)_mm256_sqrt_pd((__m256d)v); }
 
 INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)

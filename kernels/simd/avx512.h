@@ -153,6 +153,14 @@ INLINE void vec_interleave(vec_key *a, vec_key *b)
 }
 
 INLINE uint32_t wide_sign_bits(wide_bits v) { return _mm512_movepi64_mask((__m512i)v); }
+INLINE wide_real wide_min(wide_real a, wide_real b)
+{
+    return (wide_real)_mm512_min_pd((__m512d)a, (__m512d)b);
+}
+INLINE wide_real wide_max(wide_real a, wide_real b)
+{
+    return (wide_real)_mm512_max_pd((__m512d)a, (__m512d)b);
+}
 INLINE wide_real wide_sqrt(wide_real v) { return (wide_real)_mm512_sqrt_pd((__m512d)v); }
 
 INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)

@@ -127,6 +127,14 @@ INLINE void vec_interleave(vec_key *a, vec_key *b)
 }
 
 INLINE uint32_t wide_sign_bits(wide_bits v) { return (uint32_t)(v[0] >> 63 | v[1] >> 63 << 1); }
+INLINE wide_real wide_min(wide_real a, wide_real b)
+{
+    return (wide_real)vminnmq_f64((float64x2_t)a, (float64x2_t)b);
+}
+INLINE wide_real wide_max(wide_real a, wide_real b)
+{
+    return (wide_real)vmaxnmq_f64((float64x2_t)a, (float64x2_t)b);
+}
 INLINE wide_real wide_sqrt(wide_real v) { return (wide_real)vsqrtq_f64((float64x2_t)v); }
 
 INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)

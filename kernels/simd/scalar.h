@@ -66,6 +66,14 @@ INLINE wide_bits wide_load(const elem_bits *values)
 }
 
 INLINE uint32_t wide_sign_bits(wide_bits v) { return (uint32_t)(v[0] >> 63); }
+INLINE wide_real wide_min(wide_real a, wide_real b)
+{
+    return (wide_real){a[0] < b[0] ? a[0] : b[0]};
+}
+INLINE wide_real wide_max(wide_real a, wide_real b)
+{
+    return (wide_real){a[0] > b[0] ? a[0] : b[0]};
+}
 INLINE wide_real wide_sqrt(wide_real v) { return (wide_real){__builtin_sqrt(v[0])}; }
 
 typedef uint32_t upper_max;

@@ -17,6 +17,7 @@
  *   nonzero_byte_bits          a bit for each of 16 bytes that is not zero; not in OpenCL
  *   wide_load                  WIDE_LANES elements, as the bits of int64_t or double
  *   wide_sign_bits, wide_sqrt  a bit for the sign of each wide lane; square roots; not in OpenCL
+ *   wide_min, wide_max         of doubles; b where a is a quiet NaN; not in OpenCL
  *   upper_max                  a running maximum of the upper halves of wide_bits, unsigned, with
  *                              upper_max_with and upper_max_total
  *   wide_product_error         a * b - product, rounded once; only if HAS_FMA
