@@ -2,8 +2,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(tools REQUIRED IMPORTED_TARGET cmocka mpfr libxxhash)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-add_library(test_support STATIC support/average.c support/counting.c support/harness.c support/layouts.c
-            support/oracle.c support/samples.c support/tables.c support/workload.c)
+add_library(test_support STATIC support/average.c support/cells.c support/counting.c support/harness.c support/layouts.c
+            support/numbers.c support/oracle.c support/samples.c support/tables.c support/workload.c)
 target_link_libraries(test_support PUBLIC sheaf PkgConfig::tools OpenMP::OpenMP_C Threads::Threads m)
 
 set(environment SHEAF_TESTS_DIR=${CMAKE_CURRENT_SOURCE_DIR} SHEAF_CONTEXT=
@@ -36,6 +36,9 @@ endif()
 test_program(kernels ${tiers} ${shapes})
 foreach(name IN ITEMS cases moments quantiles views custom keys groups selection counting)
   test_program(${name} ${tiers} cpu:threads=3 ${shapes} ${hybrid})
+endforeach()
+foreach(name IN ITEMS axes grids)
+  test_program(${name} ${tiers} cpu:threads=3 ${shapes})
 endforeach()
 test_program(sets ${tiers} cpu:threads=5)
 test_program(top ${tiers} cpu:threads=3)

@@ -21,8 +21,7 @@ static sheaf_view run_of(size_t count)
 static void any_split_and_context_give_the_same_state(void **state)
 {
     sheaf_ctx *plain = context("cpu:threads=1,isa=scalar");
-    EACH_TYPE(type)
-    {
+    EACH_NUMBER (type) {
         for (distribution d = 0; d < DISTRIBUTIONS; d++) {
             const size_t n = d == DRIFTING ? 140000 : random_below(8 << 2 * d);
             const char *x = samples(type, d, n);

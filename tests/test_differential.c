@@ -36,19 +36,6 @@ enum { FIRST_ON_CPU = 16, FIRST_ON_INTEGERS = 21 };
 static sheaf_ctx *contexts[8];
 static size_t context_count;
 
-/* Gives the layout's values any distribution, where its strides let them differ. */
-static void redraw(const layout *l, const strided *s)
-{
-    const size_t width = sheaf_type_size(s->type);
-    fill(s->type, random_below(DISTRIBUTIONS), s->dense, l->count);
-    for (size_t i = 0; i < l->count; i++)
-        memcpy(s->memory + s->first + offset_of(l, s->strides, i), (char *)s->dense + i * width,
-               width);
-    for (size_t i = 0; i < l->count; i++)
-        memcpy((char *)s->dense + i * width, s->memory + s->first + offset_of(l, s->strides, i),
-               width);
-}
-
 static sheaf_view rows_of(const layout *l, const strided *s, size_t first, size_t count)
 {
     size_t shape[SHEAF_MAX_RANK];
@@ -65,6 +52,7 @@ static void add_rows(sheaf_ctx *on, sheaf_acc *acc, const layout *l, size_t firs
     sheaf_add_options options = l->options;
     options.second = &second;
     options.mask = l->masked ? &mask : NULL;
+    options.first_valid_bit += first > 0 ? first * (l->count / l->shape[0]) : 0;
     if (first > 0)
         options.index_origin +=
             (int64_t)first *
@@ -166,7 +154,7 @@ static void check(const char *spec, const sheaf_acc *acc, kept_elements k)
 
 static void one_case(size_t number)
 {
-    const sheaf_type type = SHEAF_I32 + random_below(4);
+    const sheaf_type type = nth_type(random_bits());
     const size_t which = random_below(is_float(type) ? FIRST_ON_INTEGERS : COUNT(specs));
     const bool is_moment = which > 5 && which < 13;
     const layout *l = random_layout(

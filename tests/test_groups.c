@@ -8,7 +8,7 @@ static void any_mix_of_empty_tiny_and_huge_groups(void **state)
 {
     for (size_t round = 0; round < 12; round++) {
         const size_t groups = round < 2 ? round : 1 + random_below(1 << round);
-        const sheaf_type type = SHEAF_I32 + round % 4;
+        const sheaf_type type = nth_type(round);
         int64_t *offsets = scratch((groups + 1) * sizeof *offsets);
         offsets[0] = (int64_t)random_below(3);
         for (size_t g = 0; g < groups; g++)
@@ -29,7 +29,7 @@ static void any_mix_of_empty_tiny_and_huge_groups(void **state)
             SAME(found[0], x.shape[0]);
             SAME(found[1], oracle_moment("sum", x, x, 0, SHEAF_F64));
             if (x.shape[0] > 0)
-                SAME(found[2], oracle_fold("max", x));
+                SAME(found[2], (double)oracle_fold("max", x));
         }
     }
 }
@@ -52,7 +52,7 @@ static void a_result_for_each_index_of_any_axis(void **state)
 {
     for (size_t round = 0; round < 60; round++) {
         const layout *l =
-            random_layout(SHEAF_I32 + round % 4, round % 20 == 0 && has_cpu() ? 400000 : 300);
+            random_layout(nth_type(round), round % 20 == 0 && has_cpu() ? 400000 : 300);
         if (l->rank == 0)
             continue;
         const size_t axis = random_below(l->rank);
@@ -71,8 +71,8 @@ static void a_result_for_each_index_of_any_axis(void **state)
         for (size_t i = 0; i < l->count; i++) {
             const number value = element(l->values.type, l->values.dense, i);
             number *own = totals + 2 * (i / inner % levels);
-            if (!isnan(value) && (!l->masked || element(l->mask.type, l->mask.dense, i) != 0))
-                own[1] = own[0]++ == 0 || value > own[1] ? value : own[1];
+            if (keeps_value(l, i))
+                own[1] = own[0]++ == 0 || value > own[1] ? (double)value : own[1];
         }
         for (size_t i = 0; i < 2 * levels; i++)
             if (i % 2 == 0 || totals[i - 1] > 0)

@@ -17,9 +17,8 @@ static void at_every_length(check *test)
 {
     static const size_t longer[] = {511,  512,  513,  1023, 1024, 1025,
                                     2047, 2048, 2049, 4097, 6200, 20011};
-    EACH_TYPE(type)
-    {
-        for (size_t count = 1; count <= 280; count++)
+    EACH_NUMBER (type) {
+        for (size_t count = 1; count <= (type <= SHEAF_F64 || has_cpu() ? 280 : 70); count++)
             check_at(test, type, count % DISTRIBUTIONS, count, count % 5 != 0);
         for (size_t i = 0; i < COUNT(longer); i++)
             for (distribution d = 0; d < DISTRIBUTIONS; d++)
@@ -41,8 +40,7 @@ static void folds_match_a_plain_loop(void **state) { at_every_length(check_folds
 static void no_position_is_missed(void **state)
 {
     enum { LENGTH = 150 };
-    EACH_TYPE(type)
-    {
+    EACH_NUMBER (type) {
         void *data = guarded(LENGTH * sheaf_type_size(type), true);
         for (size_t odd = 0; odd < LENGTH; odd++) {
             for (size_t i = 0; i < LENGTH; i++)
@@ -70,12 +68,12 @@ static void check_sum(sheaf_view x)
         return;
     __extension__ __int128 total = 0;
     for (size_t i = 0; i < x.shape[0]; i++)
-        total += (int64_t)element(x.type, x.data, i);
-    if (total >= INT64_MIN && total <= INT64_MAX)
-        SAME(result(acc, 0), (int64_t)total);
+        total += __extension__(__int128) element(x.type, x.data, i);
+    sheaf_output out = room_for(is_unsigned(x.type) ? SHEAF_U64 : SHEAF_I64, 1);
+    if (is_unsigned(x.type) ? total <= UINT64_MAX : total >= INT64_MIN && total <= INT64_MAX)
+        SAME(result(acc, 0), total);
     else
-        FAILS(SHEAF_ERR_OVERFLOW, "does not fit in i64",
-              sheaf_acc_extract(acc, &(sheaf_output){SHEAF_I64, scratch(8), 1, 0}));
+        FAILS(SHEAF_ERR_OVERFLOW, "does not fit in", sheaf_acc_extract(acc, &out));
 }
 
 static void sums_match_mpfr(void **state) { at_every_length(check_sum); }
@@ -104,8 +102,7 @@ static void sketches_match_qsort(void **state) { at_every_length(check_sketch); 
 /* With units of 4,096 and no collapse before 8,192 values, every rank shows the sort at work. */
 static void long_runs_are_fully_sorted(void **state)
 {
-    EACH_TYPE(type)
-    {
+    EACH_TYPE (type) {
         const sheaf_view x = sheaf_array(type, samples(type, ANY_FINITE, 8191), 8191);
         SAME(check_quantiles(acc_of("quantiles(8000,epsilon=0.001)", x), 0, sorted_numbers(x), 0),
              0);

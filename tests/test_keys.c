@@ -156,7 +156,7 @@ static void every_pattern_of_keys_gives_the_same_under_any_split(void **state)
 static void tables_take_any_layout_and_all_the_options(void **state)
 {
     for (size_t round = 0; round < 60; round++) {
-        const layout *l = random_layout(SHEAF_I32 + round % 4, round % 20 == 0 ? 200000 : 3000);
+        const layout *l = random_layout(nth_type(round), round % 20 == 0 ? 200000 : 3000);
         const sheaf_view values = host_view(l, &l->values);
         const sheaf_view second = host_view(l, &l->second);
         const sheaf_view mask = host_view(l, &l->mask);
@@ -174,11 +174,11 @@ static void tables_take_any_layout_and_all_the_options(void **state)
 
         const sheaf_view of_key = sheaf_strided(SHEAF_U8, chosen, l->rank, l->shape, NULL);
         options.mask = &of_key;
+        options.invert_mask = 0;
         for (int32_t key = 0; key < 4; key++) {
             sheaf_acc *found = NULL;
             for (size_t i = 0; i < l->count; i++)
-                chosen[i] =
-                    keys[i] == key && (!l->masked || element(l->mask.type, l->mask.dense, i) != 0);
+                chosen[i] = keys[i] == key && keeps_value(l, i);
             OK(sheaf_table_lookup(table, &key, sizeof key, &found));
             assert_same_state(kept_acc(found), acc_with(spec, values, &options));
         }
@@ -217,8 +217,7 @@ static void sums_alone_are_the_same(void **state)
     static const uint64_t spacings[] = {1, 1UL << 40, 0x9E3779B97F4A7C15};
     int64_t *keys = scratch(ROWS * sizeof *keys);
     const sheaf_view by = sheaf_array(SHEAF_I64, keys, ROWS);
-    EACH_TYPE(type)
-    {
+    EACH_TYPE (type) {
         for (distribution d = 0; d < DISTRIBUTIONS && has_cpu(); d++) {
             const size_t distinct = 1 + random_below(8 << d);
             void *data = samples(type, d, ROWS);

@@ -10,8 +10,7 @@ static void built_in_functions_are_lawful(void **state)
         "count,sum,min,max,argmin,argmax,mean,variance,stddev,covariance,weighted_sum,"
         "weighted_mean,weighted_variance,quantiles(9),quantiles(200,order=descending),"
         "top(7),bottom(200),sample(120),distinct,distinct(5),unique(16),frequencies,tdigest(120)";
-    EACH_TYPE(type)
-    {
+    EACH_NUMBER (type) {
         for (distribution d = 0; d < DISTRIBUTIONS; d++) {
             const sheaf_check_options options = {.size = sizeof options,
                                                  .second = samples(SHEAF_F32, ORDINARY, SAMPLES),

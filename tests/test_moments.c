@@ -27,18 +27,20 @@ static void check_moments(sheaf_view x, sheaf_view y, sheaf_type type)
 
 static void moments_match_mpfr_for_every_pair_of_types(void **state)
 {
-    EACH_TYPE(x_type)
-    {
-        EACH_TYPE(y_type)
-        {
-            for (distribution d = 0; d < DISTRIBUTIONS; d++) {
+    EACH_NUMBER (x_type) {
+        EACH_NUMBER (y_type) {
+            const bool is_widened = x_type > SHEAF_F64 || y_type > SHEAF_F64;
+            for (distribution d = is_widened ? random_below(DISTRIBUTIONS) : 0; d < DISTRIBUTIONS;
+                 d += is_widened ? DISTRIBUTIONS : 1) {
                 const size_t count = 1 + random_below(random_below(2) ? 6 : 700);
                 void *x = guarded(count * sheaf_type_size(x_type), true);
                 fill(x_type, d, x, count);
                 const void *y = samples(
                     y_type, random_below(2) ? ORDINARY : random_below(DISTRIBUTIONS), count);
                 check_moments(sheaf_array(x_type, x, count), sheaf_array(y_type, y, count),
-                              random_below(4) ? SHEAF_F64 : SHEAF_F32);
+                              random_below(3)   ? SHEAF_F64
+                              : random_below(2) ? SHEAF_F32
+                                                : SHEAF_F16);
             }
         }
     }
@@ -112,8 +114,7 @@ static void steady_products_survive_a_surprise(void **state)
 static void any_split_gives_the_same_bytes(void **state)
 {
     enum { LENGTH = 210000, PIECES = 9 };
-    EACH_TYPE(type)
-    {
+    EACH_TYPE (type) {
         const distribution d = type == SHEAF_F64 ? DRIFTING : random_below(SPECIALS);
         const char *x = samples(type, d, LENGTH);
         const double *y = samples(SHEAF_F64, ORDINARY, LENGTH);

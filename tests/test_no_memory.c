@@ -9,16 +9,6 @@ static const char every_kind[] =
 
 SHEAF_BINARY_EXPRESSION(larger, int32_t, INT32_MIN, a > b ? a : b)
 
-static sheaf_view random_view(sheaf_type type, distribution d, size_t count)
-{
-    return sheaf_array(type, samples(type, d, count), count);
-}
-
-static sheaf_output room_for(sheaf_type type, size_t count)
-{
-    return (sheaf_output){type, scratch(count * sheaf_type_size(type)), count, 0};
-}
-
 static void assert_untouched(sheaf_output out)
 {
     assert_memory_equal(out.data, scratch(8), sheaf_type_size(out.type));

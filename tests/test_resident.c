@@ -17,7 +17,7 @@ static sheaf_view somewhere(const layout *l, const strided *s, bool on_device)
 static void any_layout_works_on_the_device_or_partly_on_it(void **state)
 {
     for (size_t round = 0; round < 120; round++) {
-        const layout *l = random_layout(SHEAF_I32 + round % 4, round % 41 == 0 ? 300000 : 6000);
+        const layout *l = random_layout(nth_type(round), round % 41 == 0 ? 300000 : 6000);
         check_layout(the_caller()->ctx, l, somewhere(l, &l->values, random_below(8)),
                      somewhere(l, &l->second, random_below(4)),
                      somewhere(l, &l->mask, random_below(4)));

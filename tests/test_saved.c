@@ -106,8 +106,7 @@ static void the_bytes_are_as_the_manual_says(void **state)
 
 static void a_restored_state_goes_on_as_the_original_does(void **state)
 {
-    EACH_TYPE(type)
-    {
+    EACH_NUMBER (type) {
         for (distribution d = 0; d < DISTRIBUTIONS; d++) {
             const size_t count = random_below(1 << random_below(15));
             const sheaf_view x = sheaf_array(type, samples(type, d, count), count);

@@ -40,7 +40,7 @@ static size_t check_ranks(sheaf_view x, const number *sorted, size_t count, size
 static void any_ranks_of_any_data_with_any_room(void **state)
 {
     for (size_t round = 0; round < 4 * (size_t)DISTRIBUTIONS * 3; round++) {
-        const sheaf_type type = SHEAF_I32 + round % 4;
+        const sheaf_type type = nth_type(round);
         const size_t count = 1 + random_below(4 << round % 13);
         const sheaf_view x = sheaf_array(type, samples(type, round % DISTRIBUTIONS, count), count);
         trying("round %zu, %zu values", round, count);
@@ -67,23 +67,21 @@ static void large_input_takes_few_passes_in_any_order(void **state)
     }
 }
 
-static void masked_strided_views_skip_nan(void **state)
+static void any_layout_leaves_out_what_is_missing(void **state)
 {
-    for (size_t round = 0; round < 24; round++) {
-        const layout *l = random_layout(SHEAF_I32 + round % 4, round % 2 ? 40000 : 300);
+    for (size_t round = 0; round < 45; round++) {
+        const layout *l = random_layout(nth_type(round), round % 2 ? 40000 : 300);
         const sheaf_type type = l->values.type;
-        const sheaf_view mask = host_view(l, &l->mask);
+        sheaf_add_options *options = all_options(l);
+        options->second = NULL;
         void *kept = scratch(8 * l->count);
         size_t count = 0;
         for (size_t i = 0; i < l->count; i++)
-            if (!isnan(element(type, l->values.dense, i)) &&
-                element(l->mask.type, l->mask.dense, i) != 0)
+            if (keeps_value(l, i))
                 set_element(type, kept, count++, element(type, l->values.dense, i));
         sheaf_output out = {type, scratch(16), 2, 0};
-        OK(sheaf_exact_quantiles(
-            ctx, host_view(l, &l->values),
-            &(sheaf_add_options){sizeof(sheaf_add_options), &mask, .skip_nan = 1},
-            (double[]){1, 0.5}, 2, &out));
+        OK(sheaf_exact_quantiles(ctx, host_view(l, &l->values), options, (double[]){1, 0.5}, 2,
+                                 &out));
         const number *sorted = sorted_numbers(sheaf_array(type, kept, count));
         assert_int_equal(out.count, count > 0 ? 2 : 0);
         for (size_t i = 0; i < out.count; i++)
@@ -170,6 +168,6 @@ static void bad_calls_are_named(void **state)
 }
 
 RUN_TESTS(TEST(known_answers), TEST(any_ranks_of_any_data_with_any_room),
-          TEST(large_input_takes_few_passes_in_any_order), TEST(masked_strided_views_skip_nan),
-          TEST(it_gives_what_a_sketch_aims_at),
+          TEST(large_input_takes_few_passes_in_any_order),
+          TEST(any_layout_leaves_out_what_is_missing), TEST(it_gives_what_a_sketch_aims_at),
           TEST(a_pass_may_be_made_in_pieces_that_travel_as_bytes), TEST(bad_calls_are_named))

@@ -108,7 +108,7 @@ static void small_sets_of_every_kind(void **state)
 {
     for (size_t round = 0; round < 600; round++) {
         const sheaf_view pool =
-            pool_of(SHEAF_I32 + round % 4, 1 + random_below(2 << round % 13), round % 5 == 0);
+            pool_of(nth_type(round), 1 + random_below(2 << round % 13), round % 5 == 0);
         const size_t count = 2 + random_below(3) / 2 * (1 + random_below(2));
         sheaf_view sets[MOST_SETS];
         trying("round %zu", round);
@@ -144,7 +144,7 @@ static void large_sets_on_all_threads(void **state)
 static void strided_sets_equal_dense_ones(void **state)
 {
     for (size_t round = 0; round < 100; round++) {
-        const layout *l = random_layout(SHEAF_I32 + round % 4, 500);
+        const layout *l = random_layout(nth_type(round), 500);
         const sheaf_type type = l->values.type;
         const sheaf_view dense = sheaf_array(type, l->values.dense, l->count);
         const sheaf_view half = sheaf_array(type, l->values.dense, l->count / 2);

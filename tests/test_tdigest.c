@@ -55,8 +55,7 @@ static void estimates_rise_from_the_minimum_to_the_maximum(void **state)
     for (size_t i = 0; i < COUNT(squares); i++)
         squares[i] = (double)((i + 1) * (i + 1));
     check_shape(sheaf_array(SHEAF_F64, squares, COUNT(squares)), "tdigest(q=10001)");
-    EACH_TYPE(type)
-    {
+    EACH_NUMBER (type) {
         for (distribution d = 0; d < DISTRIBUTIONS; d++) {
             const size_t n = 1 + random_below(1 << random_below(17));
             trying("%zu %s of distribution %d", n, sheaf_type_name(type), d);

@@ -26,8 +26,7 @@ static void check_best(sheaf_view x, const number *sorted, size_t k)
 
 static void the_best_are_those_of_a_full_sort(void **state)
 {
-    EACH_TYPE(type)
-    {
+    EACH_NUMBER (type) {
         for (distribution d = 0; d < DISTRIBUTIONS; d++) {
             const size_t n = d == DRIFTING ? 140000 : random_below(1 << (d + 8));
             void *data = samples(type, d, n);

@@ -6,7 +6,7 @@
 static void any_layout_gives_what_a_plain_copy_gives(void **state)
 {
     for (size_t round = 0; round < 160; round++) {
-        const layout *l = random_layout(SHEAF_I32 + round % 4, round % 41 == 0 ? 400000 : 6000);
+        const layout *l = random_layout(nth_type(round), round % 41 == 0 ? 400000 : 6000);
         check_layout(ctx, l, host_view(l, &l->values), host_view(l, &l->second),
                      host_view(l, &l->mask));
     }

@@ -79,12 +79,20 @@ INLINE wide_bits limbs_add(sum_kind kind, limbs *l, const wide_real *x, const wi
     return too_small | limbs_add_pieces(l, depth, pieces, is_one_piece ? 1 : 2, count);
 }
 
-/* Moves what it can into the earlier limbs, which makes room in the later ones. */
+/* Moves what it can into the earlier limbs, which makes room in the later ones. A lane that would
+ * overflow stays as it is, since an addition to a NaN may show no fault. */
 INLINE limbs renormalised(sum_kind kind, limbs l)
 {
+    limbs moved = l;
+    wide_real probe = ZERO_VECTOR;
     UNROLL
-    for (size_t j = limbs_of(kind) - 1; j > 0; j--)
-        l.limb[j] = two_sum(&l.limb[j - 1], l.limb[j]);
+    for (size_t j = limbs_of(kind) - 1; j > 0; j--) {
+        moved.limb[j] = two_sum(&moved.limb[j - 1], moved.limb[j]);
+        probe += moved.limb[j];
+    }
+    UNROLL
+    for (size_t j = 0; j < limbs_of(kind); j++)
+        l.limb[j] = wide_select(AS(wide_bits, probe * 0 == 0), moved.limb[j], l.limb[j]);
     return l;
 }
 

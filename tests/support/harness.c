@@ -82,7 +82,13 @@ void expect_same(number actual, number expected, const char *file, int line)
 }
 
 bool has_cpu(void) { return strncmp(ctx_spec, "cpu", 3) == 0; }
-bool is_float(sheaf_type type) { return type == SHEAF_F32 || type == SHEAF_F64; }
+
+sheaf_member_report report_of(sheaf_ctx *of, size_t member)
+{
+    sheaf_member_report report = {sizeof report};
+    OK(sheaf_ctx_report(of, member, &report));
+    return report;
+}
 
 void *own(void *thing, void (*destroy)(void *))
 {
@@ -133,11 +139,15 @@ sheaf_acc *acc_with(const char *spec, sheaf_view values, const sheaf_add_options
 
 sheaf_acc *acc_of(const char *spec, sheaf_view values) { return acc_with(spec, values, NULL); }
 
+sheaf_output room_for(sheaf_type type, size_t count)
+{
+    return (sheaf_output){type, scratch(count * sheaf_type_size(type)), count, 0};
+}
+
 sheaf_output extracted(const sheaf_acc *acc, size_t part)
 {
     const sheaf_type type = sheaf_fn_part_type(sheaf_acc_fn(acc), part);
-    const size_t most = sheaf_fn_part_length(sheaf_acc_fn(acc), part);
-    sheaf_output out = {type, scratch(most * sheaf_type_size(type)), most, 0};
+    sheaf_output out = room_for(type, sheaf_fn_part_length(sheaf_acc_fn(acc), part));
     OK(sheaf_acc_extract_part(acc, part, &out));
     return out;
 }
@@ -165,28 +175,6 @@ void assert_same_results(const sheaf_acc *a, const sheaf_acc *b)
     for (size_t part = 0; part < sheaf_fn_part_count(sheaf_acc_fn(a)); part++) {
         const sheaf_output theirs = extracted(b, part);
         assert_results(a, part, sheaf_array(theirs.type, theirs.data, theirs.count));
-    }
-}
-
-number element(sheaf_type type, const void *data, size_t i)
-{
-    switch (type) {
-    case SHEAF_U8: return ((const uint8_t *)data)[i];
-    case SHEAF_I32: return ((const int32_t *)data)[i];
-    case SHEAF_I64: return ((const int64_t *)data)[i];
-    case SHEAF_F32: return ((const float *)data)[i];
-    default: return ((const double *)data)[i];
-    }
-}
-
-void set_element(sheaf_type type, void *data, size_t i, number value)
-{
-    switch (type) {
-    case SHEAF_U8: ((uint8_t *)data)[i] = (uint8_t)value; break;
-    case SHEAF_I32: ((int32_t *)data)[i] = (int32_t)value; break;
-    case SHEAF_I64: ((int64_t *)data)[i] = (int64_t)value; break;
-    case SHEAF_F32: ((float *)data)[i] = (float)value; break;
-    default: ((double *)data)[i] = (double)value;
     }
 }
 

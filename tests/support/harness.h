@@ -24,7 +24,10 @@
 #define I64S(...) ARRAY(SHEAF_I64, int64_t, __VA_ARGS__)
 #define I32S(...) ARRAY(SHEAF_I32, int32_t, __VA_ARGS__)
 
+/* The four types that have kernels of their own, and then all the numbers. */
 #define EACH_TYPE(type) for (sheaf_type type = SHEAF_I32; (type) <= SHEAF_F64; (type)++)
+#define EACH_NUMBER(type) \
+    for (sheaf_type type = SHEAF_I32; (type) <= SHEAF_F16; (type) += (type) == SHEAF_U8 ? 2 : 1)
 
 #define OK(call) expect_status(call, SHEAF_OK, NULL, __FILE__, __LINE__)
 /* The message must contain the fragment. */
@@ -60,6 +63,10 @@ __attribute__((format(printf, 1, 2))) void trying(const char *format, ...);
 
 bool has_cpu(void);
 bool is_float(sheaf_type type);
+bool is_unsigned(sheaf_type type);
+/* Goes round the numbers, and gives the four with kernels twice as often as the others. */
+sheaf_type nth_type(size_t n);
+sheaf_member_report report_of(sheaf_ctx *of, size_t member);
 
 /* All that these give is freed when the test ends. */
 void *own(void *thing, void (*destroy)(void *));
@@ -79,12 +86,16 @@ typedef struct saved {
     size_t size;
 } saved;
 
+sheaf_output room_for(sheaf_type type, size_t count);
+
 saved encoded(const sheaf_acc *acc);
 void assert_same_state(const sheaf_acc *a, const sheaf_acc *b);
 void assert_same_results(const sheaf_acc *a, const sheaf_acc *b);
 
+/* An integer wraps to fit its type, and a float is rounded to nearest. */
 number element(sheaf_type type, const void *data, size_t i);
 void set_element(sheaf_type type, void *data, size_t i, number value);
+number as_type(sheaf_type type, number value);
 
 /* The one result of a part, in its own type. */
 number result(const sheaf_acc *acc, size_t part);

@@ -28,24 +28,55 @@ static void choose_strides(const layout *l, strided *s, bool tidy)
     s->size = step + 3 * width;
 }
 
+/* Elements that share their memory end up equal. */
+static void write_out(const layout *l, const strided *s)
+{
+    const size_t width = sheaf_type_size(s->type);
+    for (size_t i = 0; i < l->count; i++)
+        memcpy(s->memory + s->first + offset_of(l, s->strides, i), (char *)s->dense + i * width,
+               width);
+    for (size_t i = 0; i < l->count; i++)
+        memcpy((char *)s->dense + i * width, s->memory + s->first + offset_of(l, s->strides, i),
+               width);
+}
+
+void redraw(const layout *l, const strided *s)
+{
+    fill(s->type, random_below(DISTRIBUTIONS), s->dense, l->count);
+    write_out(l, s);
+}
+
 static strided random_strided(const layout *l, sheaf_type type, bool is_mask, bool tidy)
 {
-    const size_t width = sheaf_type_size(type);
-    strided s = {type, .dense = scratch(l->count * width)};
+    strided s = {type, .dense = scratch(l->count * sheaf_type_size(type))};
     choose_strides(l, &s, tidy);
     s.memory = memset(scratch(s.size), 0xFF, s.size);
     if (!is_mask)
         fill(type, random_below(2) ? ORDINARY : FEW_VALUES, s.dense, l->count);
-    for (size_t i = 0; i < l->count; i++) {
+    for (size_t i = 0; i < l->count; i++)
         if (is_mask)
             set_element(type, s.dense, i, random_below(3));
         else if (is_float(type) && l->options.skip_nan && random_below(5) == 0)
             set_element(type, s.dense, i, NAN);
-        memcpy(s.memory + s.first + offset_of(l, s.strides, i), (char *)s.dense + i * width, width);
-    }
-    for (size_t i = 0; i < l->count; i++)
-        memcpy((char *)s.dense + i * width, s.memory + s.first + offset_of(l, s.strides, i), width);
+    write_out(l, &s);
     return s;
+}
+
+static void choose_what_is_missing(layout *l, sheaf_type type)
+{
+    static const number fills[] = {0.0, -0.0, 1, -2, NAN};
+    sheaf_add_options *o = &l->options;
+    l->masked = random_below(2);
+    o->skip_nan = random_below(2);
+    o->invert_mask = random_below(3) == 0;
+    if (random_below(4) == 0) {
+        o->fill = scratch(sheaf_type_size(type));
+        set_element(type, (void *)o->fill, 0, fills[random_below(COUNT(fills) - !is_float(type))]);
+    }
+    if (random_below(4) == 0) {
+        o->first_valid_bit = random_below(2) * random_below(100);
+        o->valid_bits = samples(SHEAF_U8, ANY_FINITE, (o->first_valid_bit + l->count + 7) / 8);
+    }
 }
 
 layout *random_layout(sheaf_type type, size_t most_elements)
@@ -60,21 +91,69 @@ layout *random_layout(sheaf_type type, size_t most_elements)
         l->count *= l->shape[axis];
         l->index_strides[axis] = (int64_t)random_below(1 << 20) - (1 << 18);
     }
-    l->masked = random_below(2);
     l->options =
         (sheaf_add_options){.size = sizeof l->options,
-                            .skip_nan = random_below(2),
                             .index_origin = (int64_t)random_bits() / 4,
                             .index_strides = random_below(3) == 0 ? l->index_strides : NULL};
+    choose_what_is_missing(l, type);
     l->values = random_strided(l, type, false, tidy);
-    l->second = random_strided(l, SHEAF_I32 + random_below(4), false, tidy);
+    l->second = random_strided(l, nth_type(random_bits()), false, tidy);
     l->mask = random_strided(l, random_below(2) ? SHEAF_U8 : SHEAF_I32, true, tidy);
+    return l;
+}
+
+static strided dense_array(const layout *l, sheaf_type type, const void *data)
+{
+    strided s = {type, (char *)data, .dense = (void *)data};
+    for (size_t axis = l->rank, step = sheaf_type_size(type); axis-- > 0; step *= l->shape[axis])
+        s.strides[axis] = (ptrdiff_t)step;
+    return s;
+}
+
+layout *plain_layout(sheaf_view values)
+{
+    layout *l = scratch(sizeof *l);
+    *l = (layout){values.rank, 1, .options = {sizeof l->options}};
+    for (size_t axis = 0; axis < l->rank; axis++)
+        l->count *= l->shape[axis] = values.shape[axis];
+    l->values = dense_array(l, values.type, values.data);
+    l->second = dense_array(l, SHEAF_F64, samples(SHEAF_F64, ORDINARY, l->count));
+    l->mask = dense_array(l, SHEAF_U8, samples(SHEAF_U8, FEW_VALUES, l->count));
     return l;
 }
 
 sheaf_view host_view(const layout *l, const strided *s)
 {
     return sheaf_strided(s->type, s->memory + s->first, l->rank, l->shape, s->strides);
+}
+
+sheaf_add_options *all_options(const layout *l)
+{
+    sheaf_add_options *options = memcpy(scratch(sizeof *options), &l->options, sizeof *options);
+    sheaf_view *views = scratch(2 * sizeof *views);
+    views[0] = host_view(l, &l->mask);
+    views[1] = host_view(l, &l->second);
+    options->mask = l->masked ? &views[0] : NULL;
+    options->second = &views[1];
+    return options;
+}
+
+bool keeps_value(const layout *l, size_t position)
+{
+    const sheaf_add_options *o = &l->options;
+    const number value = element(l->values.type, l->values.dense, position);
+    const number fill = o->fill ? element(l->values.type, o->fill, 0) : 0;
+    const size_t bit = o->first_valid_bit + position;
+    return !(o->skip_nan && isnan(value)) &&
+           !(o->fill && (value == fill || (isnan(value) && isnan(fill)))) &&
+           !(o->valid_bits && !(o->valid_bits[bit / 8] >> bit % 8 & 1)) &&
+           !(l->masked && (element(l->mask.type, l->mask.dense, position) != 0) == o->invert_mask);
+}
+
+bool keeps_pair(const layout *l, size_t position)
+{
+    return keeps_value(l, position) &&
+           !(l->options.skip_nan && isnan(element(l->second.type, l->second.dense, position)));
 }
 
 kept_elements elements_kept(const layout *l)
@@ -86,8 +165,7 @@ kept_elements elements_kept(const layout *l)
     for (size_t i = 0; i < l->count; i++) {
         const number value = element(l->values.type, l->values.dense, i);
         const number weight = element(l->second.type, l->second.dense, i);
-        if ((l->options.skip_nan && (isnan(value) || isnan(weight))) ||
-            (l->masked && element(l->mask.type, l->mask.dense, i) == 0))
+        if (!keeps_pair(l, i))
             continue;
         indices[kept] = l->options.index_origin +
                         (l->options.index_strides ? offset_of(l, l->index_strides, i) : (int64_t)i);

@@ -22,11 +22,22 @@ typedef struct layout {
 } layout;
 
 layout *random_layout(sheaf_type type, size_t most_elements);
+/* Dense values, with as many doubles for a second operand, and no options. */
+layout *plain_layout(sheaf_view values);
+/* Gives the array any distribution, where its strides let its elements differ. */
+void redraw(const layout *l, const strided *s);
 sheaf_view host_view(const layout *l, const strided *s);
 
 int64_t offset_of(const layout *l, const int64_t *strides, size_t position);
 
-/* What the mask and the NaN rule keep, as plain arrays. */
+/* The layout's options, with its mask and its second operand in host memory. */
+sheaf_add_options *all_options(const layout *l);
+
+/* By all the options but the NaN rule for the second operand. */
+bool keeps_value(const layout *l, size_t position);
+bool keeps_pair(const layout *l, size_t position);
+
+/* What the options keep, as plain arrays. */
 typedef struct kept_elements {
     sheaf_view values, second;
     int64_t *indices;

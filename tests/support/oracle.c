@@ -48,13 +48,13 @@ number oracle_fold(const char *name, sheaf_view x)
         return fold_extreme(name, x);
     uint64_t folded = name[0] == 'a' ? UINT64_MAX : name[0] == 'p';
     for (size_t i = 0; i < x.shape[0]; i++) {
-        const uint64_t bits = (uint64_t)(int64_t)at(x, i);
+        const uint64_t bits = at(x, i) < 0 ? (uint64_t)(int64_t)at(x, i) : (uint64_t)at(x, i);
         folded = name[0] == 'a'   ? folded & bits
                  : name[0] == 'o' ? folded | bits
                  : name[0] == 'x' ? folded ^ bits
                                   : folded * bits;
     }
-    return x.type == SHEAF_I32 ? (int32_t)folded : (int64_t)folded;
+    return as_type(x.type, folded);
 }
 
 /* The sum of x times w; either may be null, for ones. */
@@ -95,6 +95,15 @@ static void spread_into(mpfr_t spread, sheaf_view x, sheaf_view y, const sheaf_v
     mpfr_clears(sum_x, sum_y, dx, dy, NULL);
 }
 
+static number rounded_to(sheaf_type type, mpfr_t value)
+{
+    if (type != SHEAF_F16)
+        return type == SHEAF_F32 ? mpfr_get_flt(value, MPFR_RNDN) : mpfr_get_d(value, MPFR_RNDN);
+    /* Any number strictly between two neighbouring floats rounds to the same f16. */
+    return as_type(type,
+                   ((number)mpfr_get_flt(value, MPFR_RNDD) + mpfr_get_flt(value, MPFR_RNDU)) / 2);
+}
+
 number oracle_moment(const char *name, sheaf_view x, sheaf_view y, uint64_t ddof, sheaf_type type)
 {
     const sheaf_view *w = strstr(name, "weighted") ? &y : NULL;
@@ -118,8 +127,7 @@ number oracle_moment(const char *name, sheaf_view x, sheaf_view y, uint64_t ddof
 
     const number rounded = mpfr_nan_p(answer)    ? NAN
                            : mpfr_zero_p(answer) ? 0
-                           : type == SHEAF_F32   ? mpfr_get_flt(answer, MPFR_RNDN)
-                                                 : mpfr_get_d(answer, MPFR_RNDN);
+                                                 : rounded_to(type, answer);
     mpfr_clears(answer, weight, NULL);
     return rounded;
 }

@@ -36,10 +36,3 @@ cl_mem device_copy(const void *bytes, size_t size)
         clCreateBuffer(the_caller()->context, CL_MEM_COPY_HOST_PTR, size, (void *)bytes, NULL),
         release_buffer);
 }
-
-sheaf_member_report report_of(sheaf_ctx *of, size_t member)
-{
-    sheaf_member_report report = {.size = sizeof report};
-    OK(sheaf_ctx_report(of, member, &report));
-    return report;
-}

@@ -15,6 +15,5 @@ typedef struct caller {
 /* One serves the whole program, so that kernels are built once. */
 const caller *the_caller(void);
 cl_mem device_copy(const void *bytes, size_t size);
-sheaf_member_report report_of(sheaf_ctx *of, size_t member);
 
 #endif

@@ -29,31 +29,36 @@ static number signed_fraction(void) { return (number)(int64_t)random_bits() / 0x
 static number any_finite(sheaf_type type)
 {
     for (;;) {
-        const uint64_t bits = random_bits();
-        union {
-            int64_t i64;
-            int32_t i32;
+        const union {
+            uint64_t bits;
+            uint32_t u32;
+            uint16_t u16;
             double f64;
             float f32;
-        } any = {(int64_t)bits};
-        const number value = type == SHEAF_F64   ? any.f64
-                             : type == SHEAF_F32 ? any.f32
-                             : type == SHEAF_I32 ? any.i32
-                                                 : (number)any.i64;
+        } any = {random_bits()};
+        const number value = element(type, &any, 0);
         if (isfinite(value))
             return value;
     }
 }
 
+/* Any number of the type below 2^this is finite, and has no sign bit. */
+static int top_scale(sheaf_type type)
+{
+    return type == SHEAF_F64 ? 1023 : type == SHEAF_F32 ? 127 : 8 * (int)sheaf_type_size(type) - 1;
+}
+
 static number far_end(sheaf_type type)
 {
     static const number ends[][6] = {
-        [SHEAF_I32] = {INT32_MIN, INT32_MAX, INT32_MIN + 1, -1, 0, 1},
-        [SHEAF_I64] = {INT64_MIN, INT64_MAX, INT64_MIN + 1, -1, 0, 1},
+        [SHEAF_F16] = {-65504, 65504, 0x1p-14, -0x1p-24, 0, 0x1p-24},
         [SHEAF_F32] = {-FLT_MAX, FLT_MAX, FLT_MIN, -FLT_TRUE_MIN, 0, FLT_TRUE_MIN},
         [SHEAF_F64] = {-DBL_MAX, DBL_MAX, DBL_MIN, -DBL_TRUE_MIN, 0, DBL_TRUE_MIN},
     };
-    return ends[type][random_below(6)];
+    if (is_float(type))
+        return ends[type][random_below(6)];
+    const number top = ldexpl(1, top_scale(type));
+    return (number[]){-top, top - 1, 1 - top, -1, 0, 1}[random_below(6)];
 }
 
 static number draw(sheaf_type type, distribution d, int scale)
@@ -65,19 +70,17 @@ static number draw(sheaf_type type, distribution d, int scale)
     case ANY_FINITE: return any_finite(type);
     case FAR_ENDS: return far_end(type);
     case SPECIALS: return is_float(type) ? specials[random_below(COUNT(specials))] : far_end(type);
-    default: return signed_fraction() * 1e6L;
+    default: return signed_fraction() * (type == SHEAF_F16 ? 1e3L : 1e6L);
     }
 }
 
 void fill(sheaf_type type, distribution d, void *data, size_t count)
 {
-    static const int least_scale[] = {[SHEAF_F32] = -150, [SHEAF_F64] = -1080};
-    static const int top_scale[] = {
-        [SHEAF_I32] = 31, [SHEAF_I64] = 63, [SHEAF_F32] = 127, [SHEAF_F64] = 1023};
+    static const int least_scale[] = {[SHEAF_F16] = -25, [SHEAF_F32] = -150, [SHEAF_F64] = -1080};
     int scale = 0;
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || random_below(1500) == 0)
-            scale = least_scale[type] + (int)random_below(top_scale[type] - least_scale[type]);
+            scale = least_scale[type] + (int)random_below(top_scale(type) - least_scale[type]);
         set_element(type, data, i, draw(type, d, scale));
     }
     for (size_t i = 0; d == CANCELLING && i < count / 3; i++) {
@@ -92,6 +95,11 @@ void *samples(sheaf_type type, distribution d, size_t count)
     void *data = scratch(count * sheaf_type_size(type));
     fill(type, d, data, count);
     return data;
+}
+
+sheaf_view random_view(sheaf_type type, distribution d, size_t count)
+{
+    return sheaf_array(type, samples(type, d, count), count);
 }
 
 void *guarded(size_t bytes, bool at_end)

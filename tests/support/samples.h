@@ -22,6 +22,7 @@ typedef enum distribution {
 
 void fill(sheaf_type type, distribution d, void *data, size_t count);
 void *samples(sheaf_type type, distribution d, size_t count);
+sheaf_view random_view(sheaf_type type, distribution d, size_t count);
 
 /* Room for up to GUARDED_BYTES that lies right after, or right before, a page that faults. */
 enum { GUARDED_BYTES = 1 << 18 };
