@@ -48,6 +48,34 @@ class Binary(CommandTest):
                     expected = [str(sum(values)), str(min(values))]
                     self.assertEqual(self.results("sum,min", path), expected)
 
+    def test_narrow_files_print_and_save_the_four_wide_types(self):
+        wide = {"f2": "f4", "u4": "i8", "u8": "i8"}
+        for code in ["b1", "i1", "u1", "i2", "u2", "u4", "u8", "f2"]:
+            size = struct.calcsize(CODES[code])
+            noise = bytearray(random.Random(1).randbytes(size * 70_001))
+            if code == "u8":
+                noise[7::8] = bytes(byte // 2 for byte in noise[7::8])
+            values = [value for (value,) in struct.iter_unpack("<" + CODES[code], noise)]
+            states = [self.folder / name for name in ["narrow", "wide"]]
+            for descr, state in zip([code, wide.get(code, "i4")], states, strict=True):
+                path = self.file(npy("<" + descr, values))
+                self.output("combine", "mean,argmin,distinct", path, "--save", state)
+            self.assertEqual(states[0].read_bytes(), states[1].read_bytes(), code)
+
+    def test_a_narrow_type_can_be_asked_for(self):
+        raw = self.file(struct.pack("<3h", -300, 7, 9))
+        self.assertEqual(self.results("sum,min", raw, "--type", "i16", "--raw"), ["-284", "-300"])
+        large, state = self.file(npy("<u8", [1, 2**64 - 1])), self.folder / "state"
+        self.refuses(1, "--type u64", "combine", "max", large)
+        self.output("combine", "max", large, "--type", "u64", "--save", state)
+        self.assertEqual(self.output("merge", state), f"max\t{2**64 - 1}\n")
+        self.assertEqual(self.results("sum", "--type", "u8", stdin=b"200\n255\n"), ["455"])
+        for text, name in [("256", "u8"), ("-1", "u32"), ("1.5", "i8"), ("65520", "f16")]:
+            path = self.file(text + "\n")
+            self.refuses(1, f"does not fit in {name}", "combine", "sum", path, "--type", name)
+        found = self.results("top(4)", "--type", "f16", stdin=b"0.1\n2049\n6e-8\n65519\n")
+        self.assertEqual(found, ["65500 2048 0.1 6e-08"])
+
     def test_wide_integers_stay_exact_or_are_refused(self):
         self.assertEqual(self.results("max", self.file(npy("<u4", [2**32 - 1]))), ["4294967295"])
         self.refuses(1, "element 1 .* i64", "combine", "max", self.file(npy("<u8", [1, 2**63])))
@@ -194,6 +222,18 @@ class Options(CommandTest):
         self.assertIn("no values", self.sheaf("combine", "argmin", "--save", state)[2])
         self.assertIn("index counts within", self.sheaf("merge", state, state)[2])
 
+    def test_dropping_every_value_gets_a_note(self):
+        code, out, err = self.sheaf("combine", "max", "--skip-nan", stdin=b"nan\nnan\n")
+        self.assertEqual((code, out), (0, "max\t-inf\n"))
+        self.assertIn("no value was left: all 2", err)
+        self.assertEqual(self.sheaf("combine", "max", "--skip-nan", stdin=b"nan\n1\n")[2], "")
+
+    def test_a_key_without_values_is_kept_if_asked(self):
+        files = [self.file("nan\nnan\n3\n"), "--by", self.file("0\n0\n1\n"), "--skip-nan"]
+        self.assertEqual(self.output("combine", "count", *files), "key\tcount\n1\t1\n")
+        kept = self.output("combine", "count", *files, "--keep-keys")
+        self.assertEqual(kept, "key\tcount\n0\t0\n1\t1\n")
+
     def test_by_key(self):
         arguments = [self.file("1\n2\n4\n8\n"), "--by", self.file("7\n-1\n7\n7\n")]
         state, whole = self.folder / "state", self.folder / "whole"
@@ -277,7 +317,8 @@ class Options(CommandTest):
             (["combine", "sum", "--fast"], "unknown option --fast"),
             (["combine", "sum", "--on"], "needs a value"),
             (["combine", "sum", "--on", "gpu"], "unknown context"),
-            (["combine", "sum", "--type", "f16"], "f16"),
+            (["combine", "sum", "--type", "f128"], "f128"),
+            (["combine", "sum", "--keep-keys"], "needs --by"),
             (["combine", "sum", "--mask", "-"], "only once"),
             (["merge", "x", "--skip-nan"], "does not take"),
         ]:

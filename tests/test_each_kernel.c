@@ -37,8 +37,7 @@ static void a_sketch_climbs_the_ladder(void **state)
 static void reductions_match_the_cpu(void **state)
 {
     sheaf_fn *fn = NULL;
-    EACH_TYPE(type)
-    {
+    EACH_TYPE (type) {
         const sheaf_view x =
             sheaf_array(type, (char *)samples(type, CANCELLING, 302) + sheaf_type_size(type), 301);
         compare_with_cpu(parsed(is_float(type) ? "sum,min,argmax,weighted_variance"
@@ -52,6 +51,29 @@ static void reductions_match_the_cpu(void **state)
             sheaf_array(SHEAF_F32, samples(SHEAF_F32, SPECIALS, count), count));
     OK(max_abs(&fn));
     compare_with_cpu(kept_fn(fn), sheaf_array(SHEAF_F32, samples(SHEAF_F32, ORDINARY, 301), 301));
+}
+
+static void narrow_types_are_widened(void **state)
+{
+    EACH_NUMBER (type)
+        if (type > SHEAF_F64)
+            compare_with_cpu(parsed("sum,argmax,weighted_sum", type),
+                             random_view(type, ANY_FINITE, 77));
+    SAME(combined("product", F64S(0x1p900, 0x1p900, 3, 0x1p-900, 0x1p-901)), 1.5);
+}
+
+static void missing_values_are_dropped(void **state)
+{
+    const sheaf_view mask = I32S(0, 0, 1, 0, 0, 0, 0, 0, 0, 0);
+    const sheaf_add_options options = {sizeof options,      &mask,
+                                       .skip_nan = 1,       .fill = &(float){8},
+                                       .invert_mask = 1,    .valid_bits = (uint8_t[]){0xFF, 0x0B},
+                                       .first_valid_bit = 3};
+    const sheaf_view x = sheaf_cl_array(
+        SHEAF_F32, device_copy((float[]){1, 2, 4, 8, NAN, 32, 64, 128, 256, 512}, 40), 0, 10);
+    sheaf_acc *acc = empty_acc(parsed("sum", SHEAF_F32));
+    OK(sheaf_acc_add_with(the_caller()->ctx, acc, x, &options));
+    SAME(result(acc, 0), 355);
 }
 
 static void a_masked_view_is_gathered(void **state)
@@ -99,6 +121,9 @@ static void a_selection_narrows(void **state)
     SAME(found, sorted_numbers(x)[200]);
 }
 
+/* Oclgrind keeps the shadow of a freed buffer for the next, so the tests that grow one come first.
+ */
 RUN_TESTS(TEST(a_selection_narrows), TEST(keys_and_groups_are_combined),
           TEST(one_to_131_sums_to_8646), TEST(a_sketch_climbs_the_ladder),
-          TEST(reductions_match_the_cpu), TEST(a_masked_view_is_gathered))
+          TEST(reductions_match_the_cpu), TEST(a_masked_view_is_gathered),
+          TEST(narrow_types_are_widened), TEST(missing_values_are_dropped))

@@ -1,4 +1,6 @@
 /* Every kernel against an oracle: at all short lengths, misaligned, and between guard pages. */
+#include <float.h>
+
 #include "support/oracle.h"
 #include "support/samples.h"
 
@@ -78,6 +80,59 @@ static void check_sum(sheaf_view x)
 
 static void sums_match_mpfr(void **state) { at_every_length(check_sum); }
 
+static void check_one_call(sheaf_view x)
+{
+    double sum = 0;
+    if (x.type != SHEAF_F32 && x.type != SHEAF_F64)
+        return;
+    OK(x.type == SHEAF_F32 ? sheaf_sum_f32(x.data, x.shape[0], &sum)
+                           : sheaf_sum_f64(x.data, x.shape[0], &sum));
+    SAME(sum, oracle_moment("sum", x, x, 0, SHEAF_F64));
+}
+
+/* A short sum stays in doubles if its values span few enough bits. These lie on both sides of that.
+ */
+static void one_call_sums_match_mpfr(void **state)
+{
+    double x[1100];
+    if (!has_cpu())
+        skip();
+    at_every_length(check_one_call);
+    for (int round = 0; round < 3000; round++) {
+        const size_t count = 1 + random_below(random_below(2) ? 40 : COUNT(x));
+        const int top = (int[]){0, 1023, 1015, -1010, -1040}[random_below(5)];
+        for (size_t i = 0; i < count; i++)
+            x[i] = ldexp((round % 2 || i % 2 ? 1 : -1) *
+                             (2 - (double)(1 + random_below(99)) * DBL_EPSILON),
+                         random_below(4) ? top : top - round % 60);
+        trying("round %d", round);
+        check_one_call(sheaf_array(SHEAF_F64, x, count));
+    }
+}
+
+static void a_partial_product_never_leaves_the_range(void **state)
+{
+    enum { LENGTH = 32768 };
+    for (sheaf_type type = SHEAF_F32; type <= SHEAF_F64; type++) {
+        const number large = type == SHEAF_F32 ? 1e30L : 1e200L;
+        void *x = scratch(LENGTH * sizeof(double));
+        for (size_t i = 0; i < 1000; i++)
+            set_element(type, x, i, i);
+        SAME(combined("product", sheaf_array(type, x, 1000)), 0);
+        for (size_t i = 1; i < 5; i++)
+            set_element(type, x, i, large);
+        SAME(combined("product", sheaf_array(type, x, 5)), 0);
+        for (size_t period = 1; period <= LENGTH / 2; period *= LENGTH / 2) {
+            for (size_t i = 0; i < LENGTH; i++)
+                set_element(type, x, i, i / period % 2 ? 0.5 : 2);
+            SAME(combined("product", sheaf_array(type, x, LENGTH)), 1);
+        }
+        SAME(combined("product", sheaf_array(type, x, LENGTH / 2)), INFINITY);
+    }
+    SAME(combined("product", F64S(DBL_TRUE_MIN, -DBL_TRUE_MIN, 0x1p1000, 0x3p1000)), -0x3p-148);
+    SAME(combined("product", F64S(DBL_TRUE_MIN, -DBL_TRUE_MIN)), -0.0);
+}
+
 static void fast_sums_are_within_the_textbook_bound(void **state)
 {
     for (sheaf_type type = SHEAF_F32; type <= SHEAF_F64; type++) {
@@ -130,6 +185,7 @@ static void check_filter(sheaf_view x)
 
 static void filters_keep_what_a_plain_loop_keeps(void **state) { at_every_length(check_filter); }
 
-RUN_TESTS(TEST(folds_match_a_plain_loop), TEST(no_position_is_missed), TEST(sums_match_mpfr),
+RUN_TESTS(TEST(one_call_sums_match_mpfr), TEST(a_partial_product_never_leaves_the_range),
+          TEST(folds_match_a_plain_loop), TEST(no_position_is_missed), TEST(sums_match_mpfr),
           TEST(fast_sums_are_within_the_textbook_bound), TEST(sketches_match_qsort),
           TEST(long_runs_are_fully_sorted), TEST(filters_keep_what_a_plain_loop_keeps))

@@ -1,4 +1,5 @@
 /* How much Sheaf allocates. */
+#include "support/cells.h"
 #include "support/counting.h"
 #include "support/samples.h"
 #include "support/tables.h"
@@ -74,6 +75,47 @@ static void a_key_costs_little(void **state)
     }
 }
 
+static size_t bytes_a_cell(const char *spec, const sheaf_view *mask)
+{
+    const size_t cells = 20000;
+    const sheaf_fn *fn = parsed(spec, SHEAF_F64);
+    const long before = counted.bytes;
+    count_allocations(0);
+    sheaf_grid *grid = empty_grid(fn, 1, &cells);
+    for (size_t step = 0; step < 50; step++)
+        OK(sheaf_grid_add(ctx, grid, ordinary(cells), 0,
+                          &(sheaf_add_options){sizeof(sheaf_add_options), mask}));
+    assert_in_range(counted.bytes - before, sheaf_grid_memory(grid) * 0.99,
+                    sheaf_grid_memory(grid) * 1.01);
+    return sheaf_grid_memory(grid) / cells;
+}
+
+static void a_cell_costs_little(void **state)
+{
+    const sheaf_view mask = random_view(SHEAF_U8, FEW_VALUES, 20000);
+    SAME(bytes_a_cell("mean", NULL), 16);
+    SAME(bytes_a_cell("mean", &mask), 24);
+    SAME(bytes_a_cell("mean,variance", &mask), 56);
+    SAME(bytes_a_cell("count,sum,mean,variance,stddev", &mask), 56);
+}
+
+static long bytes_of_acc(const char *spec)
+{
+    const sheaf_fn *fn = parsed(spec, SHEAF_F64);
+    const long before = counted.bytes;
+    count_allocations(0);
+    empty_acc(fn);
+    const long bytes = counted.bytes - before;
+    OK(sheaf_use_allocator(NULL));
+    return bytes;
+}
+
+static void parts_share_their_sums(void **state)
+{
+    SAME(bytes_of_acc("count,sum,mean,variance,stddev"), bytes_of_acc("variance"));
+    assert_true(bytes_of_acc("sum") < bytes_of_acc("variance"));
+}
+
 static long extra_bytes(sheaf_status status)
 {
     OK(status);
@@ -128,7 +170,8 @@ static void a_block_returns_to_the_allocator_that_gave_it(void **state)
           sheaf_use_allocator(&(sheaf_allocator){sizeof(sheaf_allocator)}));
 }
 
-RUN_TESTS(TEST(single_adds_seldom_allocate_and_compacting_frees),
+RUN_TESTS(TEST(a_cell_costs_little), TEST(parts_share_their_sums),
+          TEST(single_adds_seldom_allocate_and_compacting_frees),
           TEST(a_warm_accumulator_allocates_nothing), TEST(a_key_costs_little),
           TEST(sets_take_at_most_twice_their_inputs), TEST(exact_quantiles_take_under_a_twentieth),
           TEST(a_block_returns_to_the_allocator_that_gave_it))

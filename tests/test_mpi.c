@@ -28,8 +28,7 @@ static sheaf_acc *of_share(const char *spec, sheaf_view x)
 
 static void exact_results_equal_those_of_one_process(void **state)
 {
-    EACH_TYPE(type)
-    {
+    EACH_NUMBER (type) {
         for (distribution d = 0; d < DISTRIBUTIONS; d++) {
             const sheaf_view x = drawn(type, d, 3000);
             sheaf_acc *accs[] = {of_share(exact, x), empty_acc(parsed("min,mean", type))};
@@ -286,8 +285,7 @@ static void exact_quantiles_of_every_type(void **state)
 {
     const double probabilities[] = {0.5, 0, 1, 0.125};
     const size_t indices[] = {MANY / 2 - 1, 0, MANY - 1, MANY / 8 - 1};
-    EACH_TYPE(type)
-    {
+    EACH_NUMBER (type) {
         const sheaf_view x = drawn(type, type % 2 ? SPECIALS : DRIFTING, MANY);
         const number *sorted = sorted_numbers(x);
         sheaf_output out = {type, scratch(sizeof probabilities), COUNT(probabilities)};

@@ -1,5 +1,6 @@
 /* Each allocation of each public operation fails in turn. */
 #include "support/average.h"
+#include "support/cells.h"
 #include "support/counting.h"
 #include "support/samples.h"
 #include "support/tables.h"
@@ -117,6 +118,57 @@ static void the_steps_of_a_table(void **state)
                    assert_untouched(results))
 }
 
+/* Values of any size spill, and a spill can find no memory when the sums have already changed. */
+static void the_steps_of_a_grid(void **state)
+{
+    enum { CELLS = 600, ROWS = 4 };
+    static const char *const specs[] = {"variance,argmax", "top(2),sum"};
+    const sheaf_view mask = random_view(SHEAF_I32, FEW_VALUES, CELLS);
+    const sheaf_add_options masked = {sizeof masked, &mask};
+    for (size_t i = 0; i < COUNT(specs); i++) {
+        const sheaf_view x =
+            matrix(random_view(SHEAF_F64, ANY_FINITE, (size_t)ROWS * CELLS), ROWS, CELLS);
+        const sheaf_fn *fn = parsed(specs[i], SHEAF_F64);
+        sheaf_grid *grid = NULL;
+        sheaf_grid *copy = NULL;
+        sheaf_output out = room_for(SHEAF_F64, 3 * (size_t)CELLS);
+        UNTIL_IT_WORKS(sheaf_grid_create(fn, 1, &(size_t){CELLS}, &grid), assert_null(grid))
+        saved before = encoded_grid(kept_grid(grid));
+#define CHANGES_GRID(call)                             \
+    UNTIL_IT_WORKS(call, assert_grid_is(grid, before)) \
+    before = encoded_grid(grid)
+        for (size_t step = 0; step < 6; step++) {
+            const sheaf_view field = random_view(SHEAF_F64,
+                                                 step == 3   ? SPECIALS
+                                                 : step == 4 ? CANCELLING
+                                                             : ANY_FINITE,
+                                                 CELLS);
+            CHANGES_GRID(sheaf_grid_add(ctx, grid, field, 0, step % 2 ? &masked : NULL));
+        }
+        CHANGES_GRID(sheaf_grid_add(ctx, grid, x, 1, NULL));
+        CHANGES_GRID(sheaf_grid_scatter(ctx, grid, I32S(5, 599, 5), F64S(1e300, 1, 1e-300), NULL));
+        CHANGES_GRID(sheaf_grid_scatter(
+            ctx, grid,
+            sheaf_strided(SHEAF_I32, (int32_t[]){0, 7, 300, 7}, 2, x.shape, (ptrdiff_t[]){4, 0}), x,
+            NULL));
+        UNTIL_IT_WORKS(sheaf_grid_decode(NULL, before.bytes, before.size, &copy), assert_null(copy))
+        kept_grid(copy);
+        CHANGES_GRID(sheaf_grid_merge_box(grid, &(size_t){3}, copy, NULL, &(size_t){CELLS - 3}));
+        UNTIL_IT_WORKS(sheaf_grid_extract(ctx, grid, &out), assert_untouched(out))
+        out = room_for(SHEAF_F64, 3 * (size_t)CELLS);
+        UNTIL_IT_WORKS(sheaf_combine_axes(ctx, fn, x, 1, NULL, &out), assert_untouched(out))
+    }
+}
+
+static void many_results_are_written_only_when_nothing_can_fail(void **state)
+{
+    enum { CELLS = 70000 };
+    const sheaf_view x = matrix(random_view(SHEAF_F64, ANY_FINITE, 4 * (size_t)CELLS), 4, CELLS);
+    const sheaf_fn *fn = parsed("sum", SHEAF_F64);
+    sheaf_output out = room_for(SHEAF_F64, CELLS);
+    UNTIL_IT_WORKS(sheaf_combine_axes(ctx, fn, x, 1, NULL, &out), assert_untouched(out))
+}
+
 static void windows_of_strings_with_no_coder(void **state)
 {
     static average_settings settings;
@@ -167,6 +219,7 @@ static void sets_and_exact_quantiles(void **state)
 /* It runs last, when the other tests have freed all that they were given. */
 static void nothing_has_leaked(void **state) { assert_int_equal(counted.bytes, 0); }
 
-RUN_TESTS(TEST(making_functions_and_contexts), TEST(the_steps_of_an_accumulator),
+RUN_TESTS(TEST(the_steps_of_a_grid), TEST(many_results_are_written_only_when_nothing_can_fail),
+          TEST(making_functions_and_contexts), TEST(the_steps_of_an_accumulator),
           TEST(the_steps_of_a_table), TEST(windows_of_strings_with_no_coder),
           TEST(sets_and_exact_quantiles), TEST(nothing_has_leaked))

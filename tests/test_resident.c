@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "support/layouts.h"
+#include "support/cells.h"
 #include "support/queue.h"
 #include "support/samples.h"
 #include "support/tables.h"
@@ -21,6 +21,20 @@ static void any_layout_works_on_the_device_or_partly_on_it(void **state)
         check_layout(the_caller()->ctx, l, somewhere(l, &l->values, random_below(8)),
                      somewhere(l, &l->second, random_below(4)),
                      somewhere(l, &l->mask, random_below(4)));
+    }
+}
+
+static void resident_fields_are_combined_along_axes(void **state)
+{
+    for (size_t round = 0; round < 30; round++) {
+        const layout *l = random_layout(nth_type(round), 200);
+        const uint32_t axes = (uint32_t)random_below(1 << l->rank);
+        const sorted_cells cells = cells_along(l, axes);
+        sheaf_grid *grid =
+            empty_grid(parsed("mean,argmin", l->values.type), cells.rank, cells.shape);
+        OK(sheaf_grid_add(the_caller()->ctx, grid, somewhere(l, &l->values, true), axes,
+                          all_options(l)));
+        check_cells(sheaf_grid_fn(grid), cells, grid_results(grid, SHEAF_F64));
     }
 }
 
@@ -205,7 +219,7 @@ static void an_exact_median_brings_back_little(void **state)
                     LENGTH * sizeof *values / 20);
 }
 
-RUN_TESTS(TEST(an_exact_median_brings_back_little),
+RUN_TESTS(TEST(resident_fields_are_combined_along_axes), TEST(an_exact_median_brings_back_little),
           TEST(keys_and_levels_are_combined_where_they_lie),
           TEST(any_layout_works_on_the_device_or_partly_on_it),
           TEST(only_partials_cross_to_the_host), TEST(an_add_waits_for_work_already_queued),

@@ -5,6 +5,7 @@
 #include <float.h>
 #include <xxhash.h>
 
+#include "support/cells.h"
 #include "support/oracle.h"
 #include "support/samples.h"
 #include "support/tables.h"
@@ -71,6 +72,10 @@ static void golden_files_open_and_are_written_again_byte_for_byte(void **state)
         {"1-few-counting-f64", "distinct,unique(16),frequencies", SHEAF_F64, 10},
         {"1-counting-i32", "distinct(8),unique(16),frequencies(epsilon=0.1)", SHEAF_I32, 3001},
         {"1-tdigest-i64", "tdigest(20)", SHEAF_I64, 3001},
+        {"2-moments-u64", exact, SHEAF_U64, 3001},
+        {"2-moments-f16", exact, SHEAF_F16, 3001},
+        {"2-lists-u16", "xor,quantiles(5),top(3),sample(2),distinct(5),unique(16),tdigest(20)",
+         SHEAF_U16, 3001},
     };
     for (size_t i = 0; i < COUNT(files); i++) {
         const sheaf_acc *fresh =
@@ -79,7 +84,10 @@ static void golden_files_open_and_are_written_again_byte_for_byte(void **state)
         trying("%s", files[i].name);
         assert_int_equal(encoded(fresh).size, file.size);
         assert_memory_equal(encoded(fresh).bytes, file.bytes, file.size);
-        assert_same_results(decoded(file), fresh);
+        assert_same_state(decoded(file), fresh);
+        SAME(file.bytes[5], files[i].name[0] - '0');
+        if (files[i].type != SHEAF_U64) /* whose sum has no type to hold it */
+            assert_same_results(decoded(file), fresh);
     }
 }
 
@@ -212,6 +220,68 @@ static void the_function_must_be_the_one_that_was_saved(void **state)
     assert_int_equal(small[0], 0);
 }
 
+static void a_product_needs_format_2_only_out_of_range(void **state)
+{
+    const saved large = encoded(acc_of("product", F32S(0x1p100F, 0x3p100F)));
+    sheaf_acc *acc = decoded(golden("2-product-f32", large));
+    SAME(large.bytes[5], 2);
+    SAME(result(acc, 0), INFINITY);
+    OK(sheaf_acc_add(ctx, acc, F32S(0x1p-100F)));
+    SAME(result(acc, 0), 0x3p100);
+    SAME(encoded(acc).bytes[5], 1);
+}
+
+static void parts_that_share_a_sum_must_agree_on_it(void **state)
+{
+    REFUSED(SHEAF_ERR_CORRUPT, "",
+            "SHEAF\x01\x00\x02\x08sum,"
+            "mean\x01\x00\x00\x01\x07\x00\x00\x00\x00\x00\x01\x08\x00\x00\x00");
+    static const char body[] =
+        "SHEAF\x01\x00\x02\x08sum,mean\x01\x00\x00\x01\x07\x00\x00\x00\x00\x00\x01\x07\x00\x00\x00";
+    assert_same_state(decoded(sealed(body, sizeof body - 1)), acc_of("sum,mean", I64S(7)));
+}
+
+static void a_grids_bytes_are_as_the_manual_says(void **state)
+{
+    static const char body[] = "SHEAF\x02\x04\x08\x03min\x02\x01\x02"
+                               "\x00"
+                               "\x01\xFB\xFF\xFF\xFF";
+    sheaf_grid *grid = empty_grid(parsed("min", SHEAF_I16), 2, (size_t[]){1, 2});
+    OK(sheaf_grid_scatter(ctx, grid, I32S(1), ARRAY(SHEAF_I16, int16_t, -5), NULL));
+    assert_grid_is(grid, sealed(body, sizeof body - 1));
+    static const char vast[] = "SHEAF\x02\x04\x04\x03sum\x01\xFF\xFF\xFF\xFF\x7F";
+    FAILS(SHEAF_ERR_CORRUPT, "too few bytes",
+          sheaf_grid_decode(NULL, sealed(vast, sizeof vast - 1).bytes, sizeof vast + 7, &grid));
+}
+
+static void golden_grids_open_and_resealed_damage_is_harmless(void **state)
+{
+    static const char *const files[][2] = {{"2-grid-f64", "mean,variance,argmin"},
+                                           {"2-grid-lists-f64", "quantiles(3),sum"}};
+    const sheaf_view x =
+        sheaf_strided(SHEAF_F64, golden_input(SHEAF_F64, 60).data, 3, (size_t[]){4, 3, 5}, NULL);
+    for (size_t i = 0; i < COUNT(files); i++) {
+        sheaf_grid *grid = empty_grid(parsed(files[i][1], SHEAF_F64), 2, (size_t[]){4, 5});
+        size_t refused = 0;
+        OK(sheaf_grid_add(ctx, grid, x, 2, NULL));
+        OK(sheaf_grid_scatter(ctx, grid, I32S(3, 3, 9), F64S(1e200, 1e-200, INFINITY), NULL));
+        const saved file = golden(files[i][0], encoded_grid(grid));
+        assert_grid_is(grid, file);
+        assert_grid_is(decoded_grid(file), file);
+        for (size_t round = 0; round < 1000; round++) {
+            saved s = sealed(file.bytes, file.size - 8);
+            sheaf_grid *copy = NULL;
+            s.bytes[8 + random_below(s.size - 16)] ^= 1 << random_below(8);
+            s = sealed(s.bytes, s.size - 8);
+            if (sheaf_grid_decode(NULL, s.bytes, s.size, &copy) == SHEAF_OK)
+                grid_results(kept_grid(copy), SHEAF_F64);
+            else
+                refused++;
+        }
+        assert_in_range(refused, 100, 999);
+    }
+}
+
 static void check_saved_table(const char *name, const sheaf_table *table)
 {
     const saved file = golden(name, encoded_table(table));
@@ -248,7 +318,10 @@ static void golden_tables_open_and_resealed_damage_is_harmless(void **state)
     check_saved_table("1-windows-string", table);
 }
 
-RUN_TESTS(TEST(golden_tables_open_and_resealed_damage_is_harmless),
+RUN_TESTS(TEST(a_product_needs_format_2_only_out_of_range),
+          TEST(parts_that_share_a_sum_must_agree_on_it), TEST(a_grids_bytes_are_as_the_manual_says),
+          TEST(golden_grids_open_and_resealed_damage_is_harmless),
+          TEST(golden_tables_open_and_resealed_damage_is_harmless),
           TEST(golden_files_open_and_are_written_again_byte_for_byte),
           TEST(the_bytes_are_as_the_manual_says),
           TEST(a_restored_state_goes_on_as_the_original_does),

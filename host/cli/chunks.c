@@ -26,7 +26,7 @@ void chunks_open(chunks *c, const options *o, char *const *paths, size_t path_co
     const char *const companions[COLUMNS] = {
         [COLUMN_MASK] = o->mask, [COLUMN_SECOND] = o->with, [COLUMN_KEYS] = o->by};
     *c = (chunks){path_count ? paths : standard_input, path_count ? path_count : 1,
-                  .said = {o->type, o->raw, o->quiet}, o->skip_nan};
+                  .said = {o->type, o->raw, o->quiet}, o->skip_nan, o->keep_keys};
     size_t from_standard_input = 0;
     for (size_t i = 0; i < c->path_count + COLUMNS; i++) {
         const char *path = i < COLUMNS ? companions[i] : c->paths[i - COLUMNS];
@@ -40,7 +40,9 @@ void chunks_open(chunks *c, const options *o, char *const *paths, size_t path_co
         column *col = &c->columns[i];
         if (companions[i]) {
             col->source = source_open(companions[i], (declared){.quiet = o->quiet});
-            col->source->may_round = i == COLUMN_SECOND && o->type == SHEAF_F64;
+            col->source->how = i == COLUMN_MASK                             ? TO_FLAG
+                               : i == COLUMN_SECOND && o->type == SHEAF_F64 ? MAY_ROUND
+                                                                            : EXACTLY;
             col->type = i == COLUMN_MASK ? SHEAF_U8 : col->source->type;
         }
         col->elements = col->type ? zeroed(CHUNK_VALUES, sheaf_type_size(col->type)) : NULL;
@@ -131,6 +133,7 @@ static box read_values(chunks *c)
     box b = {1, {0}, CHUNK_VALUES};
     c->options = (sheaf_add_options){.size = sizeof c->options,
                                      .skip_nan = c->skip_nan,
+                                     .keep_keys = c->keep_keys,
                                      .index_origin = (int64_t)c->earlier_values};
     if (values->source->layout.fortran_order)
         b = next_fortran_box(c, values->source);

@@ -21,7 +21,7 @@ typedef struct chunks {
     size_t path_count, next_path;
     source **kept_open; /* for each path; files are opened again, and pipes cannot be */
     declared said;
-    bool skip_nan;
+    bool skip_nan, keep_keys;
     column columns[COLUMNS];
     size_t length;           /* of the chunk in hand */
     uint64_t earlier_values; /* in the files that are finished */

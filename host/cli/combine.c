@@ -1,4 +1,6 @@
 /* sheaf combine */
+#include <inttypes.h>
+
 #include "chunks.h"
 #include "commands.h"
 #include "exact.h"
@@ -17,6 +19,8 @@ static void check_usage(const options *o)
     if (o->with && !sheaf_fn_wants_second(fn))
         note("no function uses --with; perhaps you want weighted_mean or weighted_sum");
     sheaf_fn_free(fn);
+    if (o->keep_keys && !o->by)
+        die(EXIT_USAGE, "--keep-keys needs --by");
     if (o->exact && (o->by || o->save))
         die(EXIT_USAGE, "--exact does not go with %s",
             o->by ? "--by" : "--save: only sketches merge");
@@ -41,6 +45,8 @@ static void combine_globally(sheaf_ctx *ctx, const sheaf_fn *fn, chunks *c, cons
         exact_add(&exact, ctx, c);
     }
     exact_finish(&exact, ctx, o);
+    if (sheaf_acc_count(acc) == 0 && c->earlier_values > 0) /* a max of -inf looks like a value */
+        note("no value was left: all %" PRIu64 " were masked out or NaN", c->earlier_values);
     if (o->save)
         save_acc(acc, o->save);
     print_results(acc, exact.selections, ctx, o);

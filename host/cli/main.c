@@ -10,7 +10,8 @@ static const struct command {
     void (*run)(const options *o);
     const char *options;
 } commands[] = {
-    {"combine", run_combine, " on type raw mask with by skip-nan exact save json report "},
+    {"combine", run_combine,
+     " on type raw mask with by skip-nan keep-keys exact save json report "},
     {"merge", run_merge, " save json "},
     {"sets", run_sets, " on type raw count json "},
     {"devices", run_devices, " json "},

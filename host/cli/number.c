@@ -8,11 +8,13 @@
 
 _Static_assert(LDBL_MANT_DIG >= 64, "a number holds any 64-bit integer");
 
-static bool is_float(sheaf_type type) { return type == SHEAF_F32 || type == SHEAF_F64; }
+static bool is_float(sheaf_type type) { return dtype_of(type).kind == 'f'; }
+
+bool is_number(sheaf_type type) { return type < SHEAF_RECORDS && sheaf_type_size(type) > 0; }
 
 dtype dtype_of(sheaf_type type)
 {
-    return (dtype){is_float(type) ? 'f' : 'i', sheaf_type_size(type), false};
+    return (dtype){sheaf_type_name(type)[0], sheaf_type_size(type), false};
 }
 
 sheaf_type natural_type(dtype d)
@@ -60,21 +62,35 @@ number number_load(dtype d, const unsigned char *bytes)
     return d.size == 2 ? half_float(v.bits) : d.size == 4 ? v.f32 : d.size == 8 ? v.f64 : v.longest;
 }
 
-static bool close_enough(number n, number stored, bool may_round)
+/* A significand that rounds up to the next power of two carries into the exponent's field. */
+static uint16_t half_bits(number n)
 {
-    return stored == n || isnan(n) || (may_round && isfinite(stored));
+    const number size = fminl(fabsl(n), 0x1p16L);
+    const int exponent = size < 0x1p-14L ? -14 : ilogbl(size);
+    const long bits = (exponent + 14) * 1024L + lrintl(ldexpl(size, 10 - exponent));
+    return (uint16_t)(isnan(n) ? 0x7E00 : signbit(n) ? bits | 0x8000 : bits);
 }
 
-bool number_store(number n, sheaf_type type, bool may_round, void *element)
+static bool store_integer(number n, dtype d, void *element)
 {
+    const number half = (number)((uint64_t)1 << (8 * d.size - 1));
+    if (!(d.kind == 'u' ? n >= 0 && n < 2 * half : n >= -half && n < half))
+        return false;
+    const uint64_t bits = n < 0 ? (uint64_t)(int64_t)n : (uint64_t)n;
+    memcpy(element, &bits, d.size);
+    return n < 0 ? (int64_t)bits == n : bits == n;
+}
+
+bool number_store(number n, sheaf_type type, conversion how, void *element)
+{
+    number stored = 0;
     switch (type) {
-    case SHEAF_U8: *(uint8_t *)element = n != 0; return true;
-    case SHEAF_F32: return close_enough(n, *(float *)element = (float)n, may_round);
-    case SHEAF_F64: return close_enough(n, *(double *)element = (double)n, may_round);
-    case SHEAF_I32:
-        return n >= INT32_MIN && n <= INT32_MAX && (*(int32_t *)element = (int32_t)n) == n;
-    default: return n >= INT64_MIN && n <= INT64_MAX && (*(int64_t *)element = (int64_t)n) == n;
+    case SHEAF_F64: stored = *(double *)element = (double)n; break;
+    case SHEAF_F32: stored = *(float *)element = (float)n; break;
+    case SHEAF_F16: stored = half_float(*(uint16_t *)element = half_bits(n)); break;
+    default: return store_integer(how == TO_FLAG ? n != 0 : n, dtype_of(type), element);
     }
+    return stored == n || isnan(n) || (how == MAY_ROUND && isfinite(stored));
 }
 
 static bool reads_back(number_text *t, number n, sheaf_type type, int decimals, int rounding)
@@ -82,7 +98,10 @@ static bool reads_back(number_text *t, number n, sheaf_type type, int decimals, 
     fesetround(rounding);
     (void)snprintf(t->text, sizeof t->text, "%.*Le", decimals, n);
     fesetround(FE_TONEAREST);
-    return (type == SHEAF_F32 ? strtof(t->text, NULL) : strtod(t->text, NULL)) == n;
+    uint64_t element = 0;
+    return number_store(type == SHEAF_F32 ? strtof(t->text, NULL) : strtod(t->text, NULL), type,
+                        MAY_ROUND, &element) &&
+           number_load(dtype_of(type), (const unsigned char *)&element) == n;
 }
 
 number_text text_of(sheaf_type type, const void *element)

@@ -13,9 +13,11 @@ typedef struct dtype {
     bool swapped;
 } dtype;
 
+bool is_number(sheaf_type type);
 dtype dtype_of(sheaf_type type);
 
-/* The narrowest type for all its values, or for as many as any can hold; 0 if it is not known. */
+/* The narrowest of i32, i64, f32 and f64 for all its values, or for as many as any can hold; 0 if
+ * it is not known. */
 sheaf_type natural_type(dtype d);
 
 /* The narrowest type for the values of both. */
@@ -23,8 +25,11 @@ sheaf_type common_type(sheaf_type a, sheaf_type b);
 
 number number_load(dtype d, const unsigned char *bytes);
 
-/* False if the type cannot hold the number. Only a float may round, and only if allowed. */
-bool number_store(number n, sheaf_type type, bool may_round, void *element);
+/* Only a float can round. A flag is a u8 that is 1 for every number but zero. */
+typedef enum conversion { EXACTLY, MAY_ROUND, TO_FLAG } conversion;
+
+/* False if the type cannot hold the number. */
+bool number_store(number n, sheaf_type type, conversion how, void *element);
 
 /* The shortest text that reads back to the same bits. */
 typedef struct number_text {

@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "number.h"
+
+#define TYPE_NAMES "i8, i16, i32, i64, u8, u16, u32, u64, f16, f32 or f64"
+
 static const char usage[] =
     "Usage: sheaf combine SPEC [FILE...] [OPTION...]   summarise arrays\n"
     "       sheaf merge SAVED... [--save F] [--json]   merge saved states\n"
@@ -20,12 +24,14 @@ static const char usage[] =
     "FILE is .npy, text with one number a line, or raw binary. With none, or -, standard input.\n"
     "\n"
     "  --on CONTEXT  cpu, cpu:threads=4, opencl, cpu+opencl, ... (default: SHEAF_CONTEXT, or cpu)\n"
-    "  --type TYPE   i32, i64, f32 or f64: what raw binary holds, or other input is converted to\n"
+    "  --type TYPE   what raw binary holds, or other input is converted to:\n"
+    "                " TYPE_NAMES "\n"
     "  --raw         the files are raw binary, even if they look like something else\n"
     "  --mask F      keep the elements where F is not zero\n"
     "  --with F      the second operand: weights, or y\n"
     "  --by F        combine per key, with a key in F for each value\n"
     "  --skip-nan    drop elements that are NaN in either operand\n"
+    "  --keep-keys   with --by, give a row to a key whose values were all dropped\n"
     "  --exact       give exact quantiles, reading the input a few times\n"
     "  --count       of a set, print only how many members it has\n"
     "  --save F      also save the state, for sheaf merge\n"
@@ -36,29 +42,22 @@ static const char usage[] =
     "Exit codes: 0 done, 1 bad input or result, 2 bad usage, 3 device missing, failed or unable.\n";
 
 static const struct option known[] = {
-    {"on", required_argument, NULL, 'o'},
-    {"type", required_argument, NULL, 't'},
-    {"mask", required_argument, NULL, 'm'},
-    {"with", required_argument, NULL, 'w'},
-    {"save", required_argument, NULL, 's'},
-    {"raw", no_argument, NULL, 'b'},
-    {"skip-nan", no_argument, NULL, 'n'},
-    {"json", no_argument, NULL, 'j'},
-    {"report", no_argument, NULL, 'r'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'v'},
-    {"by", required_argument, NULL, 'k'},
-    {"exact", no_argument, NULL, 'e'},
-    {"count", no_argument, NULL, 'c'},
-    {NULL, 0, NULL, 0},
+    {"on", required_argument, NULL, 'o'},   {"type", required_argument, NULL, 't'},
+    {"mask", required_argument, NULL, 'm'}, {"with", required_argument, NULL, 'w'},
+    {"save", required_argument, NULL, 's'}, {"raw", no_argument, NULL, 'b'},
+    {"skip-nan", no_argument, NULL, 'n'},   {"json", no_argument, NULL, 'j'},
+    {"report", no_argument, NULL, 'r'},     {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},    {"by", required_argument, NULL, 'k'},
+    {"exact", no_argument, NULL, 'e'},      {"count", no_argument, NULL, 'c'},
+    {"keep-keys", no_argument, NULL, 'K'},  {NULL, 0, NULL, 0},
 };
 
 static sheaf_type type_named(const char *name)
 {
-    for (sheaf_type type = SHEAF_I32; type <= SHEAF_F64; type++)
-        if (strcmp(name, sheaf_type_name(type)) == 0)
+    for (sheaf_type type = SHEAF_I32; type <= SHEAF_F16; type++)
+        if (is_number(type) && strcmp(name, sheaf_type_name(type)) == 0)
             return type;
-    die(EXIT_USAGE, "--type must be i32, i64, f32 or f64, not '%s'", name);
+    die(EXIT_USAGE, "--type must be " TYPE_NAMES ", not '%s'", name);
 }
 
 static void set_once(const char **option, const char *name)
@@ -79,6 +78,7 @@ static void take(options *o, int code, const char *name)
     case 't': o->type = type_named(optarg); break;
     case 'b': o->raw = true; break;
     case 'n': o->skip_nan = true; break;
+    case 'K': o->keep_keys = true; break;
     case 'e': o->exact = true; break;
     case 'c': o->count = true; break;
     case 'j': o->json = true; break;

@@ -6,7 +6,7 @@
 typedef struct options {
     const char *on, *mask, *with, *by, *save;
     sheaf_type type; /* 0 unless given */
-    bool raw, skip_nan, exact, count, json, report;
+    bool raw, skip_nan, keep_keys, exact, count, json, report;
     bool quiet; /* the files have been read before, so their notes are not repeated */
     char **operands;
     size_t operand_count;

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "number.h"
 #include "print.h"
 
 typedef struct part_column {
@@ -61,7 +62,7 @@ void print_table(const sheaf_table *table, sheaf_ctx *ctx, const options *o)
     const sheaf_type key = sheaf_table_key_type(table);
     const size_t parts = sheaf_fn_part_count(sheaf_table_fn(table));
     size_t rows = 0;
-    if (key < SHEAF_I32 || key > SHEAF_F64 || sheaf_table_has_windows(table))
+    if (!is_number(key) || sheaf_table_has_windows(table))
         die(EXIT_BAD_INPUT,
             "the command prints only tables that have numbers as keys, and no windows");
     must_work(sheaf_table_row_count(table, &rows), NULL);

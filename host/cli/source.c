@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "widen.h"
+
 enum { HEAD_BYTES = 4096, CONVERSION_BYTES = 65536 };
 
 /* With --type these would pass for raw binary, and give numbers that mean nothing. */
@@ -90,7 +92,7 @@ source *source_open(const char *path, declared said)
     stream_open(&s->stream, path);
     s->format = format_of(s, path, said);
     s->type = said.type;
-    s->may_round = said.type != 0;
+    s->how = said.type ? MAY_ROUND : EXACTLY;
     if (s->format == FORMAT_TEXT)
         open_text(s, said.quiet);
     else
@@ -110,10 +112,13 @@ void source_close(source *s)
 static void convert(source *s, const unsigned char *stored, sheaf_type type, void *element)
 {
     const number n = number_load(s->layout.dtype, stored);
-    if (!number_store(n, type, s->may_round, element))
+    if (!number_store(n, type, s->how, element))
         die(EXIT_BAD_INPUT, "%s: element %" PRIu64 " is %.21Lg, which %s cannot hold%s",
             s->stream.name, s->delivered, n, sheaf_type_name(type),
-            s->may_round ? "" : "; --type f64 allows rounding");
+            s->how == MAY_ROUND ? ""
+            : s->layout.dtype.kind == 'u' && type == SHEAF_I64
+                ? "; --type u64 holds it, and --type f64 allows rounding"
+                : "; --type f64 allows rounding");
     s->delivered++;
 }
 
@@ -132,14 +137,18 @@ static size_t read_stored(source *s, void *bytes, size_t count)
 
 static size_t read_converting(source *s, sheaf_type type, char *elements, size_t count)
 {
-    unsigned char stored[CONVERSION_BYTES];
+    _Alignas(uint64_t) unsigned char stored[CONVERSION_BYTES];
     const size_t size = s->layout.dtype.size;
     size_t done = 0;
     for (size_t got = 1; got > 0 && done < count; done += got) {
         got = read_stored(
             s, stored, count - done < sizeof stored / size ? count - done : sizeof stored / size);
-        for (size_t i = 0; i < got; i++)
-            convert(s, stored + i * size, type, elements + (done + i) * sheaf_type_size(type));
+        char *to = elements + done * sheaf_type_size(type);
+        if (widen(s->layout.dtype, stored, got, type, to))
+            s->delivered += got;
+        else
+            for (size_t i = 0; i < got; i++)
+                convert(s, stored + i * size, type, to + i * sheaf_type_size(type));
     }
     return done;
 }
@@ -149,11 +158,12 @@ size_t source_read(source *s, sheaf_type type, void *elements, size_t count)
     const dtype stored = s->layout.dtype;
     size_t done = 0;
     if (s->format == FORMAT_TEXT) {
-        while (done < count && text_next(s->text, type, s->may_round,
-                                         (char *)elements + done * sheaf_type_size(type)))
+        while (done < count &&
+               text_next(s->text, type, s->how, (char *)elements + done * sheaf_type_size(type)))
             done++;
     } else if (stored.size == sheaf_type_size(type) &&
-               (type == SHEAF_U8 || (stored.kind == dtype_of(type).kind && !stored.swapped))) {
+               (s->how == TO_FLAG ||
+                (stored.kind == dtype_of(type).kind && (!stored.swapped || stored.size == 1)))) {
         done = read_stored(s, elements, count);
     } else {
         return read_converting(s, type, elements, count);

@@ -17,7 +17,7 @@ typedef struct source {
     stream stream;
     format format;
     sheaf_type type; /* the one that suits it, unless one was declared */
-    bool may_round;
+    conversion how;
     npy_header layout; /* of other formats, just the dtype and, where it is known, the count */
     text_reader *text;
     uint64_t delivered;

@@ -228,7 +228,7 @@ static bool is_held_exactly(const char *integer, number value)
     return value == 0 || strcmp(written, integer + strspn(integer, "+-0")) == 0;
 }
 
-bool text_next(text_reader *r, sheaf_type type, bool may_round, void *element)
+bool text_next(text_reader *r, sheaf_type type, conversion how, void *element)
 {
     const char *text = next_entry(r);
     if (!text)
@@ -239,11 +239,11 @@ bool text_next(text_reader *r, sheaf_type type, bool may_round, void *element)
     char cause[128];
     if (text[good] != '\0')
         explain(r, text, good);
-    if (overflows || !number_store(value, type, false, element)) {
+    if (overflows || !number_store(value, type, how, element)) {
         (void)snprintf(cause, sizeof cause, "does not fit in %s", sheaf_type_name(type));
         refuse(r, text, cause);
     }
-    if (type == SHEAF_F64 && !may_round && fabsl(value) >= 0x1p53L && is_integer_text(text) &&
+    if (type == SHEAF_F64 && how != MAY_ROUND && fabsl(value) >= 0x1p53L && is_integer_text(text) &&
         !is_held_exactly(text, value))
         refuse(r, text,
                "would be rounded, since not all the numbers are 64-bit integers; --type f64 allows "

@@ -2,6 +2,7 @@
 #ifndef SHEAF_CLI_TEXT_H
 #define SHEAF_CLI_TEXT_H
 
+#include "number.h"
 #include "stream.h"
 
 enum { LONGEST_LINE = 65536 };
@@ -24,6 +25,6 @@ bool looks_like_text(const unsigned char *head, size_t size);
 sheaf_type text_survey(text_reader *r);
 
 /* False at the end. Integers must be held exactly, unless they may round. */
-bool text_next(text_reader *r, sheaf_type type, bool may_round, void *element);
+bool text_next(text_reader *r, sheaf_type type, conversion how, void *element);
 
 #endif

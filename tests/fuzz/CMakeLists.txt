@@ -13,7 +13,7 @@ endfunction()
 fuzzer(specs specs.c)
 fuzzer(saved saved.c ../../host/core/checksum.c)
 
-set(readers npy.c number.c source.c stream.c text.c)
+set(readers npy.c number.c source.c stream.c text.c widen.c)
 list(TRANSFORM readers PREPEND ../../host/cli/)
 fuzzer(npy files.c ${readers})
 fuzzer(text files.c ${readers})

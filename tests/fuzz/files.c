@@ -41,8 +41,8 @@ void free_later(void *block) {}
 
 static void read_file(const char *path, unsigned choice)
 {
-    source *s = source_open(path, (declared){choice % 5});
-    const bool transposes = s->format == FORMAT_NPY && choice / 5 % 2;
+    source *s = source_open(path, (declared){is_number(choice % 13) ? choice % 13 : 0});
+    const bool transposes = s->format == FORMAT_NPY && choice / 13 % 2;
     uint64_t elements[64];
     while ((transposes ? source_read_transposed : source_read)(s, s->type, elements, 64) == 64)
         continue;

@@ -4,7 +4,7 @@
 #include "keyed/table.h"
 
 enum { ROOM = 1 << 22 };
-static unsigned char room[ROOM];
+static _Alignas(double) unsigned char room[ROOM];
 
 static void use_acc(sheaf_acc *acc)
 {
@@ -51,20 +51,40 @@ static void use_table(sheaf_table *table)
     sheaf_table_free(copy);
 }
 
+static void use_grid(sheaf_grid *grid)
+{
+    const sheaf_fn *fn = sheaf_grid_fn(grid);
+    sheaf_grid *copy = NULL;
+    size_t size = 0;
+    if (sheaf_grid_encode(grid, room, ROOM, &size) != SHEAF_OK)
+        return;
+    EXPECT(sheaf_grid_decode(NULL, room, size, &copy) == SHEAF_OK);
+    if (!strstr(sheaf_fn_describe(fn), "e-"))
+        (void)sheaf_grid_merge(grid, copy);
+    if (has_few_results(fn))
+        (void)sheaf_grid_extract(NULL, grid,
+                                 &(sheaf_output){SHEAF_F64, room, ROOM / sizeof(double)});
+    sheaf_grid_free(copy);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const uint64_t checksum = checksum_of(data, size);
     unsigned char *sealed = malloc(size + sizeof checksum);
     sheaf_acc *acc = NULL;
     sheaf_table *table = NULL;
+    sheaf_grid *grid = NULL;
     memcpy(sealed, data, size);
     memcpy(sealed + size, &checksum, sizeof checksum);
     if (sheaf_acc_decode(NULL, sealed, size + sizeof checksum, &acc) == SHEAF_OK)
         use_acc(acc);
     if (sheaf_table_decode(NULL, sealed, size + sizeof checksum, &table) == SHEAF_OK)
         use_table(table);
+    if (sheaf_grid_decode(NULL, sealed, size + sizeof checksum, &grid) == SHEAF_OK)
+        use_grid(grid);
     sheaf_acc_free(acc);
     sheaf_table_free(table);
+    sheaf_grid_free(grid);
     free(sealed);
     return 0;
 }

@@ -2,8 +2,6 @@
 
 #include "samples.h"
 
-enum { SKIPPED = 77 };
-
 sheaf_ctx *ctx;
 const char *ctx_spec;
 

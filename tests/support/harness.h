@@ -44,6 +44,8 @@
     }
 #define TEST(name) cmocka_unit_test_setup_teardown(name, test_begin, test_end)
 
+enum { SKIPPED = 77 }; /* the exit code that tells ctest so */
+
 /* It holds any element exactly. */
 typedef long double number;
 

@@ -95,6 +95,28 @@ static void use_the_cpu(run *r)
     sheaf_fn_free(fn);
 }
 
+static void use_cells(run *r, const char *spec)
+{
+    const size_t shape[] = {70, LENGTH / 70};
+    const sheaf_view field = sheaf_strided(SHEAF_F64, r->w->values.data, 2, shape, NULL);
+    sheaf_fn *fn = NULL;
+    sheaf_grid *grid = NULL;
+    sheaf_grid *copy = NULL;
+    size_t size = 0;
+    must(sheaf_fn_parse(spec, SHEAF_F64, &fn));
+    note(r, sheaf_combine_axes(r->on, fn, field, 2, NULL, &r->out));
+    must(sheaf_grid_create(fn, 1, &(size_t){3000}, &grid));
+    must(sheaf_grid_add(r->on, grid, sheaf_array(SHEAF_F64, field.data, 3000), 0, NULL));
+    must(sheaf_grid_scatter(r->on, grid, r->w->keys, r->w->values, NULL));
+    must(sheaf_grid_encode(grid, r->out.data, ROOM * sizeof(double), &size));
+    must(sheaf_grid_decode(NULL, r->out.data, size, &copy));
+    must(sheaf_grid_merge(copy, grid));
+    note(r, sheaf_grid_extract(r->on, copy, &r->out));
+    sheaf_grid_free(grid);
+    sheaf_grid_free(copy);
+    sheaf_fn_free(fn);
+}
+
 uint64_t run_workload(sheaf_ctx *on, const workload *w)
 {
     static const double probabilities[] = {0.07, 0.5, 0.93};
@@ -109,6 +131,10 @@ uint64_t run_workload(sheaf_ctx *on, const workload *w)
                                       &(sheaf_rows){sizeof(sheaf_rows), .results = &r.out}));
     if (has_cpu() && !strchr(ctx_spec, '+')) /* in company, sketches do not repeat */
         use_the_cpu(&r);
+    if (has_cpu()) {
+        use_cells(&r, "mean,stddev,argmax");
+        use_cells(&r, "mean,top(2)");
+    }
     free(r.out.data);
     return r.hash;
 }
