@@ -1,8 +1,10 @@
 #include "cells/feed.h"
 
+#include "cells/transpose.h"
+
 /* Many rows at once keep memory busy with a few lines each, and short rows waste what is further.
  */
-enum { AHEAD_IN_A_ROW = 4 * CACHE_LINE };
+enum { AHEAD_IN_A_ROW = 8 * CACHE_LINE };
 
 sheaf_status feeder_begin(feeder *f, isa set, const sheaf_fn *fn, const input *in, size_t rows,
                           size_t length)
@@ -153,23 +155,73 @@ static sheaf_status spill_run(feeder *f, column *c, size_t cell, const tile *t, 
     return spill_add_digits(&c->spills, cell, wide_sum_digits(form_of(c), &f->room.sum));
 }
 
+static sheaf_status add_long_runs(feeder *f, column *c, size_t first, const tile *t,
+                                  const uint32_t *ends, size_t runs)
+{
+    uint32_t *missed = (uint32_t *)f->missed.bytes;
+    const cell_row row = row_for(f, c, t, 0);
+    if (!holds_sums(c)) {
+        kernels_of(f, c)->extremes_of_runs(extremes_from(c, first), &row, ends, runs);
+        return SHEAF_OK;
+    }
+    const size_t misses = kernels_of(f, c)->sum_runs(sums_from(c, first), &row, ends, runs, missed);
+    for (const uint32_t *run = missed; run < missed + misses; run++)
+        TRY(spill_run(f, c, first + *run, t, *run > 0 ? ends[*run - 1] : 0, ends[*run]));
+    return SHEAF_OK;
+}
+
+static sheaf_status add_transposed(feeder *f, column *c, size_t first, const tile *t,
+                                   short_runs *runs, size_t place, size_t row_count)
+{
+    uint32_t *missed = (uint32_t *)f->missed.bytes;
+    transposed turned;
+    transpose_runs(runs, place, row_count, &turned);
+    if (!holds_sums(c)) {
+        kernels_of(f, c)->extremes_across(extremes_from(c, first), turned.rows, row_count,
+                                          runs->count);
+        return SHEAF_OK;
+    }
+    const size_t misses = kernels_of(f, c)->sum_across(sums_from(c, first), turned.rows, row_count,
+                                                       runs->count, missed);
+    f->report.spilled += misses;
+    for (const uint32_t *miss = missed; miss < missed + misses; miss++) {
+        const size_t run = *miss / CELL_ROWS;
+        const size_t i = runs->starts[run] + place + *miss % CELL_ROWS;
+        if (i < runs->starts[run + 1])
+            TRY(spill_add_term(&c->spills, first + run, form_of(c), t, i));
+    }
+    return SHEAF_OK;
+}
+
+static sheaf_status add_short_runs(feeder *f, column *c, size_t first, const tile *t,
+                                   const uint32_t *ends, size_t count, size_t longest)
+{
+    _Static_assert(CELL_ROWS * TRANSPOSED_RUNS <= LONGEST_FEED, "there is room for the misses");
+    short_runs runs = {row_for(f, c, t, 0), width_of(kernel_type(c)),
+                       holds_sums(c) ? 0 : c->store->combiner->gap, c->extremes.indices != NULL};
+    for (size_t done = 0; done < count; done += runs.count) {
+        runs.starts[0] = runs.starts[runs.count];
+        runs.count = lesser(count - done, TRANSPOSED_RUNS);
+        memcpy(runs.starts + 1, ends + done, runs.count * sizeof *ends);
+        for (size_t place = 0; place < longest; place += CELL_ROWS)
+            TRY(add_transposed(f, c, first + done, t, &runs, place,
+                               lesser(longest - place, CELL_ROWS)));
+    }
+    return SHEAF_OK;
+}
+
 sheaf_status feed_runs(feeder *f, narrow_cells *cells, size_t first, const tile *t,
                        const uint32_t *ends, size_t runs)
 {
-    uint32_t *missed = (uint32_t *)f->missed.bytes;
     preparer prepared;
+    size_t longest = ends[0];
+    for (size_t run = 1; run < runs; run++)
+        longest = greater(longest, ends[run] - ends[run - 1]);
     prepare_begin(&prepared, f->fn, t, f->walks->room);
     EACH_COLUMN (c, cells) {
         const tile *own = prepare_for(&prepared, c->store);
-        const cell_row row = row_for(f, c, own, 0);
-        if (!holds_sums(c)) {
-            kernels_of(f, c)->extremes_of_runs(extremes_from(c, first), &row, ends, runs);
-            continue;
-        }
-        const size_t misses =
-            kernels_of(f, c)->sum_runs(sums_from(c, first), &row, ends, runs, missed);
-        for (const uint32_t *run = missed; run < missed + misses; run++)
-            TRY(spill_run(f, c, first + *run, own, *run > 0 ? ends[*run - 1] : 0, ends[*run]));
+        TRY(longest <= LONGEST_SHORT_RUN ? add_short_runs(f, c, first, own, ends, runs, longest)
+                                         : add_long_runs(f, c, first, own, ends, runs));
     }
     const cpu_kernels *any = kernels_for(f->isa, SHEAF_I32);
     for (size_t run = 0, begin = 0; run < runs; begin = ends[run++])

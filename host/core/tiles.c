@@ -69,6 +69,13 @@ static void copy_bits(const uint8_t *bits, int64_t first, int64_t step, size_t c
     }
 }
 
+static void count_up(int64_t *to, int64_t first, int64_t step, size_t count)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        to[i] = first + (int64_t)i * step;
+}
+
 static const void *gather(const tile_reader *r, size_t which, size_t count)
 {
     const input *in = r->in;
@@ -81,8 +88,7 @@ static const void *gather(const tile_reader *r, size_t which, size_t count)
         const size_t length = lesser(count - done, in->shape[last] - coordinates[last]);
         const int64_t offset = offset_at(in, which, coordinates);
         if (which == STREAM_INDEX)
-            for (size_t i = 0; i < length; i++)
-                ((int64_t *)r->room[which])[done + i] = offset + (int64_t)i * s->strides[last];
+            count_up((int64_t *)r->room[which] + done, offset, s->strides[last], length);
         else if (which == STREAM_VALID)
             copy_bits((const uint8_t *)s->data, offset, s->strides[last], length,
                       (uint8_t *)r->room[which], done);

@@ -30,9 +30,8 @@ INLINE void offer(extreme_columns c, size_t cell, elem_bits value, int64_t index
         *best = vec_first(quiet_nans(vec_splat(value)));
 }
 
-/* The lanes find the few values that may win, and those are then offered one by one. Null cells
- * mean that value i goes to cell i. */
-INLINE void offer_row(extreme_columns c, cell_row row, const int64_t *cells, size_t count)
+/* Value i goes to cells[i]. The lanes find the few that may win, which are offered one by one. */
+INLINE void extremes_scattered(extreme_columns c, cell_row row, const int64_t *cells, size_t count)
 {
     const elem_bits *x = row.x;
     const elem_bits *best = c.values;
@@ -40,30 +39,80 @@ INLINE void offer_row(extreme_columns c, cell_row row, const int64_t *cells, siz
         uint32_t bits = low_bits(lesser(LANES, count - i));
         prefetch_next(&row.ahead, LANES);
         if (i + LANES <= count) {
-            vec_bits held = cells ? vec_splat(0) : vec_load(best + i);
-            for (size_t lane = 0; cells && lane < LANES; lane++)
+            vec_bits held = ZERO_VECTOR;
+            for (size_t lane = 0; lane < LANES; lane++)
                 held[lane] = best[cells[i + lane]];
             const vec_key ours = merit_of(c.op, held);
             const vec_key theirs = merit_of(c.op, vec_load(x + i));
             bits = c.indices ? bits ^ vec_less_bits(ours, theirs) : vec_less_bits(theirs, ours);
         }
-        if (row.keep)
-            bits &= (uint32_t)row.keep[i / KEEP_STEP] >> i % KEEP_STEP;
         for (; bits != 0; bits &= bits - 1) {
             const size_t k = i + (size_t)__builtin_ctz(bits);
-            offer(c, cells ? (size_t)cells[k] : k, vec_load_one(x + k), index_in(&row, k));
+            offer(c, (size_t)cells[k], vec_load_one(x + k), index_in(&row, k));
         }
     }
+}
+
+typedef int64_t wide_index __attribute__((vector_size(sizeof(wide_bits))));
+
+INLINE wide_index indices_load(const int64_t *from)
+{
+    wide_index v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+/* A mask of the wide lanes whose bits are set. */
+INLINE wide_index lanes_with(uint32_t bits)
+{
+    static const int64_t own_bits[] = {1, 2, 4, 8, 16, 32, 64, 128};
+    return (AS(wide_index, wide_splat(bits)) & indices_load(own_bits)) == indices_load(own_bits);
+}
+
+/* One half of the lanes of a comparison, or all of them if they are wide already. */
+INLINE wide_index wide_mask(vec_key mask, size_t half)
+{
+#if ELEM_BITS == 64
+    return AS(wide_index, mask);
+#else
+    return lanes_with(vec_mask_bits(mask) >> half * WIDE_LANES);
+#endif
+}
+
+/* For LANES cells from cell i. */
+INLINE void locate_across(extreme_columns c, const cell_row *rows, size_t row_count, size_t i)
+{
+    static const int64_t lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    vec_key ours = merit_of(c.op, vec_load((const elem_bits *)c.values + i));
+    wide_index held[HALVES];
+    memcpy(held, c.indices + i, sizeof held);
+    for (const cell_row *row = rows; row < rows + row_count; row++) {
+        const vec_key theirs = merit_of(c.op, vec_load((const elem_bits *)row->x + i));
+        UNROLL
+        for (size_t h = 0, k = i; h < HALVES; h++, k += WIDE_LANES) {
+            const wide_index index = row->indices ? indices_load(row->indices + k)
+                                                  : indices_load(lane_numbers) + index_in(row, k);
+            wide_index wins =
+                wide_mask(theirs < ours, h) | (wide_mask(theirs == ours, h) & (index < held[h]));
+            if (row->keep)
+                wins &= lanes_with((uint32_t)row->keep[k / KEEP_STEP] >> k % KEEP_STEP);
+            held[h] = (index & wins) | (held[h] & ~wins);
+        }
+        ours = vec_min(ours, theirs);
+    }
+    memcpy(c.indices + i, held, sizeof held);
+    vec_store((elem_bits *)c.values + i,
+              op_leave(c.op, AS(vec_bits, c.op == OP_MIN ? ours : ~ours)));
 }
 
 INLINE void extremes_across(extreme_columns c, const cell_row *rows, size_t row_count, size_t count)
 {
     elem_bits *best = c.values;
     size_t i = 0;
-    if (c.indices) {
-        for (size_t r = 0; r < row_count; r++)
-            offer_row(c, rows[r], NULL, count);
-        return;
+    for (; c.indices && i + LANES <= count; i += LANES) {
+        if (i % LINE_ELEMENTS == 0)
+            prefetch_rows(rows, row_count, i);
+        locate_across(c, rows, row_count, i);
     }
     for (; i + LANES <= count; i += LANES) {
         vec_bits v = op_enter(c.op, vec_load(best + i));
@@ -74,8 +123,9 @@ INLINE void extremes_across(extreme_columns c, const cell_row *rows, size_t row_
         vec_store(best + i, op_leave(c.op, v));
     }
     for (; i < count; i++)
-        for (size_t r = 0; r < row_count; r++)
-            offer(c, i, vec_load_one((const elem_bits *)rows[r].x + i), 0);
+        for (const cell_row *row = rows; row < rows + row_count; row++)
+            if (!row->keep || is_kept(row->keep, i))
+                offer(c, i, vec_load_one((const elem_bits *)row->x + i), index_in(row, i));
 }
 
 INLINE void extremes_of_runs(extreme_columns c, cell_row row, const uint32_t *ends, size_t runs)

@@ -26,7 +26,7 @@ static void best_of_runs(extreme_columns c, const cell_row *row, const uint32_t 
 static void best_scattered(extreme_columns c, const cell_row *row, const int64_t *cells,
                            size_t count)
 {
-    BY_OP(offer_row, c, *row, cells, count);
+    BY_OP(extremes_scattered, c, *row, cells, count);
 }
 
 #if ELEM_FLOAT
@@ -36,11 +36,10 @@ static size_t add_rows(sum_columns c, const cell_row *rows, size_t row_count, si
                        uint32_t *missed)
 {
     if (row_count == CELL_ROWS)
-        return BY_KIND(sum_across, c, rows, CELL_ROWS, count, missed);
+        return BY_KIND(sum_rows, c, rows, count, missed);
     size_t misses = 0;
     for (uint32_t r = 0; r < row_count; r++)
-        for (const size_t end =
-                 misses + BY_KIND(sum_across, c, rows + r, 1, count, missed + misses);
+        for (const size_t end = misses + BY_KIND(sum_row, c, rows + r, count, missed + misses);
              misses < end; misses++)
             missed[misses] += r;
     return misses;

@@ -3,7 +3,10 @@
 #define SHEAF_CPU_CELL_ROWS_H
 
 #include "common/cells.h"
+#include "cpu/error_free.h"
 #include "cpu/stream.h"
+
+enum { HALVES = LANES / WIDE_LANES }; /* the wide vectors that one of elements makes */
 
 /* For the cache line of each row that begins at element i. The rows look ahead at one pace. */
 INLINE void prefetch_rows(const cell_row *rows, size_t row_count, size_t i)
@@ -13,5 +16,18 @@ INLINE void prefetch_rows(const cell_row *rows, size_t row_count, size_t i)
     for (size_t r = 0; r < row_count; r++)
         prefetch_address(rows[r].ahead.address + offset);
 }
+
+#if ELEM_FLOAT
+INLINE wide_real x_of(const cell_row *row, size_t i, size_t count)
+{
+    const elem_bits *x = (const elem_bits *)row->x + i;
+    return AS(wide_real, count == WIDE_LANES ? wide_load(x) : wide_load_some(x, count));
+}
+
+INLINE wide_real y_of(sum_kind kind, const cell_row *row, size_t i, size_t count)
+{
+    return kind == SUM_OF_PRODUCTS ? reals_load(row->y + i, count) : wide_of(0);
+}
+#endif
 
 #endif

@@ -5,20 +5,8 @@
 #ifndef SHEAF_CPU_CELL_SUMS_H
 #define SHEAF_CPU_CELL_SUMS_H
 
-#include "cpu/cell_rows.h"
 #include "cpu/filter.h"
-#include "cpu/limbs.h"
-
-INLINE wide_real x_of(const cell_row *row, size_t i, size_t count)
-{
-    const elem_bits *x = (const elem_bits *)row->x + i;
-    return AS(wide_real, count == WIDE_LANES ? wide_load(x) : wide_load_some(x, count));
-}
-
-INLINE wide_real y_of(sum_kind kind, const cell_row *row, size_t i, size_t count)
-{
-    return kind == SUM_OF_PRODUCTS ? reals_load(row->y + i, count) : wide_of(0);
-}
+#include "cpu/presum.h"
 
 /* Lists first + lane * step for each lane with a bit, and gives the end of the list. */
 INLINE uint32_t *list_lanes(uint32_t *list, uint32_t bits, size_t first, size_t step)
@@ -31,7 +19,7 @@ INLINE uint32_t *list_lanes(uint32_t *list, uint32_t bits, size_t first, size_t 
 INLINE uint32_t add_carefully(sum_kind kind, limbs *l, wide_real x, wide_real y)
 {
     limbs tried = renormalised(kind, *l);
-    const wide_bits faults = limbs_add(kind, &tried, &x, &y, 1);
+    const wide_bits faults = limbs_add(kind, &tried, x, y);
     return limbs_accept(kind, l, tried, faults);
 }
 
@@ -49,92 +37,77 @@ static uint32_t *add_across_carefully(sum_columns c, const cell_row *rows, size_
     return missed;
 }
 
-/* False, with nothing added, if any lane has a fault. */
-INLINE bool add_across(sum_columns c, const cell_row *rows, size_t row_count, size_t i)
+/* Value i of each row goes to cell i. A miss is i * CELL_ROWS plus the row. */
+INLINE size_t sum_rows(sum_columns c, const cell_row *rows, size_t count, uint32_t *missed)
 {
-    wide_real x[CELL_ROWS];
-    wide_real y[CELL_ROWS];
-    UNROLL
-    for (size_t r = 0; r < row_count; r++) {
-        x[r] = x_of(&rows[r], i, WIDE_LANES);
-        y[r] = y_of(c.kind, &rows[r], i, WIDE_LANES);
-    }
-    limbs l = limbs_load(c, i, WIDE_LANES);
-    const wide_bits faults = limbs_add(c.kind, &l, x, y, row_count);
-    if (fault_bits(faults) != 0)
-        return false;
-    limbs_store(c, i, WIDE_LANES, l);
-    return true;
-}
-
-/* The same for LANES cells of f32. A double holds the sum of CELL_ROWS of them exactly if their
- * exponents lie close enough, so the limbs take only that sum. */
-INLINE bool add_across_presummed(sum_columns c, const cell_row *rows, size_t row_count, size_t i)
-{
-    enum { HALVES = LANES / WIDE_LANES, WIDEST_SPREAD = 53 - 24 - 3 };
-    _Static_assert(CELL_ROWS <= 1 << 3, "the sum needs three more bits");
-    vec_key greatest = ZERO_VECTOR;
-    vec_key least =
-        AS(vec_key, vec_splat(TOP_KEY)); /* less one, and wrapped so that zero is last */
-    wide_real sums[HALVES] = {ZERO_VECTOR};
-    for (size_t r = 0; r < row_count; r++) {
-        const vec_bits magnitudes = vec_load((const elem_bits *)rows[r].x + i) & ~SIGN_BIT;
-        greatest = vec_max(greatest, AS(vec_key, magnitudes));
-        least = vec_min(least, AS(vec_key, magnitudes + ~SIGN_BIT));
-        UNROLL
-        for (size_t h = 0; h < HALVES; h++)
-            sums[h] += x_of(&rows[r], i + h * WIDE_LANES, WIDE_LANES);
-    }
-    const vec_key spread = (greatest >> MANTISSA_BITS) -
-                           AS(vec_key, (AS(vec_bits, least) - ~SIGN_BIT) >> MANTISSA_BITS);
-    limbs l[HALVES];
-    wide_bits faults = ZERO_VECTOR;
-    UNROLL
-    for (size_t h = 0; h < HALVES; h++) {
-        l[h] = limbs_load(c, i + h * WIDE_LANES, WIDE_LANES);
-        faults |= limbs_add(c.kind, &l[h], &sums[h], NULL, 1);
-    }
-    if ((fault_bits(faults) | vec_mask_bits(spread > WIDEST_SPREAD)) != 0)
-        return false;
-    UNROLL
-    for (size_t h = 0; h < HALVES; h++)
-        limbs_store(c, i + h * WIDE_LANES, WIDE_LANES, l[h]);
-    return true;
-}
-
-/* Value i of each row goes to cell i. A miss is i * CELL_ROWS plus the row. The number of rows must
- * be a constant. */
-INLINE size_t sum_across(sum_columns c, const cell_row *rows, size_t row_count, size_t count,
-                         uint32_t *missed)
-{
-    const bool presums = ELEM_BITS == 32 && c.kind == SUM_OF_VALUES && row_count > 1;
-    const size_t step = presums ? LANES : WIDE_LANES;
+    const size_t whole = count - count % LANES;
     uint32_t *next = missed;
-    size_t i = 0;
-    for (; i + LINE_ELEMENTS <= count; i += LINE_ELEMENTS) {
-        prefetch_rows(rows, row_count, i);
-        for (size_t k = i; k < i + LINE_ELEMENTS; k += step)
-            if (!(presums ? add_across_presummed : add_across)(c, rows, row_count, k))
-                for (size_t h = k; h < k + step; h += WIDE_LANES)
-                    next = add_across_carefully(c, rows, row_count, h, WIDE_LANES, next);
+    for (size_t first = 0; first < whole; first += PRESUM_BLOCK) {
+        const size_t end = lesser(first + PRESUM_BLOCK, whole);
+        presum presums[PRESUM_VECTORS];
+        presum_block(c.kind, rows, first, end - first, 1, presums);
+        for (size_t i = first, v = 0; i < end; i += WIDE_LANES, v++) {
+            limbs l = limbs_load(c, i, WIDE_LANES);
+            if (wide_sign_bits(limbs_add_presum(c.kind, &l, presums[v])) == 0)
+                limbs_store(c, i, WIDE_LANES, l);
+            else
+                next = add_across_carefully(c, rows, CELL_ROWS, i, WIDE_LANES, next);
+        }
     }
-    for (; i < count; i += WIDE_LANES)
-        next = add_across_carefully(c, rows, row_count, i, lesser(WIDE_LANES, count - i), next);
+    for (size_t i = whole; i < count; i += WIDE_LANES)
+        next = add_across_carefully(c, rows, CELL_ROWS, i, lesser(WIDE_LANES, count - i), next);
     return (size_t)(next - missed);
 }
 
-/* Adds `vectors` whole vectors of a row, from element i on. */
-INLINE wide_bits add_vectors(sum_kind kind, cell_row *row, size_t i, size_t vectors, limbs *l)
+/* The same for one row, which counts as the first. */
+INLINE size_t sum_row(sum_columns c, const cell_row *row, size_t count, uint32_t *missed)
 {
-    wide_real x[CELL_ROWS];
-    wide_real y[CELL_ROWS];
-    prefetch_next(&row->ahead, vectors * WIDE_LANES);
-    UNROLL
-    for (size_t k = 0; k < vectors; k++) {
-        x[k] = x_of(row, i + k * WIDE_LANES, WIDE_LANES);
-        y[k] = y_of(kind, row, i + k * WIDE_LANES, WIDE_LANES);
+    uint32_t *next = missed;
+    size_t i = 0;
+    for (; i + LINE_ELEMENTS <= count; i += LINE_ELEMENTS) {
+        prefetch_rows(row, 1, i);
+        for (size_t k = i; k < i + LINE_ELEMENTS; k += WIDE_LANES) {
+            limbs l = limbs_load(c, k, WIDE_LANES);
+            if (wide_sign_bits(limbs_add(c.kind, &l, x_of(row, k, WIDE_LANES),
+                                         y_of(c.kind, row, k, WIDE_LANES))) == 0)
+                limbs_store(c, k, WIDE_LANES, l);
+            else
+                next = add_across_carefully(c, row, 1, k, WIDE_LANES, next);
+        }
     }
-    return limbs_add(kind, l, x, y, vectors);
+    for (; i < count; i += WIDE_LANES)
+        next = add_across_carefully(c, row, 1, i, lesser(WIDE_LANES, count - i), next);
+    return (size_t)(next - missed);
+}
+
+/* Takes `width` times CELL_ROWS values of a run, whose vectors go to the rows in turn. */
+INLINE wide_bits add_folded(sum_kind kind, cell_row *row, size_t begin, size_t width, limbs *l)
+{
+    enum { HALF = CELL_ROWS / 2 };
+    cell_row rows[CELL_ROWS];
+    presum presums[PRESUM_VECTORS];
+    wide_bits faults = ZERO_VECTOR;
+    UNROLL
+    for (size_t r = 0; r < CELL_ROWS; r++) {
+        const size_t bytes = r / HALF * HALF * width * sizeof(elem_bits) + r % HALF * CACHE_LINE;
+        rows[r].x = (const elem_bits *)row->x + begin + r * LANES;
+        rows[r].y = kind == SUM_OF_PRODUCTS ? row->y + begin + r * LANES : NULL;
+        rows[r].ahead =
+            (lookahead){lookahead_after(row->ahead, bytes).address, HALF * row->ahead.step};
+    }
+    row->ahead = lookahead_after(row->ahead, CELL_ROWS * width * sizeof(elem_bits));
+    presum_block(kind, rows, 0, width, CELL_ROWS, presums);
+    for (size_t k = 0; k < width; k += WIDE_LANES) {
+        const presum *p = &presums[k / WIDE_LANES];
+        const size_t i = spaced(k, CELL_ROWS);
+        if (wide_sign_bits(AS(wide_bits, p->piece[0] * 0 != 0)) == 0)
+            faults |= limbs_add_presum(kind, l, *p);
+        else
+            for (size_t at = begin + i; at < begin + i + CELL_ROWS * LANES; at += LANES)
+                faults |=
+                    limbs_add(kind, l, x_of(row, at, WIDE_LANES), y_of(kind, row, at, WIDE_LANES));
+    }
+    return faults;
 }
 
 /* Each lane sums some of the values from `begin` to `end`, of a row of `count`. */
@@ -144,11 +117,10 @@ INLINE wide_bits sum_in_lanes(sum_kind kind, cell_row *row, size_t begin, size_t
     static const double lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
     wide_bits faults = ZERO_VECTOR;
     size_t i = begin;
-    for (; i + CELL_ROWS * WIDE_LANES <= end; i += CELL_ROWS * WIDE_LANES)
-        faults |= add_vectors(kind, row, i, CELL_ROWS, l);
-    if (i + CELL_ROWS / 2 * WIDE_LANES <= end) {
-        faults |= add_vectors(kind, row, i, CELL_ROWS / 2, l);
-        i += CELL_ROWS / 2 * WIDE_LANES;
+    while (end - i >= CELL_ROWS * LANES) {
+        const size_t width = lesser((end - i) / (CELL_ROWS * LANES) * LANES, PRESUM_BLOCK);
+        faults |= add_folded(kind, row, i, width, l);
+        i += CELL_ROWS * width;
     }
     for (; i < end; i += WIDE_LANES) {
         const size_t readable = lesser(WIDE_LANES, count - i);
@@ -157,7 +129,7 @@ INLINE wide_bits sum_in_lanes(sum_kind kind, cell_row *row, size_t begin, size_t
         const wide_real x = wide_select(own, x_of(row, i, readable), wide_of(0));
         const wide_real y = wide_select(own, y_of(kind, row, i, readable), wide_of(0));
         prefetch_next(&row->ahead, lesser(WIDE_LANES, end - i));
-        faults |= limbs_add(kind, l, &x, &y, 1);
+        faults |= limbs_add(kind, l, x, y);
     }
     return faults;
 }
@@ -176,7 +148,9 @@ INLINE size_t sum_runs(sum_columns c, cell_row row, const uint32_t *ends, size_t
             const size_t end = run < count ? ends[first + run] : begin;
             limbs l = {{ZERO_VECTOR}};
             run_faults[run] =
-                fault_bits(sum_in_lanes(c.kind, &row, begin, end, ends[runs - 1], &l));
+                wide_sign_bits(sum_in_lanes(c.kind, &row, begin, end, ends[runs - 1], &l))
+                    ? UINT64_MAX
+                    : 0;
             UNROLL
             for (size_t j = 0; j < limbs_of(c.kind); j++)
                 for (size_t lane = 0; lane < WIDE_LANES; lane++)
@@ -217,7 +191,7 @@ INLINE uint32_t *scatter_lanes(sum_columns c, const cell_row *row, const int64_t
             l.limb[j][lane] = c.limbs[j * c.pitch + (size_t)cells[i]];
     }
     limbs tried = l;
-    if (fault_bits(limbs_add(c.kind, &tried, &x, &y, 1)) != 0) {
+    if (wide_sign_bits(limbs_add(c.kind, &tried, x, y)) != 0) {
         missed = list_lanes(missed, add_carefully(c.kind, &l, x, y) & low_bits(count), first, step);
         tried = l;
     }

@@ -59,14 +59,13 @@ INLINE wide_real fast_two_sum(wide_real *sum, wide_real b)
     return b - wide_subtract_aside(*sum, a);
 }
 
-/* Adds b to *sum, and gives bits besides the sign if that was not exact. Taking the larger operand
+/* Adds b to *sum, and gives a mask of the lanes where that was not exact. Taking the larger operand
  * from a sum is always exact, and so leaves the other operand only if nothing was rounded off. */
 INLINE wide_bits checked_sum(wide_real *sum, wide_real b)
 {
     const wide_real a = *sum;
     *sum = a + b;
-    return (AS(wide_bits, *sum - a) ^ AS(wide_bits, b)) |
-           (AS(wide_bits, *sum - b) ^ AS(wide_bits, a));
+    return AS(wide_bits, *sum - a != b) | AS(wide_bits, *sum - b != a);
 }
 
 #if HAS_FMA

@@ -83,7 +83,7 @@ INLINE estimate over(estimate a, estimate b, bool is_mean)
     const wide_real high = a.high / b.high;
     const wide_real back = high * b.high;
     wide_real rest = (a.high - back) - product_error(high, b.high, back);
-    wide_bits is_inexact = faulty_lanes(checked_sum(&rest, a.low));
+    wide_bits is_inexact = checked_sum(&rest, a.low);
     wide_real inherited = ZERO_VECTOR;
     if (!is_mean) {
         rest -= high * b.low;
@@ -115,8 +115,7 @@ INLINE wide_real rounded(estimate e, bool is_for_narrower)
     const wide_real result = e.high + (e.low + slack);
     wide_bits is_unsure = AS(wide_bits, result != e.high + (e.low - slack));
     if (is_for_narrower) {
-        const wide_bits is_inexact =
-            is_nonzero(e.error) | faulty_lanes(checked_sum(&e.high, e.low));
+        const wide_bits is_inexact = is_nonzero(e.error) | checked_sum(&e.high, e.low);
         is_unsure |= is_inexact & AS(wide_bits, AS(wide_bits, result) << 36 == 0);
     }
     return unless(is_unsure, result + 0.0); /* an exact zero is +0 */
