@@ -10,7 +10,8 @@ enum {
     FULL_STATE_COST = 256, /* of a cell, in values */
     NARROW_CELL_COST = 8,
     INTERLEAVED_STATES = 16,
-    STRIP_OF_RUNS = 1024
+    STRIP_OF_RUNS = 1024,
+    LONGEST_ROW_BYTES = 32768
 };
 
 typedef struct worker {
@@ -129,12 +130,20 @@ static sheaf_status finish_cut_strips(const plan *p, isa set)
     return SHEAF_OK;
 }
 
+/* Memory is quicker in long stretches, but rows that are first copied should stay in the cache. */
+static size_t longest_feed(const cell_layout *l)
+{
+    const bool reads_in_place =
+        l->inner > 1 && !l->in.is_filtered && !l->fn->converts && is_number(l->fn->input);
+    return reads_in_place ? LONGEST_ROW_BYTES / width_of(l->fn->input) : LONGEST_FEED;
+}
+
 static sheaf_status begin_strip(const plan *p, strip *s)
 {
     const cell_layout *l = p->layout;
     /* Short rows need room for copies of their cells. */
     TRY(strip_begin(s, l->fn, l->is_narrow,
-                    goes_across(p) ? lesser(LONGEST_FEED, l->length * l->inner) : p->length));
+                    goes_across(p) ? lesser(longest_feed(l), l->length * l->inner) : p->length));
     if (l->is_narrow && p->sink->is_final)
         EACH_COLUMN (c, s->narrow)
             TRY(holds_sums(c) ? spills_reserve_all(&c->spills, form_of(c)) : SHEAF_OK);
@@ -153,7 +162,7 @@ static sheaf_status run(plan *p, isa set)
             TRY(begin_strip(p, &w->head));
         if (l->is_narrow && l->in.count > 0)
             TRY(feeder_begin(&w->feeder, set, l->fn, &l->in, rows,
-                             lesser(l->in.count, LONGEST_FEED)));
+                             lesser(l->in.count, longest_feed(l))));
     }
     TRY(team_run(p->worker_count, take_share, p));
     return finish_cut_strips(p, set);
@@ -163,7 +172,7 @@ static plan plan_for(const cell_layout *l, const strip_sink *sink, size_t worker
 {
     plan p = {l, sink, .worker_count = workers};
     if (goes_across(&p)) {
-        p.length = round_up(divide_up(l->inner, divide_up(l->inner, LONGEST_FEED)), KEEP_STEP);
+        p.length = round_up(divide_up(l->inner, divide_up(l->inner, longest_feed(l))), KEEP_STEP);
         p.strips_across = divide_up(l->inner, p.length);
         p.strip_count = l->cell_count / l->inner * p.strips_across;
         return p;

@@ -159,14 +159,17 @@ static sheaf_status extract_block(extractor *x, const narrow_cells *cells, size_
     const sheaf_type type = x->results.type;
     const cell_kind kind = p->combiner->cell.kind;
     const bool has_formula = kind == CELL_FORMULA || kind == CELL_SUM;
-    _Alignas(BLOCK_ALIGNMENT) double estimates[ESTIMATE_BLOCK];
+    _Alignas(BLOCK_ALIGNMENT) double aside[ESTIMATE_BLOCK];
+    const bool go_in_place =
+        type == SHEAF_F64 && stride == sizeof(double) && is_aligned(type, (uintptr_t)to);
+    double *estimates = go_in_place ? (double *)to : aside;
     /* The sum of an empty cell is a sure 0, which it may not be meant to give. */
     const bool is_sure =
         has_formula && estimate_block(x, cells, first, count, p, estimates) && !p->without_defaults;
-    if (is_sure && type == SHEAF_F64 && stride == sizeof(double)) {
-        memcpy(to, estimates, count * sizeof *estimates);
+    for (size_t i = 0; is_sure && type == SHEAF_F32 && i < count; i++)
+        memcpy(to + (ptrdiff_t)i * stride, &(float){(float)estimates[i]}, sizeof(float));
+    if (is_sure && (go_in_place || type == SHEAF_F32))
         return SHEAF_OK;
-    }
     const char *ready = results_in_place(x, cells, p);
     const size_t width = width_of(type);
     const bool takes_estimates = has_formula && is_float(type);

@@ -2,9 +2,8 @@
 
 #include "cells/transpose.h"
 
-/* Many rows at once keep memory busy with a few lines each, and short rows waste what is further.
- */
-enum { AHEAD_IN_A_ROW = 8 * CACHE_LINE };
+/* Many rows at once keep memory busy with a few lines each. */
+enum { AHEAD_IN_A_ROW = 4 * CACHE_LINE };
 
 sheaf_status feeder_begin(feeder *f, isa set, const sheaf_fn *fn, const input *in, size_t rows,
                           size_t length)

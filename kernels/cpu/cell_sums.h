@@ -48,7 +48,7 @@ INLINE size_t sum_rows(sum_columns c, const cell_row *rows, size_t count, uint32
         presum_block(c.kind, rows, first, end - first, 1, presums);
         for (size_t i = first, v = 0; i < end; i += WIDE_LANES, v++) {
             limbs l = limbs_load(c, i, WIDE_LANES);
-            if (wide_sign_bits(limbs_add_presum(c.kind, &l, presums[v])) == 0)
+            if (wide_sign_bits(limbs_add_presum(c.kind, &l, presums[v], rows, i)) == 0)
                 limbs_store(c, i, WIDE_LANES, l);
             else
                 next = add_across_carefully(c, rows, CELL_ROWS, i, WIDE_LANES, next);
@@ -97,16 +97,8 @@ INLINE wide_bits add_folded(sum_kind kind, cell_row *row, size_t begin, size_t w
     }
     row->ahead = lookahead_after(row->ahead, CELL_ROWS * width * sizeof(elem_bits));
     presum_block(kind, rows, 0, width, CELL_ROWS, presums);
-    for (size_t k = 0; k < width; k += WIDE_LANES) {
-        const presum *p = &presums[k / WIDE_LANES];
-        const size_t i = spaced(k, CELL_ROWS);
-        if (wide_sign_bits(AS(wide_bits, p->piece[0] * 0 != 0)) == 0)
-            faults |= limbs_add_presum(kind, l, *p);
-        else
-            for (size_t at = begin + i; at < begin + i + CELL_ROWS * LANES; at += LANES)
-                faults |=
-                    limbs_add(kind, l, x_of(row, at, WIDE_LANES), y_of(kind, row, at, WIDE_LANES));
-    }
+    for (size_t k = 0; k < width; k += WIDE_LANES)
+        faults |= limbs_add_presum(kind, l, presums[k / WIDE_LANES], rows, spaced(k, CELL_ROWS));
     return faults;
 }
 

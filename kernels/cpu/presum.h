@@ -166,9 +166,17 @@ INLINE void presum_block(sum_kind kind, const cell_row *rows, size_t first, size
     }
 }
 
-INLINE wide_bits limbs_add_presum(sum_kind kind, limbs *l, presum p)
+/* Of the rows' values from i on, which are added one by one if they could not be presummed. */
+INLINE wide_bits limbs_add_presum(sum_kind kind, limbs *l, presum p, const cell_row *rows, size_t i)
 {
-    return limbs_add_pieces(l, depth_for(kind), p.piece, pieces_in_presum(kind), 1);
+    wide_bits faults = ZERO_VECTOR;
+    if (__builtin_expect(wide_sign_bits(AS(wide_bits, p.piece[0] != p.piece[0])) == 0,
+                         1)) // NOLINT(misc-redundant-expression)
+        return limbs_add_pieces(l, depth_for(kind), p.piece, pieces_in_presum(kind), 1);
+    UNROLL
+    for (const cell_row *row = rows; row < rows + CELL_ROWS; row++)
+        faults |= limbs_add(kind, l, x_of(row, i, WIDE_LANES), y_of(kind, row, i, WIDE_LANES));
+    return faults;
 }
 
 #endif
