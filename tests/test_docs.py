@@ -16,8 +16,9 @@ CONTEXT = """
 #include <sheaf/mpi.h>
 #include <sheaf/opencl.h>
 #include <sheaf/sheaf.h>
-enum { NX = 8, NY = 8, NZ = 8 };
+enum { NX = 8, NY = 8, NZ = 8, NT = 8 };
 sheaf_ctx *ctx; sheaf_fn *fn, *mean, *sum; sheaf_acc *acc, *accs[2]; sheaf_table *table;
+sheaf_grid *grid;
 sheaf_view values, timestamps, temperature, salinity;
 sheaf_output out, keys, means; sheaf_rows rows;
 size_t n, count, shape[2]; int64_t now, lateness; int32_t *material; uint8_t *flags;

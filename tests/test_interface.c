@@ -246,6 +246,25 @@ static void a_refused_extract_writes_nothing(void **state)
     assert_memory_equal(room, ((int32_t[4]){0}), sizeof room);
 }
 
+/* The check of the ABI passes a struct that has grown, so the old members' places are fixed here.
+ */
+_Static_assert(offsetof(sheaf_add_options, mask) == 8 &&
+                   offsetof(sheaf_add_options, second) == 16 &&
+                   offsetof(sheaf_add_options, skip_nan) == 24 &&
+                   offsetof(sheaf_add_options, index_origin) == 32 &&
+                   offsetof(sheaf_add_options, index_strides) == 40 &&
+                   offsetof(sheaf_add_options, fanout) == 48,
+               "the options of 1.0 have moved");
+_Static_assert(offsetof(sheaf_member_report, values) == 136 &&
+                   offsetof(sheaf_member_report, bytes_to_device) == 144 &&
+                   offsetof(sheaf_member_report, bytes_from_device) == 152 &&
+                   offsetof(sheaf_member_report, kernel_seconds) == 160 &&
+                   offsetof(sheaf_member_report, transfer_seconds) == 168 &&
+                   offsetof(sheaf_member_report, failures) == 176 &&
+                   offsetof(sheaf_member_report, values_handed_back) == 184 &&
+                   offsetof(sheaf_member_report, last_failure) == 192,
+               "the report of 1.0 has moved");
+
 static void option_structs_may_be_older_or_newer(void **state)
 {
     struct {

@@ -212,8 +212,7 @@ static void the_bound_holds_over_100000_sketches(void **state)
 static void batches_that_are_counted_keep_the_bound(void **state)
 {
     enum { BATCH = 1 << 16, LONG_BATCH = 1 << 20, CROWDS = 4 };
-    EACH_TYPE(type)
-    {
+    EACH_TYPE (type) {
         for (size_t kind = 0; kind < DISTRIBUTIONS + CROWDS; kind++) {
             const size_t count = kind == DRIFTING ? 3 * BATCH + 777 : BATCH;
             const size_t crowd = kind < DISTRIBUTIONS ? 0 : 2 + (kind - DISTRIBUTIONS) * 9;
