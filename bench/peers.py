@@ -89,7 +89,7 @@ def fill_from(name: str, values: Array) -> int:
     return 0
 
 
-ALONG_AXES: dict[str, Callable[..., Array]] = {
+ALONG_AXES: dict[str, Callable[..., Any]] = {
     "mean": np.mean,
     "variance": functools.partial(np.var, ddof=1),
     "max": np.max,

@@ -94,8 +94,10 @@ sheaf_status add_span(isa set, const input *in, span s, state *into, buffer *til
 {
     const sheaf_fn *fn = into->fn;
     tile_walk w;
+    /* Each part has a cost for each tile, which outweighs the cache when there are several. */
+    const size_t gapped_length = fn->store_count > 1 ? 2 * GAPPED_TILE : GAPPED_TILE;
     TRY(in->is_filtered && !fn->lacks_gaps && is_number(fn->input)
-            ? tile_walk_of_length(&w, set, fn, in, s, GAPPED_TILE, tiles)
+            ? tile_walk_of_length(&w, set, fn, in, s, gapped_length, tiles)
             : tile_walk_begin(&w, set, fn, in, s, tiles));
     TRY(state_reserve(into, s.count));
     while (w.left > 0) {
