@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.18)
 file(STRINGS include/sheaf/status.h version_line REGEX "define SHEAF_VERSION")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(sheaf VERSION ${version} LANGUAGES C
-        DESCRIPTION "Exact, reproducible summaries of large arrays on SIMD, OpenMP and OpenCL")
+        DESCRIPTION "Exact, reproducible summaries of large arrays on SIMD, OpenMP, OpenCL and CUDA")
 
 string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" top_level)
 if(top_level)
@@ -53,6 +53,10 @@ if(top_level)
   include(cmake/install.cmake)
 endif()
 
+# These call OpenCL themselves, as a user's program would.
+if(SHEAF_OPENCL AND (SHEAF_EXAMPLES OR SHEAF_BENCHMARKS OR (BUILD_TESTING AND top_level)))
+  find_package(OpenCL REQUIRED)
+endif()
 if(SHEAF_EXAMPLES)
   add_subdirectory(docs/examples)
 endif()

@@ -77,8 +77,10 @@ def main(results: str, folder: str) -> None:
     rows = middle_passes(read_rows(results))
     text = json.dumps([asdict(row) for row in rows], indent=1)
     Path(folder, "peers.json").write_text(text, encoding="utf-8")
-    plot_sizes(rows).savefig(Path(folder, "sizes.png"), dpi=80)
-    plot_distributions(rows).savefig(Path(folder, "distributions.png"), dpi=80)
+    if any(row.title.startswith("1e") for row in rows):
+        plot_sizes(rows).savefig(Path(folder, "sizes.png"), dpi=80)
+    if any(row.peer == "xsum" for row in rows):
+        plot_distributions(rows).savefig(Path(folder, "distributions.png"), dpi=80)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,27 @@
 # Each optional part is built if what it needs is found. Asking for one by name makes that required.
 include(CheckLanguage)
 
-if(NOT DEFINED SHEAF_OPENCL)
-  find_package(OpenCL QUIET)
+# The drivers are opened at run time, so the library needs only their headers, and nvcc.
+find_path(OpenCL_INCLUDE_DIR CL/cl.h HINTS ENV OpenCL_ROOT PATH_SUFFIXES include)
+if(OpenCL_INCLUDE_DIR)
+  set(has_opencl ON)
 endif()
-option(SHEAF_OPENCL "Build the OpenCL back end" ${OpenCL_FOUND})
-if(SHEAF_OPENCL)
-  find_package(OpenCL REQUIRED)
+option(SHEAF_OPENCL "Build the OpenCL back end" ${has_opencl})
+if(SHEAF_OPENCL AND NOT has_opencl)
+  message(FATAL_ERROR "SHEAF_OPENCL needs the header CL/cl.h: set OpenCL_INCLUDE_DIR")
 endif()
+
+if(NOT DEFINED SHEAF_CUDA OR SHEAF_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
+  set(has_cuda ON)
+endif()
+option(SHEAF_CUDA "Build the CUDA back end" ${has_cuda})
+if(SHEAF_CUDA AND NOT has_cuda)
+  message(FATAL_ERROR "SHEAF_CUDA needs nvcc, of CUDA 12 or later: set CUDAToolkit_ROOT")
+endif()
+set(SHEAF_PTX_ARCHITECTURE compute_75 CACHE STRING "The oldest cards that the CUDA kernels run on")
 
 # A project that includes Sheaf gets Fortran only if it uses that language itself.
 if(NOT DEFINED SHEAF_FORTRAN AND top_level)
@@ -31,4 +45,4 @@ if(SHEAF_MPI)
   find_package(MPI REQUIRED COMPONENTS ${mpi_languages})
 endif()
 
-message(STATUS "Sheaf: OpenCL ${SHEAF_OPENCL}, MPI ${SHEAF_MPI}, Fortran ${SHEAF_FORTRAN}")
+message(STATUS "Sheaf: OpenCL ${SHEAF_OPENCL}, CUDA ${SHEAF_CUDA}, MPI ${SHEAF_MPI}, Fortran ${SHEAF_FORTRAN}")

@@ -10,9 +10,19 @@ set(environment SHEAF_TESTS_DIR=${CMAKE_CURRENT_SOURCE_DIR} SHEAF_CONTEXT=
     LOCPATH=${CMAKE_CURRENT_BINARY_DIR}/locales
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.supp:print_suppressions=0)
 
+# Tests on CUDA use the stand-in for its driver, even on a machine that has a card.
+if(SHEAF_CUDA)
+  add_subdirectory(cuda)
+  set(stand_in ${CMAKE_CURRENT_BINARY_DIR}/cuda)
+  set(on_stand_in LD_LIBRARY_PATH=${stand_in}:${CUDAToolkit_LIBRARY_DIR})
+endif()
+
 # sheaf_test(NAME COMMAND ... [ENVIRONMENT ...])
 function(sheaf_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT")
+  if(name MATCHES "cuda|real-data")
+    list(APPEND test_ENVIRONMENT ${on_stand_in})
+  endif()
   add_test(NAME ${name} COMMAND ${test_COMMAND})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};${test_ENVIRONMENT}"
                        SKIP_RETURN_CODE 77 TIMEOUT 900)
@@ -32,6 +42,9 @@ if(SHEAF_OPENCL)
   set(shapes opencl opencl:shape=gpu,transfer=copy)
   set(hybrid cpu+opencl:join=0,batch=20000)
 endif()
+if(SHEAF_CUDA)
+  list(APPEND shapes cuda:group=64)
+endif()
 
 test_program(kernels ${tiers} ${shapes})
 foreach(name IN ITEMS cases moments quantiles views custom keys groups selection counting missing types)
@@ -45,6 +58,9 @@ test_program(sets ${tiers} cpu:threads=5)
 test_program(top ${tiers} cpu:threads=3)
 test_program(tdigest cpu:isa=scalar cpu:threads=3)
 test_program(windows cpu:threads=1 cpu:threads=3)
+if(SHEAF_CUDA)
+  sheaf_test(moments/cpu+cuda COMMAND test_moments cpu+cuda:join=0,batch=20000)
+endif()
 test_program(guest cpu:threads=3 ${shapes} ${hybrid})
 add_custom_command(TARGET test_guest POST_BUILD COMMAND ${CMAKE_COMMAND} -E make_directory locales
                    COMMAND localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8)
@@ -61,14 +77,29 @@ target_include_directories(test_sort PRIVATE ../kernels)
 sheaf_test(one-thread-granted COMMAND test_cases cpu:threads=4 ENVIRONMENT OMP_THREAD_LIMIT=1)
 
 if(SHEAF_OPENCL)
-  target_sources(test_support PRIVATE support/queue.c)
-  target_link_libraries(test_support PUBLIC OpenCL::OpenCL)
+  target_sources(test_support PRIVATE support/caller.c support/queue.c)
+  target_link_libraries(test_support PUBLIC OpenCL::OpenCL ${CMAKE_DL_LIBS})
   test_program(resident ${shapes})
+  test_program(device_cells ${shapes})
   test_program(each_kernel)
   test_program(offload)
-  target_sources(test_offload PRIVATE support/faulty_driver.c)
-  target_link_libraries(test_offload PRIVATE ${CMAKE_DL_LIBS})
-  sheaf_test(offload COMMAND test_offload cpu ENVIRONMENT "POCL_DEVICES=pthread pthread")
+  test_program(opencl opencl)
+  foreach(name IN ITEMS offload opencl)
+    target_sources(test_${name} PRIVATE support/faulty_opencl.c)
+    set_target_properties(test_${name} PROPERTIES ENABLE_EXPORTS ON)
+  endforeach()
+  sheaf_test(offload/opencl COMMAND test_offload cpu ENVIRONMENT "POCL_DEVICES=pthread pthread")
+
+  if(SHEAF_CUDA)
+    target_sources(test_support PRIVATE support/stream.c)
+    target_compile_definitions(test_support PRIVATE HAS_CUDA)
+    target_include_directories(test_support SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+    test_program(cuda cuda)
+    sheaf_test(offload/cuda COMMAND test_offload cpu ENVIRONMENT SHEAF_BACK_END=cuda)
+    foreach(context IN ITEMS cuda cuda:group=12)
+      sheaf_test(each_kernel/${context} COMMAND test_each_kernel ${context})
+    endforeach()
+  endif()
 
   foreach(limit IN ITEMS 1 12 64 4096)
     sheaf_test(group-limit/${limit} COMMAND test_each_kernel opencl:shape=gpu
@@ -80,7 +111,27 @@ if(SHEAF_OPENCL)
       sheaf_test(oclgrind/${context} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind.sh
                  $<TARGET_FILE:test_each_kernel> ${context})
     endforeach()
+    sheaf_test(oclgrind/one-read COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/one_read.sh $<TARGET_FILE:sheaf_command>)
   endif()
+
+  # A second compiler for the kernels.
+  set(SHEAF_INTEL_OPENCL "" CACHE FILEPATH "Intel's libintelocl.so, to run the device tests on too")
+  if(SHEAF_INTEL_OPENCL)
+    get_filename_component(intel_folder ${SHEAF_INTEL_OPENCL} DIRECTORY)
+    foreach(name IN ITEMS each_kernel cases moments quantiles resident device_cells)
+      foreach(context IN ITEMS opencl opencl:shape=gpu)
+        sheaf_test(intel/${name}/${context} COMMAND test_${name} ${context}
+                   ENVIRONMENT OCL_ICD_VENDORS=${SHEAF_INTEL_OPENCL} LD_LIBRARY_PATH=${intel_folder})
+      endforeach()
+    endforeach()
+  endif()
+endif()
+
+if(SHEAF_CUDA AND NOT CMAKE_C_FLAGS MATCHES "sanitize")
+  foreach(architecture IN ITEMS sm_80 sm_90)
+    sheaf_test(no-spills/${architecture} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/no_spills.sh
+               ${CUDAToolkit_BIN_DIR}/ptxas ${architecture} ${PROJECT_BINARY_DIR}/kernels)
+  endforeach()
 endif()
 
 set(on_ranks ${CMAKE_CURRENT_SOURCE_DIR}/on_ranks.sh)
@@ -120,7 +171,8 @@ endif()
 
 set(python ${Python3_EXECUTABLE} -B)
 set(command SHEAF_COMMAND=$<TARGET_FILE:sheaf_command>)
-sheaf_test(command COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_command.py ENVIRONMENT ${command})
+sheaf_test(command COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_command.py
+           ENVIRONMENT ${command} SHEAF_STAND_IN=${stand_in})
 sheaf_test(real-data COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_real_data.py cpu ${shapes}
            ${hybrid} ENVIRONMENT ${command})
 

@@ -325,11 +325,35 @@ class Options(CommandTest):
             self.refuses(2, cause, *arguments)
 
     def test_without_a_platform_the_cpu_still_works(self):
-        bare = {"OCL_ICD_VENDORS": str(self.folder), "stdin": b"1\n2\n"}
+        bare = {"OCL_ICD_VENDORS": str(self.folder), "CUDA_VISIBLE_DEVICES": "", "stdin": b"1\n2\n"}
         self.assertRegex(self.output("devices", **bare), r"^cpu\t.*\n$")
         self.assertEqual(self.results("sum", "--on", "cpu+opencl", **bare), ["3"])
         self.refuses(3, "no OpenCL device", "combine", "sum", "--on", "opencl", **bare)
         self.refuses(3, "no OpenCL device", "combine", "sum", SHEAF_CONTEXT="opencl", **bare)
+
+    def test_without_any_driver_the_cpu_still_works(self):
+        for library in ["libOpenCL.so.1", "libcuda.so.1"]:
+            (self.folder / library).write_bytes(b"")
+        bare = {"LD_LIBRARY_PATH": str(self.folder), "stdin": b"1\n2\n"}
+        self.assertRegex(self.output("devices", **bare), r"^cpu\t.*\n$")
+        self.assertEqual(self.results("sum", "--on", "cpu+cuda+opencl", **bare), ["3"])
+        for context in ["cuda", "cpu+cuda:0", "opencl"]:
+            cause = "cannot be opened|built without"
+            self.refuses(3, cause, "combine", "sum", "--on", context, **bare)
+
+    @unittest.skipUnless(os.environ.get("SHEAF_STAND_IN"), "needs a build with CUDA")
+    def test_cards_are_listed_or_else_the_reason(self):
+        cards = {"LD_LIBRARY_PATH": os.environ["SHEAF_STAND_IN"], "stdin": b"1\n2\n"}
+        self.assertIn("cuda:1\tStand-in 1 (CUDA): GPU", self.output("devices", **cards))
+        listed = json.loads(self.output("devices", "--json", **cards))
+        self.assertEqual([each["context"] for each in listed[-2:]], ["cuda:0", "cuda:1"])
+        self.assertEqual(self.results("sum", "--on", "cuda:1", **cards), ["3"])
+        for setting, cause in [
+            ({"STAND_IN_VERSION": "11040"}, r"is for CUDA 11\.4, .* needs one for CUDA 1\d\.\d"),
+            ({"STAND_IN_CARDS": "0"}, "has no card"),
+        ]:
+            self.refuses(3, cause, "combine", "sum", "--on", "cuda", **cards, **setting)
+            self.assertEqual(self.results("sum", "--on", "cpu+cuda", **cards, **setting), ["3"])
 
 
 if __name__ == "__main__":

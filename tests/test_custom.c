@@ -63,7 +63,7 @@ static void skip_unless_on_cpu(const sheaf_fn *fn)
 {
     if (has_cpu())
         return;
-    FAILS(SHEAF_ERR_UNSUPPORTED, "no OpenCL kernel",
+    FAILS(SHEAF_ERR_UNSUPPORTED, strstr(ctx_spec, "cuda") ? "no CUDA kernel" : "no OpenCL kernel",
           sheaf_acc_add(ctx, empty_acc(fn), sheaf_array(sheaf_fn_input_type(fn), scratch(64), 1)));
     skip();
 }

@@ -1,7 +1,7 @@
-/* Every OpenCL kernel once, on little data: for Oclgrind, and for devices with odd limits. */
-#include "support/layouts.h"
+/* Every device kernel once, on little data: for Oclgrind, and for devices with odd limits. */
+#include "support/caller.h"
+#include "support/cells.h"
 #include "support/oracle.h"
-#include "support/queue.h"
 #include "support/samples.h"
 #include "support/tables.h"
 
@@ -69,10 +69,9 @@ static void missing_values_are_dropped(void **state)
                                        .skip_nan = 1,       .fill = &(float){8},
                                        .invert_mask = 1,    .valid_bits = (uint8_t[]){0xFF, 0x0B},
                                        .first_valid_bit = 3};
-    const sheaf_view x = sheaf_cl_array(
-        SHEAF_F32, device_copy((float[]){1, 2, 4, 8, NAN, 32, 64, 128, 256, 512}, 40), 0, 10);
+    const sheaf_view x = resident(F32S(1, 2, 4, 8, NAN, 32, 64, 128, 256, 512));
     sheaf_acc *acc = empty_acc(parsed("sum", SHEAF_F32));
-    OK(sheaf_acc_add_with(the_caller()->ctx, acc, x, &options));
+    OK(sheaf_acc_add_with(callers_ctx(), acc, x, &options));
     SAME(result(acc, 0), 355);
 }
 
@@ -86,13 +85,14 @@ static void a_masked_view_is_gathered(void **state)
         sum += i % LENGTH < LENGTH - 1 ? i % 3 * i : 0;
     }
     const sheaf_view view =
-        sheaf_cl_strided(SHEAF_I32, device_copy(x, sizeof x), 0, 2, (size_t[]){ROWS, LENGTH - 1},
-                         (ptrdiff_t[]){sizeof x[0], 4});
-    sheaf_acc *acc = empty_acc(parsed("sum,min", SHEAF_I32));
-    OK(sheaf_acc_add_with(the_caller()->ctx, acc, view,
+        the_back_end()->view(SHEAF_I32, the_back_end()->copy(x, sizeof x), 0, 2,
+                             (size_t[]){ROWS, LENGTH - 1}, (ptrdiff_t[]){sizeof x[0], 4});
+    sheaf_acc *acc = empty_acc(parsed("sum,min,quantiles(2)", SHEAF_I32));
+    OK(sheaf_acc_add_with(callers_ctx(), acc, view,
                           &(sheaf_add_options){sizeof(sheaf_add_options), .mask = &view}));
     SAME(result(acc, 0), sum);
     SAME(result(acc, 1), 1);
+    assert_results(acc, 2, I32S(1, 2 * (ROWS * LENGTH - 4)));
 }
 
 static void keys_and_groups_are_combined(void **state)
@@ -121,9 +121,50 @@ static void a_selection_narrows(void **state)
     SAME(found, sorted_numbers(x)[200]);
 }
 
+static void several_groups_merge_their_partials(void **state)
+{
+    const sheaf_view x =
+        random_view(SHEAF_F64, ORDINARY, strstr(ctx_spec, "shape=cpu") ? 16500 : 4200);
+    sheaf_fn *fn = NULL;
+    compare_with_cpu(parsed("sum,variance,max", SHEAF_F64), x);
+    compare_with_cpu(parsed("min", SHEAF_F64), x);
+    OK(max_abs(&fn));
+    compare_with_cpu(kept_fn(fn), random_view(SHEAF_F32, ORDINARY, x.shape[0]));
+}
+
+static void a_long_batch_is_counted(void **state)
+{
+    const sheaf_view x = random_view(SHEAF_I32, ORDINARY, 1 << 17);
+    if (strstr(ctx_spec, "shape=cpu"))
+        skip();
+    check_quantiles(acc_of("quantiles(100)", x), 0, sorted_numbers(x), 0.01);
+}
+
+static void cells_are_fed_and_rounded(void **state)
+{
+    const sheaf_fn *fn = parsed("count,stddev,weighted_mean,min,argmax", SHEAF_F64);
+    for (distribution d = ORDINARY; d <= ANY_FINITE; d += ANY_FINITE) {
+        const sheaf_view x = matrix(random_view(SHEAF_F64, d, 210), 70, 3);
+        const sheaf_add_options options = {sizeof options, .second = &x};
+        const sheaf_view cells =
+            sheaf_strided(SHEAF_I32, (int32_t[]){2, 0, 2}, 2, x.shape, (ptrdiff_t[]){0, 4});
+        sheaf_grid *grids[] = {empty_grid(fn, 1, &(size_t){3}), empty_grid(fn, 1, &(size_t){3})};
+        const device_results results = device_room_for(SHEAF_F64, 15);
+        for (size_t i = 0; i < 2; i++) {
+            OK(sheaf_grid_add(i ? NULL : callers_ctx(), grids[i], x, 1, &options));
+            OK(sheaf_grid_scatter(i ? NULL : callers_ctx(), grids[i], cells, x, &options));
+        }
+        OK(sheaf_grid_extract_to(callers_ctx(), grids[0], results.view));
+        assert_column(read_back(results),
+                      sheaf_array(SHEAF_F64, grid_results(grids[1], SHEAF_F64).data, 15));
+    }
+}
+
 /* Oclgrind keeps the shadow of a freed buffer for the next, so the tests that grow one come first.
  */
-RUN_TESTS(TEST(a_selection_narrows), TEST(keys_and_groups_are_combined),
-          TEST(one_to_131_sums_to_8646), TEST(a_sketch_climbs_the_ladder),
-          TEST(reductions_match_the_cpu), TEST(a_masked_view_is_gathered),
-          TEST(narrow_types_are_widened), TEST(missing_values_are_dropped))
+RUN_TESTS(TEST(cells_are_fed_and_rounded), TEST(a_long_batch_is_counted),
+          TEST(several_groups_merge_their_partials), TEST(a_selection_narrows),
+          TEST(keys_and_groups_are_combined), TEST(one_to_131_sums_to_8646),
+          TEST(a_sketch_climbs_the_ladder), TEST(reductions_match_the_cpu),
+          TEST(a_masked_view_is_gathered), TEST(narrow_types_are_widened),
+          TEST(missing_values_are_dropped))

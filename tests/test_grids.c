@@ -130,9 +130,9 @@ static void a_restart_on_other_blocks_gives_the_same_bits(void **state)
     const block before[] = {{{0, 0}, {8, COLUMNS}}, {{8, 0}, {ROWS - 8, COLUMNS}}};
     const block after[] = {{{0, 0}, {ROWS, 17}}, {{0, 17}, {ROWS, COLUMNS - 17}}};
     const uint8_t *wet = samples(SHEAF_U8, FEW_VALUES, CELLS);
-    for (distribution d = 0; d < DISTRIBUTIONS && has_cpu(); d++) {
+    for (distribution d = 0; d < DISTRIBUTIONS; d++) {
         const double *fields = samples(SHEAF_F64, d, (size_t)STEPS * CELLS);
-        const sheaf_fn *fn = parsed(specs[d % 3 == 2], SHEAF_F64);
+        const sheaf_fn *fn = parsed(specs[d % 3 == 2 && has_cpu()], SHEAF_F64);
         sheaf_grid *unbroken = empty_grid(fn, 2, all.shape);
         sheaf_grid *gathered = empty_grid(fn, 2, all.shape);
         saved files[2];
@@ -257,8 +257,8 @@ static void an_error_names_its_cause_and_changes_nothing(void **state)
         FAILS(SHEAF_ERR_ARGUMENT, "integers, not f64", sheaf_grid_scatter(ctx, grid, x, x, NULL));
         FAILS(SHEAF_ERR_ARGUMENT, "cell numbers has 1",
               sheaf_grid_scatter(ctx, grid, I32S(0), F64S(1, 2), NULL));
-        FAILS(has_cpu() ? SHEAF_ERR_ARGUMENT : SHEAF_ERR_UNSUPPORTED,
-              has_cpu() ? "6 is out of range" : "no OpenCL kernel",
+        FAILS(has_cpu() || i == 0 ? SHEAF_ERR_ARGUMENT : SHEAF_ERR_UNSUPPORTED,
+              has_cpu() || i == 0 ? "6 is out of range" : "only into narrow cells",
               sheaf_grid_scatter(ctx, grid, I32S(0, 6), F64S(1, 2), NULL));
         FAILS(SHEAF_ERR_ARGUMENT, "-1 is out of range",
               sheaf_grid_scatter(NULL, grid, I64S(5, -1), F64S(1, 2), NULL));

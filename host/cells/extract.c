@@ -105,7 +105,7 @@ static sheaf_status extract_cell(extractor *x, const narrow_cells *cells, size_t
     } else if (c->cell.kind == CELL_EXTREME) {
         const extreme_columns e = extremes_from(column_for(cells, p->stores), cell);
         TRY(e.indices ? put_integer(r, *e.indices) : put_value(r, c, e.values));
-    } else if (!is_float(r->type) && fabs(*estimate) < 0x1p53) {
+    } else if (estimate && !is_float(r->type) && fabs(*estimate) < 0x1p53) {
         TRY(put_integer(r, (int64_t)*estimate));
     } else {
         x->report.from_digits++;
@@ -181,7 +181,7 @@ static sheaf_status extract_block(extractor *x, const narrow_cells *cells, size_
         else if (ready && count_of(cells, first + i) > 0)
             store_bits(own, width, load_bits(ready + (first + i) * width, width));
         else
-            TRY(extract_cell(x, cells, first + i, p, &estimates[i], own));
+            TRY(extract_cell(x, cells, first + i, p, has_formula ? &estimates[i] : NULL, own));
     }
     return SHEAF_OK;
 }

@@ -100,9 +100,10 @@ static sheaf_status column_across(feeder *f, column *c, size_t first, preparer *
     const tile *tiles[CELL_ROWS];
     cell_row rows[CELL_ROWS];
     uint32_t *missed = (uint32_t *)f->missed.bytes;
-    const size_t count = prepared->source->count;
+    size_t count = 0;
     for (size_t r = 0; r < row_count; r++) {
         tiles[r] = prepare_for(&prepared[r], c->store);
+        count = tiles[r]->count;
         rows[r] = row_for(f, c, tiles[r], r);
         if (row_count == CELL_ROWS)
             rows[r].ahead = (lookahead){(uintptr_t)rows[r].x + AHEAD_IN_A_ROW, CACHE_LINE};
@@ -149,9 +150,9 @@ static sheaf_status spill_run(feeder *f, column *c, size_t cell, const tile *t, 
 {
     const tile run = tile_slice(t, type_in(c), begin, end - begin);
     f->report.spilled += run.count;
-    wide_sum_reset(form_of(c), &f->room.sum);
-    wide_sum_add_tile(form_of(c), &f->room.sum, &run);
-    return spill_add_digits(&c->spills, cell, wide_sum_digits(form_of(c), &f->room.sum));
+    wide_sum_reset(form_of(c), sum_in(&f->room));
+    wide_sum_add_tile(form_of(c), sum_in(&f->room), &run);
+    return spill_add_digits(&c->spills, cell, wide_sum_digits(form_of(c), sum_in(&f->room)));
 }
 
 static sheaf_status add_long_runs(feeder *f, column *c, size_t first, const tile *t,

@@ -45,11 +45,11 @@ static void take_back(column *c, size_t cell, const tile *t, size_t i, wide_room
     double limbs[MOST_LIMBS];
     product negated = term;
     negated.negative = !term.negative;
-    wide_sum_reset(form_of(c), &room->sum);
-    wide_sum_add_product(form_of(c), &room->sum, negated);
+    wide_sum_reset(form_of(c), sum_in(room));
+    wide_sum_add_product(form_of(c), sum_in(room), negated);
     for (size_t j = 0; j < limbs_of(sums.kind); j++)
-        wide_sum_add_real(form_of(c), &room->sum, sums.limbs[j * sums.pitch]);
-    if (!term.finite || !split_into_limbs(form_of(c), &room->sum, limbs_of(sums.kind), limbs))
+        wide_sum_add_real(form_of(c), sum_in(room), sums.limbs[j * sums.pitch]);
+    if (!term.finite || !split_into_limbs(form_of(c), sum_in(room), limbs_of(sums.kind), limbs))
         spill_subtract_term(&c->spills, cell, form_of(c), t, i);
     else
         for (size_t j = 0; j < limbs_of(sums.kind); j++)

@@ -1,6 +1,6 @@
 #include "cells/layout.h"
 
-#include "dispatch/on_device.h"
+#include "dispatch/schedule.h"
 
 /* Fewer values than this in the rows of one outer cell are not worth a turn of their own. */
 enum { SMALLEST_BLOCK = 256 };
@@ -25,6 +25,14 @@ sheaf_status count_cells(size_t rank, const size_t *shape, size_t *count)
     return too_many || *count > MOST_CELLS
                ? FAIL(SHEAF_ERR_ARGUMENT, "there are more than 2^40 cells")
                : SHEAF_OK;
+}
+
+sheaf_status refuse_cell_number(sheaf_type type, uint64_t number, size_t cell_count)
+{
+    const bool is_negative = !is_unsigned(type) && number > INT64_MAX;
+    return FAIL(SHEAF_ERR_ARGUMENT,
+                "the cell number %s%" PRIu64 " is out of range: the grid has %zu cells",
+                is_negative ? "-" : "", is_negative ? 0 - number : number, cell_count);
 }
 
 size_t kept_shape(const input *in, uint32_t kept, size_t *shape)
@@ -69,7 +77,7 @@ static size_t count_inner(const input *in, const size_t *kept, size_t kept_count
 static void choose_place(cell_layout *l, const sheaf_ctx *ctx)
 {
     l->on_cpu = l->in.count == 0 || runs_on_cpu(ctx, &l->in);
-    l->is_narrow = l->on_cpu && !l->fn->lacks_narrow_cells;
+    l->is_narrow = (l->on_cpu || l->is_for_device_cells) && !l->fn->lacks_narrow_cells;
     l->inner = 1;
 }
 

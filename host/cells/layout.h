@@ -6,18 +6,10 @@
 #ifndef SHEAF_CELLS_LAYOUT_H
 #define SHEAF_CELLS_LAYOUT_H
 
+#include "common/device_cells.h"
 #include "dispatch/cpu.h"
 
 #define MOST_CELLS ((size_t)1 << 40)
-
-/* The cell that is visited i-th has the number origin + i0 * strides[0] + ..., where i0, i1 and so
- * on are the coordinates of i in the shape. */
-typedef struct cell_order {
-    size_t rank; /* 0 if that number is i */
-    size_t shape[SHEAF_MAX_RANK];
-    ptrdiff_t strides[SHEAF_MAX_RANK];
-    size_t origin;
-} cell_order;
 
 typedef struct cell_layout {
     const sheaf_fn *fn;
@@ -27,12 +19,16 @@ typedef struct cell_layout {
     const sheaf_view *offsets; /* of groups, or null */
     size_t inner;
     bool on_cpu, is_narrow;
-    bool interleaves; /* the cells of neighbouring runs share cache lines */
+    bool is_for_device_cells; /* the caller sets this before the layout is made */
+    bool interleaves;         /* the cells of neighbouring runs share cache lines */
     cell_order order;
 } cell_layout;
 
 /* Counts the cells of a shape, and refuses too many. */
 sheaf_status count_cells(size_t rank, const size_t *shape, size_t *count);
+
+/* The error for a cell number of that type, given as 64 bits. */
+sheaf_status refuse_cell_number(sheaf_type type, uint64_t number, size_t cell_count);
 
 /* Gives its rank. */
 size_t kept_shape(const input *in, uint32_t kept, size_t *shape);

@@ -137,12 +137,12 @@ void load_column(const column *c, size_t cell, state *into, wide_room *room)
         (void)of->steps->merge(of, own, &best);
         return;
     }
-    wide_sum_reset(form_of(c), &room->sum);
+    wide_sum_reset(form_of(c), sum_in(room));
     for (size_t j = 0; j < limbs_of(c->sums.kind); j++)
-        wide_sum_add_real(form_of(c), &room->sum, c->sums.limbs[j * c->sums.pitch + cell]);
+        wide_sum_add_real(form_of(c), sum_in(room), c->sums.limbs[j * c->sums.pitch + cell]);
     if (next_spill(&c->spills, cell, cell + 1) == cell)
-        wide_sum_add_digits(form_of(c), &room->sum, spill_digits(&c->spills, cell));
-    of->steps->add_digits(of, own, wide_sum_digits(form_of(c), &room->sum));
+        wide_sum_add_digits(form_of(c), sum_in(room), spill_digits(&c->spills, cell));
+    of->steps->add_digits(of, own, wide_sum_digits(form_of(c), sum_in(room)));
 }
 
 void narrow_load(const narrow_cells *cells, size_t cell, state *into, wide_room *room)
@@ -169,12 +169,12 @@ static sheaf_status store_sum(column *c, size_t cell, const void *own, wide_room
 {
     const combiner *of = c->store->combiner;
     double limbs[MOST_LIMBS];
-    wide_sum_reset(form_of(c), &room->sum);
-    of->steps->copy_sum(of, own, &room->sum);
-    const bool fits = split_into_limbs(form_of(c), &room->sum, limbs_of(c->sums.kind), limbs);
+    wide_sum_reset(form_of(c), sum_in(room));
+    of->steps->copy_sum(of, own, sum_in(room));
+    const bool fits = split_into_limbs(form_of(c), sum_in(room), limbs_of(c->sums.kind), limbs);
     for (size_t j = 0; j < limbs_of(c->sums.kind); j++)
         c->sums.limbs[j * c->sums.pitch + cell] = limbs[j];
-    digit_span rest = wide_sum_digits(form_of(c), &room->sum);
+    digit_span rest = wide_sum_digits(form_of(c), sum_in(room));
     rest.count = fits ? 0 : rest.count; /* digits that cancel need not be zeros */
     return spill_add_digits(&c->spills, cell, rest);
 }

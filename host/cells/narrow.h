@@ -49,10 +49,11 @@ static inline uint64_t count_of(const narrow_cells *cells, size_t cell)
 }
 
 /* Room for the wide sum of any column. */
-typedef union wide_room {
-    wide_sum sum;
-    char bytes[sizeof(wide_sum) + REAL_CELLS(2) * sizeof(int64_t)];
+typedef struct wide_room {
+    _Alignas(wide_sum) char bytes[sizeof(wide_sum) + REAL_CELLS(2) * sizeof(int64_t)];
 } wide_room;
+
+static inline wide_sum *sum_in(wide_room *room) { return (wide_sum *)room->bytes; }
 
 /* Empty cells, which share one count. The function must outlive them. */
 sheaf_status narrow_create(const sheaf_fn *fn, size_t count, narrow_cells **cells);

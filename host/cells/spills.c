@@ -246,6 +246,11 @@ sheaf_status spill_add_real(spills *s, size_t cell, const sum_form *f, double va
                        (product){{t.magnitude}, t.exponent, t.negative, t.finite}, 1, 1);
 }
 
+sheaf_status spill_add_product(spills *s, size_t cell, const sum_form *f, product p)
+{
+    return add_product(s, cell, f->origin, p, p.words[1] != 0 ? 2 : 1, 1);
+}
+
 sheaf_status spill_add_term(spills *s, size_t cell, const sum_form *f, const tile *t, size_t i)
 {
     if (f->type == SHEAF_F64 && is_plain_sum(f))

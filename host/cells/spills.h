@@ -40,6 +40,7 @@ sheaf_status spill_reserve(spills *s, size_t cell, digit_span more);
 sheaf_status spill_add_digits(spills *s, size_t cell, digit_span more);
 
 sheaf_status spill_add_real(spills *s, size_t cell, const sum_form *f, double value);
+sheaf_status spill_add_product(spills *s, size_t cell, const sum_form *f, product p);
 sheaf_status spill_add_term(spills *s, size_t cell, const sum_form *f, const tile *t, size_t i);
 
 /* Takes back a term that was added. */

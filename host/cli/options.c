@@ -23,7 +23,7 @@ static const char usage[] =
     "OP is intersect, except or union; or the same with -all, which counts copies.\n"
     "FILE is .npy, text with one number a line, or raw binary. With none, or -, standard input.\n"
     "\n"
-    "  --on CONTEXT  cpu, cpu:threads=4, opencl, cpu+opencl, ... (default: SHEAF_CONTEXT, or cpu)\n"
+    "  --on CONTEXT  cpu, cpu:threads=4, opencl, cpu+cuda, ... (default: SHEAF_CONTEXT, or cpu)\n"
     "  --type TYPE   what raw binary holds, or other input is converted to:\n"
     "                " TYPE_NAMES "\n"
     "  --raw         the files are raw binary, even if they look like something else\n"

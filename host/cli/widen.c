@@ -42,7 +42,7 @@ bool widen(dtype d, const void *stored, size_t count, sheaf_type type, void *ele
         widen_halves(stored, count, elements);
     } else if (d.size == 4) {
         WIDEN(uint32_t, int64_t);
-    } else if (d.kind == 'i' && d.size == 2) {
+    } else if (d.kind == 'i' && d.size == 2) { // NOLINT(bugprone-branch-clone): the types differ
         WIDEN(int16_t, int32_t);
     } else if (d.kind == 'i') {
         WIDEN(int8_t, int32_t);

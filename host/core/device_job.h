@@ -1,33 +1,40 @@
-/* A function's device side, as data: what to build and launch for one batch. */
+/* The device side of a function that is not one of the reductions (common/reductions.h), as data:
+ * what to build and launch for a batch of plain values. */
 #ifndef SHEAF_CORE_DEVICE_JOB_H
 #define SHEAF_CORE_DEVICE_JOB_H
 
 #include "common/pass.h"
+#include "common/programs.h"
 #include "sheaf/view.h"
 
 /* A batch, and the device that is to take it. */
 typedef struct device_batch {
     size_t count;
-    sheaf_type second_type;
-    bool cpu_shape; /* work-groups of one item, each with a contiguous range */
-    bool has_f64;
     size_t groups; /* enough to fill the device with this batch */
+    size_t most_scratch;
+    bool cpu_shape;  /* work-groups of one item, each with a contiguous range */
+    bool has_ranges; /* each group is given a range, and must leave a state for it */
+    bool is_careful; /* a job has failed, so none may be planned that can */
 } device_batch;
 
 typedef struct device_pass {
-    const char *source; /* built once for each source, prelude and element type */
     const char *entry;
-    sheaf_type element; /* sets ELEM_BITS and ELEM_FLOAT */
     size_t groups;
-    size_t partials_at; /* where, within the job's partials, its own begin */
     uint64_t words[PASS_WORDS];
+    struct {
+        size_t at, count;
+    } in_scratch; /* values that an earlier pass left there, to take instead of the batch */
 } device_pass;
 
 enum { MOST_PASSES = 12 };
 
 /* The passes run in order. They share the scratch, and only the partials return to the host. */
 typedef struct device_job {
-    const char *prelude; /* text to put before each source, or null */
+    const program_text *program;
+    sheaf_type element;  /* sets ELEM_BITS and ELEM_FLOAT */
+    const char *prelude; /* text to put before the source, or null */
+    size_t count; /* if not 0, it takes only that many values, and another job is planned for the
+                     rest */
     device_pass passes[MOST_PASSES];
     size_t pass_count;
     const void
@@ -35,15 +42,12 @@ typedef struct device_job {
     size_t table_bytes;
     size_t scratch_bytes;
     size_t partial_bytes;
+    size_t failure_at; /* if not 0, the job has failed unless its partials have 32 zero bits here */
 } device_job;
 
-/* The usual job: one pass, in which each work-group leaves one partial. */
-static inline device_job single_pass_job(const char *source, const char *entry, sheaf_type element,
-                                         const device_batch *batch, size_t partial_size)
+static inline void append_pass(device_job *job, device_pass pass)
 {
-    return (device_job){.passes = {{source, entry, element, batch->groups}},
-                        .pass_count = 1,
-                        .partial_bytes = batch->groups * partial_size};
+    job->passes[job->pass_count++] = pass;
 }
 
 #endif

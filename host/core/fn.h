@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 
+#include "common/reductions.h"
 #include "core/bytes.h"
 #include "core/cell_form.h"
 #include "core/device_job.h"
@@ -48,7 +49,8 @@ typedef struct combiner_steps {
     void (*destroy)(const combiner *self, void *state);
     /* For combiners that differ in more than their description shows. */
     bool (*equal)(const combiner *self, const combiner *other);
-    /* The device side: the job for a batch, and how to take in the partials that it leaves. */
+    /* The device side, unless it is a reduction: the job for a batch, and how to take in its
+     * partials. */
     device_job (*plan)(const combiner *self, const device_batch *batch);
     void (*absorb)(const combiner *self, void *state, const device_batch *batch,
                    const void *partials);
@@ -69,7 +71,8 @@ struct combiner {
     bool host_only; /* it has no kernel for a device, whatever its steps say */
     bool heavy; /* slower than memory, so it goes first and its work hides the wait for a tile */
     bool takes_long_tiles; /* and is much quicker with them */
-    bool ranged;           /* its job is one pass, whose work-groups can each be given a range */
+    bool ranged;           /* its job can be given ranges */
+    uint32_t reduction;    /* ONLY the one that a device computes for it, or 0 */
     bool takes_gaps;       /* which are filled with `gap`, an element that changes no result */
     uint64_t gap;
     bool varies_in_format; /* some of its states need format 2, and others do not */

@@ -32,8 +32,18 @@ static sheaf_status take_view(input *in, size_t which, const sheaf_view *view, c
     s->type = view->type;
     s->data = view->data;
     s->buffer = view->buffer;
+    s->api = view->buffer ? (device_api)view->spare[API_OF_VIEW] : API_OPENCL;
+    s->role = role;
     s->origin = (int64_t)view->offset;
     s->covered = (extent){s->covered.begin + s->origin, s->covered.end + s->origin};
+    return SHEAF_OK;
+}
+
+sheaf_status stream_of_view(const sheaf_view *view, const char *role, stream *s)
+{
+    input alone = {0};
+    TRY(take_view(&alone, STREAM_VALUES, view, role));
+    *s = alone.streams[STREAM_VALUES];
     return SHEAF_OK;
 }
 
@@ -143,6 +153,14 @@ void input_arrange(input *in, const size_t *axes, size_t count, uint32_t turnabl
             in->streams[s].strides[0] =
                 s == STREAM_INDEX ? 1 : (int64_t)width_of(in->streams[s].type);
     }
+}
+
+void input_slice(input *in, size_t axis, uint64_t begin, uint64_t count)
+{
+    for (stream *s = in->streams; s < in->streams + ALL_STREAMS; s++)
+        s->origin += s->strides[axis] * (int64_t)begin;
+    in->count = in->count / in->shape[axis] * count;
+    in->shape[axis] = count;
 }
 
 static sheaf_status take_second(input *in, const sheaf_fn *fn, const sheaf_add_options *options)
@@ -269,6 +287,23 @@ bool input_is_resident(const input *in)
     for (size_t which = 0; which < ALL_STREAMS; which++)
         found |= in->streams[which].buffer != NULL;
     return found;
+}
+
+sheaf_status refuse_resident(const stream *s)
+{
+    return FAIL(
+        SHEAF_ERR_ARGUMENT, "the view of the %s is of %s", s->role,
+        s->api == API_CUDA
+            ? "CUDA memory, and needs a context with cuda, or one from sheaf_ctx_from_stream"
+            : "an OpenCL buffer, and needs a context from sheaf_ctx_from_queue");
+}
+
+sheaf_status refuse_resident_input(const input *in)
+{
+    const stream *s = in->streams;
+    while (!s->buffer)
+        s++;
+    return refuse_resident(s);
 }
 
 bool stream_is_aligned(const input *in, size_t which)

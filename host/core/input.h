@@ -16,7 +16,9 @@ typedef struct stream {
     sheaf_type type; /* 0 if it is not needed */
     const char *data;
     void *buffer;
-    extent covered; /* from the start of the buffer */
+    device_api api;
+    const char *role; /* for messages */
+    extent covered;   /* from the start of the buffer */
     int64_t origin;
     int64_t strides[SHEAF_MAX_RANK];
     missing_test missing;
@@ -44,6 +46,9 @@ typedef struct grouping {
     bool keeps_order;    /* of all the elements */
 } grouping;
 
+/* Checks one view by itself. */
+sheaf_status stream_of_view(const sheaf_view *view, const char *role, stream *s);
+
 /* Checks the input, and then puts its axes in the order of memory. */
 sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *values,
                            const sheaf_add_options *options, grouping g);
@@ -63,6 +68,9 @@ size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t 
  * forwards. The input must not be empty. */
 void input_arrange(input *in, const size_t *axes, size_t count, uint32_t turnable);
 
+/* Narrows an input that has not been arranged, and is not empty, along one axis. */
+void input_slice(input *in, size_t axis, uint64_t begin, uint64_t count);
+
 static inline bool tests_values(const stream *s)
 {
     return s->missing.has_fill || s->missing.drops_nan;
@@ -73,6 +81,11 @@ bool input_overlaps(const input *in, const sheaf_output *out);
 
 /* Whether any stream is in a device's buffer. */
 bool input_is_resident(const input *in);
+
+/* The error for such a stream, or for the first in an input, in a context with no device of its
+ * kind. */
+sheaf_status refuse_resident(const stream *s);
+sheaf_status refuse_resident_input(const input *in);
 
 /* Whether all its elements are aligned; and whether its rows are also contiguous. */
 bool stream_is_aligned(const input *in, size_t which);

@@ -18,9 +18,9 @@ typedef struct tile {
     size_t count;
     const void *second; /* for combiners that want it */
     sheaf_type second_type;
+    isa isa;
     const int64_t *indices; /* for those that want them; if null, they count up from first_index */
     int64_t first_index;
-    isa isa;
     uint64_t salt; /* differs between threads, keys and groups, for combiners that draw at random */
     const void *keys; /* for tables, and for scattering */
     const int64_t *times;
@@ -38,9 +38,9 @@ static inline tile tile_slice(const tile *t, sheaf_type type, size_t begin, size
                   count,
                   t->second ? (const char *)t->second + begin * width_of(t->second_type) : NULL,
                   t->second_type,
+                  t->isa,
                   t->indices ? t->indices + begin : NULL,
                   (int64_t)((uint64_t)t->first_index + begin),
-                  t->isa,
                   t->salt + begin};
 }
 

@@ -145,7 +145,7 @@ double real_value(sheaf_type type, const void *element);
 /* For the bits of a float type. Those of a NaN have a greater magnitude than infinity's. */
 static inline uint64_t magnitude_bits(sheaf_type type, uint64_t bits)
 {
-    return bits & (((uint64_t)1 << (8 * width_of(type) - 1)) - 1);
+    return bits & (type == SHEAF_F64 ? INT64_MAX : type == SHEAF_F32 ? INT32_MAX : INT16_MAX);
 }
 
 static inline uint64_t infinity_bits(sheaf_type type)

@@ -5,6 +5,10 @@
 
 #include "core/types.h"
 
+/* Whose buffer a view has. It is kept in one of the view's spare words. */
+typedef enum device_api { API_OPENCL, API_CUDA, DEVICE_APIS } device_api;
+enum { API_OF_VIEW = 0 };
+
 /* The bytes that a view covers, counted from its first element. */
 typedef struct extent {
     int64_t begin, end;

@@ -1,5 +1,5 @@
 /* The ways in: every add starts here. */
-#include "dispatch/offload.h"
+#include "dispatch/schedule.h"
 #include "simd/float_mode.h"
 
 /* Whether a tile can go straight into the accumulator, with nothing to gather and no way to fail.
@@ -37,11 +37,10 @@ static sheaf_status dispatch(sheaf_ctx *ctx, sheaf_acc *acc, const sheaf_view *v
     TRY(input_prepare(&in, acc->fn, values, options, (grouping){0}));
     if (in.count == 0)
         return SHEAF_OK;
-    if (input_is_resident(&in) && ctx->device_count == 0)
-        return FAIL(SHEAF_ERR_ARGUMENT,
-                    "a view of an OpenCL buffer needs a context from sheaf_ctx_from_queue");
     const float_mode callers = float_mode_enter();
-    const sheaf_status status = (ctx->device_count > 0 ? offload_add : cpu_add)(ctx, acc, &in);
+    const sheaf_status status = ctx->device_count == 0 && !input_is_resident(&in)
+                                    ? cpu_add(ctx, acc, &in)
+                                    : schedule(ctx, (work){acc->fn, &in, acc});
     float_mode_leave(callers);
     return status;
 }

@@ -5,7 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-sheaf_ctx *ctx_allocate(void)
+#include "sheaf/cuda.h"
+#ifdef HAS_OPENCL
+#include "sheaf/opencl.h"
+#endif
+
+static sheaf_ctx *ctx_allocate(void)
 {
     sheaf_ctx *ctx = allocate(sizeof *ctx);
     if (ctx) {
@@ -20,7 +25,7 @@ void sheaf_ctx_free(sheaf_ctx *ctx)
     if (!ctx)
         return;
     for (size_t i = 0; i < ctx->device_count; i++)
-        device_close(ctx->members[i].device);
+        device_release(ctx->devices[i]);
     pthread_mutex_destroy(&ctx->reports);
     release(ctx);
 }
@@ -42,7 +47,7 @@ static sheaf_status add_cpu(sheaf_ctx *ctx, arguments *args)
     return SHEAF_OK;
 }
 
-static sheaf_status add_device(sheaf_ctx *ctx, arguments *args)
+static sheaf_status add_device(sheaf_ctx *ctx, const driver *of, arguments *args)
 {
     uint64_t named = UINT64_MAX;
     size_t present = 0;
@@ -52,11 +57,11 @@ static sheaf_status add_device(sheaf_ctx *ctx, arguments *args)
 
     size_t index = named;
     if (named == UINT64_MAX) {
-        if (ctx->has_cpu && sheaf_device_count(&present) == SHEAF_OK && present == 0)
+        if (ctx->has_cpu && device_count(of, &present) == SHEAF_OK && present == 0)
             return SHEAF_OK;
-        TRY(device_preferred(&index));
+        TRY(device_preferred(of, &index));
     }
-    TRY(device_open(index, args, &ctx->members[ctx->device_count].device));
+    TRY(device_open(of, index, args, &ctx->devices[ctx->device_count]));
     ctx->device_count++;
     return SHEAF_OK;
 }
@@ -77,26 +82,32 @@ static char *next_member(char **rest)
 /* The CPU is added first, since it decides whether a missing device is an error. */
 static sheaf_status add_members(sheaf_ctx *ctx, char *spec)
 {
-    char *devices[MOST_DEVICES];
-    size_t device_count = 0;
+    struct {
+        const char *kind;
+        char *options;
+    } devices[MOST_DEVICES];
+    size_t count = 0;
     while (spec) {
         char *options = next_member(&spec);
         const char *kind = trimmed(strsep(&options, ":"));
         if (strcmp(kind, "cpu") == 0) {
             arguments args = arguments_split(kind, options);
             TRY(add_cpu(ctx, &args));
-        } else if (strcmp(kind, "opencl") != 0) {
+        } else if (strcmp(kind, "opencl") != 0 && strcmp(kind, "cuda") != 0) {
             return FAIL(SHEAF_ERR_ARGUMENT,
-                        "unknown context '%.80s': it is cpu, opencl, or several joined by +", kind);
-        } else if (device_count == MOST_DEVICES) {
+                        "unknown context '%.80s': it is cpu, opencl, cuda, or several joined by +",
+                        kind);
+        } else if (count == MOST_DEVICES) {
             return FAIL(SHEAF_ERR_ARGUMENT, "a context has at most %d devices", MOST_DEVICES);
         } else {
-            devices[device_count++] = options;
+            devices[count].kind = kind;
+            devices[count++].options = options;
         }
     }
-    for (size_t i = 0; i < device_count; i++) {
-        arguments args = arguments_split("opencl", devices[i]);
-        TRY(add_device(ctx, &args));
+    for (size_t i = 0; i < count; i++) {
+        arguments args = arguments_split(devices[i].kind, devices[i].options);
+        TRY(add_device(ctx, strcmp(devices[i].kind, "cuda") == 0 ? &cuda_driver : &opencl_driver,
+                       &args));
     }
     return SHEAF_OK;
 }
@@ -116,6 +127,40 @@ sheaf_status sheaf_ctx_create(const char *spec, sheaf_ctx **ctx)
         sheaf_ctx_free(made);
     return status;
 }
+
+static sheaf_status on_callers_queue(const driver *of, const char *kind, void *queue,
+                                     const char *options, sheaf_ctx **ctx)
+{
+    char *text = NULL;
+    TRY(spec_copy(options ? options : "", &text));
+    arguments args = arguments_split(kind, text);
+    sheaf_ctx *made = ctx_allocate();
+    const sheaf_status status =
+        made ? device_adopt(of, queue, &args, made->devices) : SHEAF_ERR_MEMORY;
+    release(text);
+    if (status != SHEAF_OK) {
+        sheaf_ctx_free(made);
+        return status;
+    }
+    made->device_count = 1;
+    *ctx = made;
+    return SHEAF_OK;
+}
+
+sheaf_status sheaf_ctx_from_stream(void *stream, const char *options, sheaf_ctx **ctx)
+{
+    REQUIRE(ctx);
+    return on_callers_queue(&cuda_driver, "cuda", stream, options, ctx);
+}
+
+#ifdef HAS_OPENCL
+sheaf_status sheaf_ctx_from_queue(cl_command_queue queue, const char *options, sheaf_ctx **ctx)
+{
+    REQUIRE(queue);
+    REQUIRE(ctx);
+    return on_callers_queue(&opencl_driver, "opencl", queue, options, ctx);
+}
+#endif
 
 sheaf_status ctx_resolve(sheaf_ctx **ctx)
 {

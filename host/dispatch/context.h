@@ -3,14 +3,9 @@
 
 #include <pthread.h>
 
-#include "opencl/device.h"
+#include "device/device.h"
 
 enum { MOST_DEVICES = 16, MOST_THREADS = 4096 };
-
-typedef struct member {
-    device *device;
-    sheaf_member_report report;
-} member;
 
 /* What sheaf_member_report says of cells. */
 typedef struct cell_report {
@@ -25,12 +20,9 @@ struct sheaf_ctx {
     atomic_uint_least64_t cpu_values;
     cell_report cells;
     size_t device_count;
-    member members[MOST_DEVICES];
+    device *devices[MOST_DEVICES];
     pthread_mutex_t reports;
 };
-
-/* Null, with the last error set, if there is no memory. */
-sheaf_ctx *ctx_allocate(void);
 
 /* Replaces a null context with the default one. */
 sheaf_status ctx_resolve(sheaf_ctx **ctx);
@@ -38,6 +30,5 @@ sheaf_status ctx_resolve(sheaf_ctx **ctx);
 size_t ctx_threads(const sheaf_ctx *ctx);
 void ctx_count_cpu(sheaf_ctx *ctx, uint64_t values);
 void ctx_count_cells(sheaf_ctx *ctx, const cell_report *more);
-void ctx_count_device(sheaf_ctx *ctx, member *m, const sheaf_member_report *more);
 
 #endif

@@ -25,22 +25,6 @@ void ctx_count_cells(sheaf_ctx *ctx, const cell_report *more)
     pthread_mutex_unlock(&ctx->reports);
 }
 
-void ctx_count_device(sheaf_ctx *ctx, member *m, const sheaf_member_report *more)
-{
-    sheaf_member_report *total = &m->report;
-    pthread_mutex_lock(&ctx->reports);
-    total->values += more->values;
-    total->bytes_to_device += more->bytes_to_device;
-    total->bytes_from_device += more->bytes_from_device;
-    total->kernel_seconds += more->kernel_seconds;
-    total->transfer_seconds += more->transfer_seconds;
-    total->failures += more->failures;
-    total->values_handed_back += more->values_handed_back;
-    if (more->failures > 0)
-        memcpy(total->last_failure, more->last_failure, sizeof total->last_failure);
-    pthread_mutex_unlock(&ctx->reports);
-}
-
 sheaf_status sheaf_ctx_member_count(sheaf_ctx *ctx, size_t *count)
 {
     REQUIRE(ctx);
@@ -71,11 +55,7 @@ sheaf_status sheaf_ctx_report(sheaf_ctx *ctx, size_t member, sheaf_member_report
         (void)snprintf(own.name, sizeof own.name, "cpu:threads=%zu,isa=%s", ctx_threads(ctx),
                        isa_names[ctx->isa]);
     } else {
-        const struct member *m = &ctx->members[member - ctx->has_cpu];
-        pthread_mutex_lock(&ctx->reports);
-        own = m->report;
-        pthread_mutex_unlock(&ctx->reports);
-        (void)snprintf(own.name, sizeof own.name, "%s", device_name(m->device));
+        own = device_report(ctx->devices[member - ctx->has_cpu]);
     }
     return sized_write(report, &own, sizeof own, "sheaf_member_report");
 }

@@ -108,7 +108,11 @@ static sheaf_status add(sheaf_ctx *ctx, sheaf_grid *grid, cell_layout *l, uint32
     /* With one value for each cell, the cells take more memory than the values, so their order
      * wins. */
     const bool is_field = l->in.count == grid->count;
+    l->is_for_device_cells = goes_to_device_cells(ctx, grid->fn, &l->in);
     TRY(layout_of_axes(l, ctx, kept, is_field || grid->packed));
+    if (l->is_for_device_cells)
+        return grid_feed_on_device(ctx, grid, &l->in, l);
+    TRY(grid_bring_home(grid));
     if (grid->packed)
         return add_to_packed(ctx, grid, l);
     if (is_field && l->on_cpu && grid->narrow->most_count < INT64_MAX)

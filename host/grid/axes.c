@@ -1,8 +1,7 @@
 /* Combines along axes in one call. Each strip is extracted while it is in the cache, so the states
  * of all the cells never exist at once. */
 #include "cells/combine.h"
-#include "grid/cell_output.h"
-#include "grid/grid.h"
+#include "grid/device_axes.h"
 #include "simd/float_mode.h"
 
 typedef struct along_axes {
@@ -18,7 +17,8 @@ sheaf_status check_axes(cell_layout *l, const sheaf_view *values, uint32_t axes,
     if (axes >> l->in.rank != 0)
         return FAIL(SHEAF_ERR_ARGUMENT, "there is no axis %u: the values have rank %zu",
                     bits_in(axes) - 1, l->in.rank);
-    return SHEAF_OK;
+    size_t shape[SHEAF_MAX_RANK];
+    return count_cells(kept_shape(&l->in, *kept, shape), shape, &l->cell_count);
 }
 
 static sheaf_status extract_strip(void *shared, size_t worker, const strip *s)
@@ -49,7 +49,9 @@ sheaf_status sheaf_combine_axes(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view v
     uint32_t kept = 0;
     TRY(ctx_resolve(&ctx));
     TRY(check_axes(&l, &values, axes, options, &kept));
-    TRY(layout_of_axes(&l, ctx, kept, false));
+    const bool in_device_cells = goes_to_device_cells(ctx, fn, &l.in);
+    if (!in_device_cells)
+        TRY(layout_of_axes(&l, ctx, kept, false));
 
     const bool is_direct =
         l.is_narrow && may_write_directly(out, l.cell_count) && !input_overlaps(&l.in, out);
@@ -57,8 +59,10 @@ sheaf_status sheaf_combine_axes(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view v
     sheaf_status status = cell_output_begin(&a.output, ctx, fn, NULL, l.cell_count,
                                             workers_for(ctx, &l), is_direct, out);
     if (status == SHEAF_OK)
-        status = combine_cells(ctx, &l, a.output.workers,
-                               &(strip_sink){extract_strip, restart, &a, is_direct});
+        status = in_device_cells
+                     ? combine_axes_on_device(&(device_axes){ctx, &l, kept, &a.output})
+                     : combine_cells(ctx, &l, a.output.workers,
+                                     &(strip_sink){extract_strip, restart, &a, is_direct});
     float_mode_leave(callers);
     return cell_output_end(&a.output, ctx, status);
 }

@@ -1,5 +1,3 @@
-#include <inttypes.h>
-
 #include "grid/scatter.h"
 
 sheaf_status cell_numbers_of(const sheaf_grid *grid, const input *in, const tile *t, int64_t *room,
@@ -21,8 +19,5 @@ sheaf_status cell_numbers_of(const sheaf_grid *grid, const input *in, const tile
     uint64_t greatest = 0;
     for (size_t i = 0; i < t->count; i++)
         greatest = greater(greatest, (uint64_t)(*numbers)[i]);
-    const bool is_negative = !is_unsigned(type) && greatest > INT64_MAX;
-    return FAIL(SHEAF_ERR_ARGUMENT,
-                "the cell number %s%" PRIu64 " is out of range: the grid has %zu cells",
-                is_negative ? "-" : "", is_negative ? 0 - greatest : greatest, grid->count);
+    return refuse_cell_number(type, greatest, grid->count);
 }

@@ -16,7 +16,7 @@ sheaf_status sheaf_grid_create(const sheaf_fn *fn, size_t rank, const size_t *sh
     sheaf_grid *made = allocate(sizeof *made);
     if (!made)
         return SHEAF_ERR_MEMORY;
-    *made = (sheaf_grid){fn_retain(fn), rank, count};
+    *made = (sheaf_grid){fn_retain(fn), rank, count, .lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t axis = 0; axis < rank; axis++)
         made->shape[axis] = shape[axis];
     const sheaf_status status = fn->lacks_narrow_cells ? packed_create(fn, count, &made->packed)
@@ -32,6 +32,7 @@ void sheaf_grid_free(sheaf_grid *grid)
 {
     if (!grid)
         return;
+    grid_drop_device_share(grid);
     narrow_free(grid->narrow);
     packed_free(grid->packed);
     sheaf_fn_free(grid->fn);
@@ -40,9 +41,12 @@ void sheaf_grid_free(sheaf_grid *grid)
 
 void sheaf_grid_reset(sheaf_grid *grid)
 {
-    if (grid && grid->narrow)
+    if (!grid)
+        return;
+    grid_drop_device_share(grid);
+    if (grid->narrow)
         narrow_reset(grid->narrow, grid->count, false);
-    else if (grid)
+    else
         packed_reset(grid->packed);
 }
 
@@ -54,6 +58,13 @@ size_t sheaf_grid_memory(const sheaf_grid *grid)
 {
     if (!grid)
         return 0;
-    return sizeof *grid +
-           (grid->narrow ? narrow_memory(grid->narrow) : packed_memory(grid->packed));
+    pthread_mutex_lock((pthread_mutex_t *)&grid->lock);
+    const device_share *share = grid->on_device;
+    size_t bytes =
+        sizeof *grid + (grid->narrow ? narrow_memory(grid->narrow) : packed_memory(grid->packed));
+    bytes += share ? sizeof *share + share->cells.now.capacity + share->cells.next.capacity : 0;
+    for (size_t i = 0; share && i < CELL_SUM_COUNT; i++)
+        bytes += spills_memory(&share->resident.spills[i]);
+    pthread_mutex_unlock((pthread_mutex_t *)&grid->lock);
+    return bytes;
 }

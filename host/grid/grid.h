@@ -4,7 +4,15 @@
 #include "cells/layout.h"
 #include "cells/narrow.h"
 #include "cells/packed.h"
+#include "cells/resident.h"
 #include "sheaf/grid.h"
+
+/* What a device has added to a grid since that was last read. */
+typedef struct device_share {
+    resident_cells resident;
+    device_cells cells;
+    uint64_t most_count; /* no cell has taken more values there */
+} device_share;
 
 /* Its cells are narrow or packed. */
 struct sheaf_grid {
@@ -13,9 +21,20 @@ struct sheaf_grid {
     size_t shape[SHEAF_MAX_RANK];
     narrow_cells *narrow;
     packed_cells *packed;
+    device_share *on_device; /* or null */
+    pthread_mutex_t lock;    /* readers take turns to bring that home */
 };
 
-/* Checks an input of which `axes` are to be combined away, and gives those that are kept. */
+/* on_device.c. Merges what a device has added into the host's cells, as every call must that reads
+ * or changes those. A failure changes nothing. */
+sheaf_status grid_bring_home(const sheaf_grid *grid);
+void grid_drop_device_share(sheaf_grid *grid);
+/* With no layout, this scatters. */
+sheaf_status grid_feed_on_device(sheaf_ctx *ctx, sheaf_grid *grid, const input *in,
+                                 const cell_layout *l);
+
+/* Checks an input of which `axes` are to be combined away, gives those that are kept, and counts
+ * the cells. */
 sheaf_status check_axes(cell_layout *l, const sheaf_view *values, uint32_t axes,
                         const sheaf_add_options *options, uint32_t *kept);
 

@@ -104,6 +104,8 @@ sheaf_status sheaf_grid_merge_box(sheaf_grid *grid, const size_t *origin, const 
     TRY(count_cells(grid->rank, shape, &count));
     if (count == 0)
         return SHEAF_OK;
+    TRY(grid_bring_home(grid));
+    TRY(grid_bring_home(other));
     const size_t length = count == grid->count && count == other->count ? count : row_length_of(to);
     const float_mode callers = float_mode_enter();
     const sheaf_status status = grid->narrow ? merge_narrow(grid, to, from, count, length)

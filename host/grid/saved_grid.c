@@ -33,6 +33,7 @@ static sheaf_status write_grid(const void *thing, byte_writer *out)
 sheaf_status sheaf_grid_encode(const sheaf_grid *grid, void *bytes, size_t capacity, size_t *size)
 {
     REQUIRE(grid);
+    TRY(grid_bring_home(grid));
     return saved_write(SAVED_GRID, grid->fn, write_grid, grid, bytes, capacity, size);
 }
 

@@ -2,7 +2,7 @@
 #include "grid/scatter.h"
 
 #include "cells/merge.h"
-#include "dispatch/on_device.h"
+#include "dispatch/schedule.h"
 #include "dispatch/team.h"
 #include "simd/float_mode.h"
 
@@ -77,8 +77,12 @@ sheaf_status sheaf_grid_scatter(sheaf_ctx *ctx, sheaf_grid *grid, sheaf_view cel
     if (in.count == 0)
         return SHEAF_OK;
     if (!runs_on_cpu(ctx, &in))
-        return FAIL(SHEAF_ERR_UNSUPPORTED, "scattering has no OpenCL kernel: it needs data in host "
-                                           "memory, and a context with the CPU");
+        return grid->narrow ? grid_feed_on_device(ctx, grid, &in, NULL)
+                            : FAIL(SHEAF_ERR_UNSUPPORTED,
+                                   "a device scatters only into narrow cells, which %s lacks: it "
+                                   "needs data in host memory, and a context with the CPU",
+                                   grid->fn->description);
+    TRY(grid_bring_home(grid));
 
     const bool are_few =
         in.count <= LONGEST_SORTED_BATCH && in.count < grid->count / CELLS_WORTH_A_SORTED_VALUE;

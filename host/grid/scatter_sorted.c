@@ -112,13 +112,8 @@ static sheaf_status add_to_state(const batch *b, size_t begin, size_t end, state
     TRY(state_reserve(into, end - begin));
     for (size_t done = begin; done < end; done += length) {
         int64_t *indices = into->fn->wants_indices ? (int64_t *)(room->bytes + 2 * stream) : NULL;
-        tile t = {NULL,
-                  lesser(length, end - done),
-                  NULL,
-                  all->second_type,
-                  indices,
-                  .isa = all->isa,
-                  .salt = all->salt + row_at(b, done)};
+        tile t = {NULL,    lesser(length, end - done),         NULL, all->second_type, all->isa,
+                  indices, .salt = all->salt + row_at(b, done)};
         t.values = pick(b, all->values, width, done, t.count, room->bytes);
         t.second =
             pick(b, all->second, width_of(t.second_type), done, t.count, room->bytes + stream);

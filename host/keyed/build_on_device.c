@@ -2,15 +2,13 @@
  * only sorts the keys that it found. */
 #include <stdlib.h>
 
-#include "dispatch/on_device.h"
+#include "device/ranges.h"
+#include "dispatch/schedule.h"
 #include "keyed/build.h"
-
-/* Grouping takes about this many times the memory of a plain batch. */
-enum { WORK_FACTOR = 4 };
 
 typedef struct device_build {
     const schema *schema;
-    input in; /* with the keys as its second operand, which every way of placing a batch carries */
+    const input *in;
     ledger *built;
     writer writer;
     int64_t key; /* that the writer's state belongs to */
@@ -46,11 +44,8 @@ static sheaf_status write_batch(device_build *b, device *d, span batch)
 {
     size_t count = 0;
     TRY(writer_begin(&b->writer, b->schema));
-    TRY(device_place(d, &b->in, batch.begin, batch.count));
-    TRY(device_group_by_key(d, &b->in, &b->found, &count));
+    TRY(device_place_by_key(d, b->in, batch.begin, batch.count, &b->found, &count));
     key_range *found = (key_range *)b->found.bytes;
-    for (size_t i = 0; i < count && b->schema->key == SHEAF_U64; i++)
-        found[i].key ^= INT64_MIN; /* widened, as the other keys are */
     if (count > 0)
         qsort(found, count, sizeof *found, by_key);
     for (size_t i = 0; i < count; i++)
@@ -62,42 +57,52 @@ static sheaf_status write_batch(device_build *b, device *d, span batch)
 static sheaf_status build_batches(void *shared, device *d)
 {
     device_build *b = shared;
-    const size_t longest =
-        lesser(device_longest_batch(d, b->schema->fn, &b->in) / WORK_FACTOR + 1, 1 << 24);
+    const size_t longest = device_longest_keyed_batch(d, b->schema->fn, b->in);
     ledger_release(b->schema, b->built);
     b->queue.device = d;
     b->queue.count = 0;
-    for (uint64_t begin = 0; begin < b->in.count; begin += longest) {
+    for (uint64_t begin = 0; begin < b->in->count; begin += longest) {
         ledger more;
         const sheaf_status status =
-            write_batch(b, d, (span){begin, lesser(longest, b->in.count - begin)});
+            write_batch(b, d, (span){begin, lesser(longest, b->in->count - begin)});
         TRY(writer_end(&b->writer, status, &more));
         TRY(ledger_absorb(b->schema, b->built, &more));
     }
     return SHEAF_OK;
 }
 
+/* Why no device can do it, or null. */
+static const char *obstacle_in(const schema *s)
+{
+    if (is_timed(s))
+        return "it has no kernel for windows";
+    if (!is_integer(s->key))
+        return "it has no kernel for keys that are not integers";
+    if (s->fn->wants_second || s->fn->wants_indices || s->fn->has_fields)
+        return "it has no kernel for a second operand, indices or records by key";
+    return takes_ranges(s->fn, false)
+               ? NULL
+               : "it has kernels by key only for counts, sums, moments and binary operations";
+}
+
 sheaf_status build_on_device(sheaf_ctx *ctx, const schema *s, const input *in, ledger *built)
 {
-    if (!is_integer(s->key) || is_timed(s) || !fn_is_ranged(s->fn) ||
-        in->streams[STREAM_SECOND].type != 0)
-        return FAIL(SHEAF_ERR_UNSUPPORTED,
-                    "%s by %s has no OpenCL kernel: a device takes integer keys, with no windows "
-                    "or second operand, "
-                    "for count, sum, mean and binary operations",
-                    s->fn->description, is_timed(s) ? "window" : label_of(s->key).text);
+    const bool has_keys_there = in->streams[STREAM_KEY].buffer != NULL;
+    if (obstacle_in(s))
+        return FAIL(SHEAF_ERR_UNSUPPORTED, "%s by %s needs a device%s, and %s", s->fn->description,
+                    is_timed(s) ? "window" : label_of(s->key).text,
+                    has_keys_there ? " because the keys lie on one" : " here", obstacle_in(s));
     device_build *b = allocate(sizeof *b);
     if (!b)
         return SHEAF_ERR_MEMORY;
     b->schema = s;
-    b->in = *in;
-    b->in.streams[STREAM_SECOND] = in->streams[STREAM_KEY];
-    b->in.streams[STREAM_KEY] = (stream){0};
+    b->in = in;
     b->built = built;
     b->queue.fn = s->fn;
     b->queue.state_for = state_for_key;
     b->queue.shared = b;
-    const sheaf_status status = run_on_a_device(ctx, s->fn, &b->in, build_batches, b);
+    const sheaf_status status =
+        schedule(ctx, (work){s->fn, in, .task = build_batches, .shared = b});
     buffer_release(&b->found);
     release(b);
     return status;

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "dispatch/on_device.h"
+#include "dispatch/schedule.h"
 #include "keyed/build.h"
 #include "sheaf/builtin.h"
 #include "sheaf/transport.h"

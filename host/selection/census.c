@@ -6,7 +6,6 @@
 #include "common/census.h"
 #include "common/hash.h"
 #include "core/checksum.h"
-#include "fns/sources.h"
 
 enum { VALUES_A_KEY = 80, ROOM_MULTIPLE = 1024, CACHED_KEYS = 2048, FEW_CUTS = 16 };
 
@@ -194,17 +193,18 @@ static device_job plan_job(const combiner *self, const device_batch *batch)
     const census_plan plan = plan_in(self);
     const size_t room = census_room(&plan, batch->count);
     const size_t table_bytes = table_size(self->tile_type, plan.cut_count);
-    device_job job = {.table = plan.cuts,
+    device_job job = {&census_program,
+                      self->tile_type,
+                      .table = plan.cuts,
                       .table_bytes = table_bytes,
                       .scratch_bytes = table_bytes,
                       .partial_bytes =
                           census_keys_at(plan.cut_count) + room * width_of(self->tile_type)};
     for (; job.pass_count < sizeof entries / sizeof *entries; job.pass_count++)
-        job.passes[job.pass_count] =
-            (device_pass){census_cl, entries[job.pass_count], self->tile_type, batch->groups,
-                          .words = {[CENSUS_CUTS] = plan.cut_count,
-                                    [CENSUS_ROOM] = room,
-                                    [CENSUS_SEED] = plan.pass * GOLDEN}};
+        job.passes[job.pass_count] = (device_pass){entries[job.pass_count], batch->groups,
+                                                   .words = {[CENSUS_CUTS] = plan.cut_count,
+                                                             [CENSUS_ROOM] = room,
+                                                             [CENSUS_SEED] = plan.pass * GOLDEN}};
     return job;
 }
 

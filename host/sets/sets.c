@@ -86,7 +86,7 @@ static sheaf_status combine(set_call *call)
     TRY(ctx_resolve(&call->ctx));
     if (!call->ctx->has_cpu)
         return FAIL(SHEAF_ERR_UNSUPPORTED,
-                    "sets have no OpenCL kernel: use a context with the CPU");
+                    "sets have no OpenCL kernel and no CUDA kernel: use a context with the CPU");
     const float_mode callers = float_mode_enter();
     const sheaf_status status = (is_number(call->type) ? combine_numbers : combine_bytes)(call);
     float_mode_leave(callers);

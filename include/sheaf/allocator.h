@@ -1,5 +1,5 @@
 /* Where Sheaf's memory comes from. By default that is the C library. The messages of sheaf/mpi.h
- * always come from there, as does what OpenMP, OpenCL and qsort take for themselves. */
+ * always come from there, as does what OpenMP, a device's driver and qsort take for themselves. */
 #ifndef SHEAF_ALLOCATOR_H
 #define SHEAF_ALLOCATOR_H
 

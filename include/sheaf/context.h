@@ -6,14 +6,15 @@
 
 typedef struct sheaf_ctx sheaf_ctx;
 
-/* A spec is members joined by "+": "cpu", "cpu:threads=4,isa=avx2", "opencl", "cpu+opencl",
- * "opencl:0+opencl:1". docs/contexts.md lists the options.
+/* A spec is members joined by "+": "cpu", "cpu:threads=4,isa=avx2", "opencl", "cpu+cuda",
+ * "cuda:0+cuda:1". docs/contexts.md lists the options.
  *
- * Bare "opencl" is the first GPU, or else the first device; beside "cpu" it is left out if there is
- * no device. A context with no CPU refuses what it has no kernel for, with SHEAF_ERR_UNSUPPORTED.
+ * Bare "opencl" is the first GPU, or else the first device, and bare "cuda" is the first card.
+ * Beside "cpu", either is left out if there is none. A context with no CPU refuses what it has no
+ * kernel for, with SHEAF_ERR_UNSUPPORTED.
  *
  * The default context, which a null one stands for, is "cpu" unless the environment variable
- * SHEAF_CONTEXT gives a spec. OpenCL is not touched until a spec asks for it. */
+ * SHEAF_CONTEXT gives a spec. No driver is touched until a spec asks for it. */
 SHEAF_API sheaf_status sheaf_ctx_create(const char *spec, sheaf_ctx **ctx);
 SHEAF_API void sheaf_ctx_free(sheaf_ctx *ctx);
 
@@ -45,7 +46,7 @@ SHEAF_API sheaf_status sheaf_ctx_report(sheaf_ctx *ctx, size_t member, sheaf_mem
 SHEAF_API const char *sheaf_cpu_isa(void);
 SHEAF_API size_t sheaf_cpu_threads(void);
 
-/* An OpenCL device. Set `size` before the call. */
+/* An OpenCL device or a CUDA card. Set `size` before the call. */
 typedef struct sheaf_device_info {
     size_t size;
     char name[128];
@@ -55,9 +56,10 @@ typedef struct sheaf_device_info {
     uint32_t is_gpu;
     uint32_t has_f64;
     uint32_t shares_host_memory;
+    uint64_t rounds_f32_division; /* and square roots, correctly, as the CPU does */
 } sheaf_device_info;
 
-/* Devices are numbered as in "opencl:N". With no OpenCL platform, there are none. */
+/* OpenCL's devices are numbered as in "opencl:N". With no loader or no platform, there are none. */
 SHEAF_API sheaf_status sheaf_device_count(size_t *count);
 SHEAF_API sheaf_status sheaf_device_describe(size_t index, sheaf_device_info *info);
 

@@ -1,4 +1,4 @@
-/* A binary operation that is written once, and runs as a vector loop and as an OpenCL kernel.
+/* A binary operation that is written once, and runs as a vector loop and as a device kernel.
  *
  *     SHEAF_BINARY_EXPRESSION(max_abs, double, 0, fabs(a) > fabs(b) ? fabs(a) : fabs(b))
  *     SHEAF_BINARY_BODY(gcd, int64_t, 0, while (b) { int64_t r = a % b; a = b; b = r; } return
@@ -9,9 +9,11 @@
  * the identity, so it is applied many times.
  *
  * Your compiler makes the vector loops, so optimise the file (-O2 from GCC 12, else -O3). On x86 a
- * comparison vectorises where fmin and fmax do not. A device compiles the text as OpenCL C, which
- * knows the usual <math.h> functions but none of your own, nor your macros. If it cannot, the add
- * gives SHEAF_ERR_DEVICE with the compiler's log. */
+ * comparison vectorises where fmin and fmax do not. A device compiles the text as OpenCL C or as
+ * CUDA, which know the usual <math.h> functions but none of your own, nor your macros. If it
+ * cannot, the add gives SHEAF_ERR_DEVICE with the compiler's log. On CUDA this needs NVRTC at run
+ * time. An f32 division or square root may round otherwise than on the CPU, on a device whose
+ * sheaf_device_info lacks rounds_f32_division. */
 #ifndef SHEAF_EXPRESSION_H
 #define SHEAF_EXPRESSION_H
 

@@ -15,8 +15,18 @@ SHEAF_API sheaf_status sheaf_combine_axes(sheaf_ctx *ctx, const sheaf_fn *fn, sh
                                           uint32_t axes, const sheaf_add_options *options,
                                           sheaf_output *out);
 
+/* The same, into an array from sheaf_cuda_array or sheaf_cl_array that the input does not overlap.
+ * After a failure, that may have been partly written. */
+SHEAF_API sheaf_status sheaf_combine_axes_to(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view values,
+                                             uint32_t axes, const sheaf_add_options *options,
+                                             sheaf_view results);
+
 /* A grid has an accumulator for each cell of a shape. Like one, it has one writer or any number of
- * readers. */
+ * readers.
+ *
+ * What is added on a device stays there until the grid is read on the host, merged, saved or fed
+ * elsewhere. Until then the grid holds that device open, so the context may be freed first. If the
+ * device dies, those values are lost: such calls give SHEAF_ERR_DEVICE until the grid is reset. */
 typedef struct sheaf_grid sheaf_grid;
 
 /* Empty cells, up to 2^40 of them. The shape is copied; rank 0 is one cell. */
@@ -30,7 +40,8 @@ SHEAF_API const sheaf_fn *sheaf_grid_fn(const sheaf_grid *grid);
 SHEAF_API size_t sheaf_grid_rank(const sheaf_grid *grid);
 SHEAF_API const size_t *sheaf_grid_shape(const sheaf_grid *grid);
 
-/* The bytes that it holds, but for the states of a user's function that has no coder. */
+/* The bytes that it holds, on a device too, but for the states of a user's function that has no
+ * coder. */
 SHEAF_API size_t sheaf_grid_memory(const sheaf_grid *grid);
 
 /* As sheaf_combine_axes; what remains must have the grid's shape. With no axes, each cell takes one
@@ -38,7 +49,7 @@ SHEAF_API size_t sheaf_grid_memory(const sheaf_grid *grid);
 SHEAF_API sheaf_status sheaf_grid_add(sheaf_ctx *ctx, sheaf_grid *grid, sheaf_view values,
                                       uint32_t axes, const sheaf_add_options *options);
 
-/* On the CPU. `cells` is integers in the shape of the values: the number of each one's cell, in C
+/* `cells` is integers in the shape of the values: the number of each one's cell, in C
  * order of the grid. A number out of range is an error, unless its element is dropped. */
 SHEAF_API sheaf_status sheaf_grid_scatter(sheaf_ctx *ctx, sheaf_grid *grid, sheaf_view cells,
                                           sheaf_view values, const sheaf_add_options *options);
@@ -59,6 +70,10 @@ SHEAF_API sheaf_status sheaf_grid_extract(sheaf_ctx *ctx, const sheaf_grid *grid
 SHEAF_API sheaf_status sheaf_grid_extract_part(sheaf_ctx *ctx, const sheaf_grid *grid, size_t part,
                                                sheaf_output *out);
 SHEAF_API sheaf_status sheaf_grid_counts(const sheaf_grid *grid, sheaf_output *out);
+
+/* The results of all parts, into device memory, as sheaf_combine_axes_to writes them. */
+SHEAF_API sheaf_status sheaf_grid_extract_to(sheaf_ctx *ctx, const sheaf_grid *grid,
+                                             sheaf_view results);
 
 /* As sheaf_acc_encode and sheaf_acc_decode. The bytes of another kind give SHEAF_ERR_MISMATCH. */
 SHEAF_API sheaf_status sheaf_grid_encode(const sheaf_grid *grid, void *bytes, size_t capacity,

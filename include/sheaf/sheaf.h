@@ -1,4 +1,4 @@
-/* Sheaf: Apache Beam's Combine model for arrays, on SIMD lanes, threads and OpenCL devices.
+/* Sheaf: Apache Beam's Combine model for arrays, on SIMD lanes, threads and GPUs.
  *
  * These rules hold for every call, unless its own comment says otherwise:
  *   - A call that fails changes nothing, and sheaf_last_error() names the cause.
@@ -18,6 +18,7 @@
 #include "sheaf/check.h"
 #include "sheaf/context.h"
 #include "sheaf/counting.h"
+#include "sheaf/cuda.h"
 #include "sheaf/custom.h"
 #include "sheaf/expression.h"
 #include "sheaf/fn.h"

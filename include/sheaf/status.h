@@ -22,7 +22,7 @@ typedef enum sheaf_status {
     SHEAF_ERR_MISMATCH = 5,    /* the accumulators belong to unlike functions */
     SHEAF_ERR_CORRUPT = 6,     /* saved bytes are damaged or cut short */
     SHEAF_ERR_UNSUPPORTED = 7, /* this context, processor or build cannot do that */
-    SHEAF_ERR_DEVICE = 8,      /* an OpenCL device is missing, or failed */
+    SHEAF_ERR_DEVICE = 8,      /* a device is missing, or failed */
     SHEAF_ERR_CALLBACK = 9,    /* for the caller's own callbacks to return */
     SHEAF_ERR_LAW = 10,        /* a function is not a lawful CombineFn */
     SHEAF_ERR_MPI = 11         /* MPI is not running, or one of its calls failed */

@@ -1,18 +1,10 @@
-/* The few words that let one header compile both as C and as OpenCL C. */
+/* The few words that let one header compile both as C and for a device. */
 #ifndef SHEAF_BASE_PORTABLE_H
 #define SHEAF_BASE_PORTABLE_H
 
-#ifdef __OPENCL_C_VERSION__
-#pragma OPENCL FP_CONTRACT OFF
-#define uint16_t ushort
-#define int32_t int
-#define uint32_t uint
-#define int64_t long
-#define uint64_t ulong
-#define GLOBAL __global
-#ifndef NULL
-#define NULL 0
-#endif
+#if defined(__OPENCL_C_VERSION__) || defined(__CUDACC__)
+#define ON_DEVICE
+#include "base/dialect.h"
 #else
 #include <stdbool.h>
 #include <stddef.h>
@@ -25,7 +17,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 
-#if defined(__OPENCL_C_VERSION__) || defined(__clang__)
+#if defined(ON_DEVICE) || defined(__clang__)
 #define UNROLL _Pragma("unroll")
 #else
 #define UNROLL _Pragma("GCC unroll 16")
@@ -38,8 +30,8 @@ typedef int64_t __attribute__((may_alias)) any_i64;
 #define PASTE_EXPANDED(a, b) a##b
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 
-#ifndef __OPENCL_C_VERSION__
-/* OpenCL C has these three built in. */
+#ifndef ON_DEVICE
+/* A device has these three built in. */
 INLINE uint64_t mul_hi(uint64_t a, uint64_t b)
 {
     return (uint64_t)(__extension__(unsigned __int128) a * b >> 64);

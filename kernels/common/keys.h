@@ -11,7 +11,10 @@ INLINE vec_bits flip_negatives(vec_bits v)
     return v ^ (AS(vec_bits, AS(vec_key, v) >> (ELEM_BITS - 1)) & ~SIGN_BIT);
 }
 
-INLINE vec_key is_nan(vec_bits v) { return AS(vec_key, v & ~SIGN_BIT) > (elem_key)INFINITY_BITS; }
+INLINE vec_key is_nan(vec_bits v)
+{
+    return MASK(vec_key, AS(vec_key, v & ~SIGN_BIT) > (elem_key)INFINITY_BITS);
+}
 
 INLINE vec_bits quiet_nans(vec_bits v)
 {
@@ -19,7 +22,10 @@ INLINE vec_bits quiet_nans(vec_bits v)
 }
 
 /* As members of a set, and when they are hashed, both zeros are +0. */
-INLINE vec_bits join_zeros(vec_bits v) { return ELEM_FLOAT ? v & ~AS(vec_bits, v == SIGN_BIT) : v; }
+INLINE vec_bits join_zeros(vec_bits v)
+{
+    return ELEM_FLOAT ? v & ~MASK(vec_bits, v == SIGN_BIT) : v;
+}
 
 /* Every NaN becomes TOP_KEY, which is itself the bits of a NaN, and the key of those bits. */
 INLINE vec_bits to_keys(vec_bits v)

@@ -13,10 +13,16 @@ enum {
     RUNGS_A_PASS = 3
 };
 
-enum { RECORD_LEAST, RECORD_GREATEST, RECORD_KEYS = 16 };
+/* Only a run that was made by counting can have failed. */
+enum { RECORD_LEAST, RECORD_GREATEST, RECORD_HAS_FAILED, RECORD_KEYS = 16 };
 
 /* The words of a pass. `sorted` inputs go into runs, and the rest return as they are. */
 enum { LADDER_COLLAPSES, LADDER_SORTED, LADDER_RUNG };
+
+/* Counting has a ladder too, which sorts its sample. Its other passes have these words instead of a
+ * rung: the groups that count, the length of the run, and the ranks that a key must err less than.
+ */
+enum { COUNTED_GROUPS = LADDER_RUNG, COUNTED_LENGTH, COUNTED_SLACK };
 
 /* A merge needs room for all its keys, even if it then keeps half. */
 INLINE size_t record_size(uint64_t collapses, size_t rung)
@@ -38,6 +44,12 @@ INLINE size_t ladder_size(uint64_t collapses, size_t sorted)
     while (sorted >> top != 0)
         top++;
     return record_at(collapses, sorted, top, 0);
+}
+
+/* After its ladder, counting has its sample, a count for each key of that, and two keys a group. */
+INLINE size_t counting_size(size_t samples, size_t groups)
+{
+    return ladder_size(0, samples) + 2 * samples + 2 * groups;
 }
 
 /* Sides alternate along a rung and from rung to rung, so that their errors tend to cancel. */

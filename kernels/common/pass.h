@@ -1,21 +1,19 @@
-/* What the host tells an OpenCL kernel, besides its buffers. Offsets are in bytes. */
+/* What the host tells a kernel of a function's own, besides its buffers. Offsets are in bytes. */
 #ifndef SHEAF_COMMON_PASS_H
 #define SHEAF_COMMON_PASS_H
 
 #include "base/portable.h"
 
 enum {
-    PASS_WORDS = 4,
+    PASS_WORDS = 5,
     LARGEST_GROUP = 256,    /* the size of the kernels' local arrays */
     LONGEST_BATCH = 1 << 28 /* so that a batch's wide sums need no carrying */
 };
 
 typedef struct pass_header {
     uint64_t count;
-    uint64_t values_at, second_at, partials_at;
-    uint64_t has_indices;
-    uint64_t has_ranges; /* in place of indices, a begin and a count for each work-group */
-    int64_t first_index;
+    uint64_t values_at, extra_at, partials_at;
+    uint64_t has_ranges;        /* the extra buffer has a begin and a count for each work-group */
     uint64_t words[PASS_WORDS]; /* the function's own */
 } pass_header;
 

@@ -12,9 +12,6 @@ enum {
     PRODUCT_WORK = 5 * PRODUCT_BLOCK /* doubles of working memory */
 };
 
-/* The words of a pass that sums a monomial. */
-enum { MONOMIAL_X_KIND, MONOMIAL_X_POWER, MONOMIAL_Y_KIND, MONOMIAL_Y_POWER };
-
 typedef struct factor {
     GLOBAL const void *array;
     int32_t kind; /* i32, i64, u64, f32 or f64 */
@@ -74,17 +71,24 @@ INLINE void multiply_by(product *p, term t)
     p->finite &= t.finite;
 }
 
-INLINE product product_at(monomial m, size_t i)
+/* `first`, perhaps squared, and perhaps times `other`. */
+INLINE product product_of(term first, bool is_squared, bool has_other, term other)
 {
-    const term first = term_at(m.x.power > 0 ? m.x : m.y, i);
     product p = {{first.magnitude, 0, 0}, first.exponent, first.negative, first.finite};
-    if (m.x.power > 1)
+    if (is_squared)
         multiply_by(&p, first);
-    if (m.x.power > 0 && m.y.power > 0)
-        multiply_by(&p, term_at(m.y, i));
+    if (has_other)
+        multiply_by(&p, other);
     if (!p.finite)
         p.words[0] = (p.words[0] | p.words[1] | p.words[2]) != 0;
     return p;
+}
+
+INLINE product product_at(monomial m, size_t i)
+{
+    const term first = term_at(m.x.power > 0 ? m.x : m.y, i);
+    const bool has_both = m.x.power > 0 && m.y.power > 0;
+    return product_of(first, m.x.power > 1, has_both, has_both ? term_at(m.y, i) : first);
 }
 
 /* A finite product is the sum of its words' terms. One that is not finite is its first word's. */

@@ -1,34 +1,43 @@
-/* The streams of an add's input, and how a device is told to gather them. */
+/* The streams of an add's input, and how a device is told where their elements lie. */
 #ifndef SHEAF_COMMON_STREAMS_H
 #define SHEAF_COMMON_STREAMS_H
 
 #include "common/missing.h"
 
-/* STREAM_VALID has the validity bits, which are gathered as bits. */
-enum { STREAM_VALUES, STREAM_SECOND, STREAM_MASK, STREAM_VALID, STREAM_INDEX, STREAMS };
-/* Tables have two more, which only the host gathers. */
-enum { STREAM_KEY = STREAMS, STREAM_TIME, ALL_STREAMS };
+/* STREAM_VALID has the validity bits, whose offsets count bits. STREAM_KEY has a table's keys, or
+ * the numbers of a grid's cells. */
+enum { STREAM_VALUES, STREAM_SECOND, STREAM_MASK, STREAM_VALID, STREAM_INDEX, STREAM_KEY, STREAMS };
+/* Windows have one more, which no device reads. */
+enum { STREAM_TIME = STREAMS, ALL_STREAMS };
 enum { MOST_AXES = 7 };
 
 INLINE bool is_flags(size_t stream) { return stream == STREAM_MASK || stream == STREAM_VALID; }
 
-typedef struct gather_stream {
-    int64_t origin;
+/* A stream that was sent from the host holds just the batch, in order, and has a `step`. Any other
+ * has strides. Indices that were not sent are their own offsets. */
+typedef struct stream_layout {
+    int64_t origin, step;
     int64_t strides[MOST_AXES];
-    uint32_t width; /* 0 if it is not needed */
-    uint32_t is_aligned;
-    uint32_t is_packed; /* it holds just this batch, in order, and has no strides */
-    uint32_t is_float;
     missing_test missing;
-} gather_stream;
+    uint16_t kind; /* 0 unless it has numbers */
+    uint16_t width;
+    uint32_t is_aligned;
+} stream_layout;
 
-typedef struct gather_layout {
-    uint64_t begin, count; /* the positions to gather */
-    uint64_t is_filtered, inverts_mask;
-    uint64_t widens; /* the kind of the values, if they are to be widened on the way; or 0 */
-    uint64_t rank;
+/* The fastest axis comes first. */
+typedef struct batch_layout {
+    uint64_t begin, count; /* of the positions */
+    uint32_t rank;
+    uint16_t is_filtered, inverts_mask;
     uint64_t shape[MOST_AXES];
-    gather_stream streams[STREAMS];
-} gather_layout;
+    stream_layout streams[STREAMS];
+} batch_layout;
+
+typedef struct pack_header {
+    batch_layout layout;
+    uint32_t stream; /* the values or the keys */
+    uint32_t width;  /* of the widened numbers */
+    uint64_t flip;   /* takes 2^63 off a u64 */
+} pack_header;
 
 #endif

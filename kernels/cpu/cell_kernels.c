@@ -59,7 +59,7 @@ static size_t add_scattered(sum_columns c, const cell_row *row, const int64_t *c
 #endif
 
 #if ELEM_FLOAT && ELEM_BITS == 64
-#include "cpu/estimate.h"
+#include "cpu/round_cells.h"
 
 static void count_across(uint64_t *counts, const uint16_t *keep, size_t count, uint64_t amount)
 {

@@ -3,9 +3,10 @@
 #define SHEAF_CPU_CELL_ROWS_H
 
 #include "common/cells.h"
-#include "cpu/error_free.h"
+#include "cpu/limb_columns.h"
 #include "cpu/stream.h"
 
+// NOLINTNEXTLINE(misc-redundant-expression): they are equal in some builds
 enum { HALVES = LANES / WIDE_LANES }; /* the wide vectors that one of elements makes */
 
 /* For the cache line of each row that begins at element i. The rows look ahead at one pace. */

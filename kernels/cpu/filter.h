@@ -53,12 +53,11 @@ INLINE void keep_flagged(const void *flags, size_t width, bool inverted, size_t 
 INLINE vec_key is_missing(missing_test test, vec_bits v)
 {
     const vec_bits fill = vec_splat((elem_bits)test.fill);
-    const vec_real real = AS(vec_real, v);
     vec_key missing = ZERO_VECTOR;
     if (test.has_fill)
-        missing = ELEM_FLOAT ? real == AS(vec_real, fill) : v == fill;
+        missing = ELEM_FLOAT ? AS(vec_real, v) == AS(vec_real, fill) : v == fill;
     // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself
-    return ELEM_FLOAT && test.drops_nan ? missing | (real != real) : missing;
+    return ELEM_FLOAT && test.drops_nan ? missing | (AS(vec_real, v) != AS(vec_real, v)) : missing;
 }
 
 /* Unless `to` is null, it also gets the values, with `identity` in the place of the missing ones.

@@ -7,7 +7,6 @@
 #include "cpu/stream.h"
 
 #define LOCATE_STEP (16 * LANES)
-#define NO_INDEX ((int64_t)0x7FFFFFFFFFFFFFFF)
 
 INLINE bool step_holds(GLOBAL const elem_bits *values, vec_bits target)
 {

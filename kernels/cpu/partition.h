@@ -69,8 +69,8 @@ static size_t partition(elem_bits *keys, size_t count, elem_key pivot)
         vec_key rows[PARTITION_ROWS];
         UNROLL
         for (size_t r = 0; r < PARTITION_ROWS; r++) {
-            prefetch_address((size_t)(from + r * LANES) + from_low ? PREFETCH_BYTES
-                                                                   : 0 - (size_t)PREFETCH_BYTES);
+            prefetch_address((size_t)(from + r * LANES) +
+                             (from_low ? PREFETCH_BYTES : 0 - (size_t)PREFETCH_BYTES));
             rows[r] = load_row(from + r * LANES);
         }
         UNROLL

@@ -15,7 +15,7 @@
 #define SHEAF_CPU_PRESUM_H
 
 #include "cpu/cell_rows.h"
-#include "cpu/limbs.h"
+#include "cpu/limb_columns.h"
 
 _Static_assert(CELL_ROWS == 8, "the bounds are for eight terms");
 

@@ -6,7 +6,7 @@
 #ifndef SHEAF_CPU_SHORT_SUM_H
 #define SHEAF_CPU_SHORT_SUM_H
 
-#include "cpu/error_free.h"
+#include "common/error_free.h"
 #include "cpu/fast_sum.h"
 #include "cpu/splitter.h"
 

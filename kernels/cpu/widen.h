@@ -6,7 +6,7 @@
 #include "cpu/small_integers.h"
 #include "cpu/stream.h"
 #if ELEM_BITS == 32
-#include "common/half.h"
+#include "cpu/half.h"
 #endif
 
 typedef enum widening {

@@ -8,16 +8,16 @@
  *   vec_reverse                the lanes in the opposite order
  *   vec_exchange(a, b, d)      swaps lane i + d of a with lane i of b, for each i with bit d clear
  *   vec_interleave(a, b)       makes them a[0] b[0] a[1] b[1] ..., the first half in a
- *   vec_mask_bits              a bit for each lane of a comparison; not in OpenCL
- *   vec_compress(v, bits)      moves the lanes with a set bit to the front; not in OpenCL
- *   vec_partition(v, bits)     the same, with the other lanes after them; not in OpenCL
- *   vec_less_bits(a, b)        a bit for each lane of a < b, and vec_equal_bits; not in OpenCL
- *   vec_keep(v, other, bits, k) lane i of v if bit k + i is set, else of other; not in OpenCL
- *   vec_load_narrow            LANES integers of 1 or 2 bytes; for 32-bit elements, not in OpenCL
- *   nonzero_byte_bits          a bit for each of 16 bytes that is not zero; not in OpenCL
+ *   vec_mask_bits              a bit for each lane of a comparison; not on devices
+ *   vec_compress(v, bits)      moves the lanes with a set bit to the front; not on devices
+ *   vec_partition(v, bits)     the same, with the other lanes after them; not on devices
+ *   vec_less_bits(a, b)        a bit for each lane of a < b, and vec_equal_bits; not on devices
+ *   vec_keep(v, other, bits, k) lane i of v if bit k + i is set, else of other; not on devices
+ *   vec_load_narrow            LANES integers of 1 or 2 bytes; for 32-bit elements, not on devices
+ *   nonzero_byte_bits          a bit for each of 16 bytes that is not zero; not on devices
  *   wide_load                  WIDE_LANES elements, as the bits of int64_t or double
- *   wide_sign_bits, wide_sqrt  a bit for the sign of each wide lane; square roots; not in OpenCL
- *   wide_min, wide_max         of doubles; b where a is a quiet NaN; not in OpenCL
+ *   wide_sign_bits, wide_sqrt  a bit for the sign of each wide lane; square roots; not on devices
+ *   wide_min, wide_max         of doubles; b where a is a quiet NaN; not on devices
  *   upper_max                  a running maximum of the upper halves of wide_bits, unsigned, with
  *                              upper_max_with and upper_max_total
  *   wide_product_error         a * b - product, rounded once; only if HAS_FMA
@@ -29,10 +29,19 @@
 #ifndef SHEAF_SIMD_SIMD_H
 #define SHEAF_SIMD_SIMD_H
 
-#ifdef __OPENCL_C_VERSION__
-#include "simd/opencl.h"
-#else
+#include "base/portable.h"
+
+#ifndef ON_DEVICE
 #include SIMD_HEADER
+#elif defined(USES_VECTORS) && CPU_SHAPE
+#include "simd/opencl_vectors.h"
+#else
+#include "simd/work_item.h"
+#endif
+
+/* All ones in the lanes where a comparison holds, as a vector of that type. */
+#ifndef MASK
+#define MASK(type, comparison) AS(type, comparison)
 #endif
 
 #ifndef STREAMS_UNAIDED
@@ -70,7 +79,7 @@ INLINE vec_bits vec_load_some(GLOBAL const elem_bits *values, size_t count, elem
     return vec_from_lanes(lanes);
 }
 
-#ifndef __OPENCL_C_VERSION__
+#ifndef ON_DEVICE
 /* As wide_load, for count <= WIDE_LANES elements. The other lanes are zero. */
 INLINE wide_bits wide_load_some(const elem_bits *values, size_t count)
 {

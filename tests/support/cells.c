@@ -201,5 +201,5 @@ void assert_grid_is(const sheaf_grid *grid, saved expected)
 {
     const saved s = encoded_grid(grid);
     SAME(s.size, expected.size);
-    SAME(memcmp(s.bytes, expected.bytes, s.size), 0);
+    SAME(memcmp(s.bytes, expected.bytes, s.size) != 0, false);
 }

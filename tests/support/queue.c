@@ -15,24 +15,44 @@ static cl_device_id preferred_device(void)
     return device;
 }
 
-const caller *the_caller(void)
+const opencl_caller *the_opencl_caller(void)
 {
-    static caller c;
-    if (!c.ctx) {
-        const char *options = strchr(ctx_spec, ':');
+    static opencl_caller c;
+    if (!c.queue) {
         c.device = preferred_device();
         c.context = clCreateContext(NULL, 1, &c.device, NULL, NULL, NULL);
         c.queue = clCreateCommandQueue(c.context, c.device, 0, NULL);
-        OK(sheaf_ctx_from_queue(c.queue, options ? options + 1 : NULL, &c.ctx));
     }
     return &c;
 }
 
 static void release_buffer(void *buffer) { clReleaseMemObject(buffer); }
 
-cl_mem device_copy(const void *bytes, size_t size)
+cl_mem buffer_copy(const void *bytes, size_t size)
 {
-    return own(
-        clCreateBuffer(the_caller()->context, CL_MEM_COPY_HOST_PTR, size, (void *)bytes, NULL),
-        release_buffer);
+    return own(clCreateBuffer(the_opencl_caller()->context, CL_MEM_COPY_HOST_PTR, size,
+                              (void *)bytes, NULL),
+               release_buffer);
 }
+
+static sheaf_status adopt(const char *options, sheaf_ctx **made)
+{
+    return sheaf_ctx_from_queue(the_opencl_caller()->queue, options, made);
+}
+
+static void *copy(const void *bytes, size_t size) { return buffer_copy(bytes, size); }
+
+static void read_buffer(void *memory, void *bytes, size_t size)
+{
+    assert_int_equal(clEnqueueReadBuffer(the_opencl_caller()->queue, memory, CL_TRUE, 0, size,
+                                         bytes, 0, NULL, NULL),
+                     CL_SUCCESS);
+}
+
+static sheaf_view view(sheaf_type type, void *memory, size_t offset, size_t rank,
+                       const size_t *shape, const ptrdiff_t *strides)
+{
+    return sheaf_cl_strided(type, memory, offset, rank, shape, strides);
+}
+
+const back_end opencl_back_end = {"opencl", adopt, copy, read_buffer, view};

@@ -2,18 +2,16 @@
 #ifndef SHEAF_TESTS_QUEUE_H
 #define SHEAF_TESTS_QUEUE_H
 
-#include "harness.h"
+#include "caller.h"
 #include "sheaf/opencl.h"
 
-typedef struct caller {
+typedef struct opencl_caller {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue;
-    sheaf_ctx *ctx; /* on that queue, with the options of the context under test */
-} caller;
+} opencl_caller;
 
-/* One serves the whole program, so that kernels are built once. */
-const caller *the_caller(void);
-cl_mem device_copy(const void *bytes, size_t size);
+const opencl_caller *the_opencl_caller(void);
+cl_mem buffer_copy(const void *bytes, size_t size);
 
 #endif

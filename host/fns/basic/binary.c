@@ -1,7 +1,6 @@
 /* min, max, and, or, xor and the product of integers: the state is one element. */
 #include "core/fn.h"
 #include "fns/basic/float_product.h"
-#include "fns/sources.h"
 #include "sheaf/builtin.h"
 
 typedef struct binary {
@@ -10,13 +9,9 @@ typedef struct binary {
     const cpu_kernels *scalar;
 } binary;
 
-static const struct {
-    const char *name, *entry;
-} operations[OP_COUNT] = {
-    [OP_MIN] = {"min", "fold_min"}, [OP_MAX] = {"max", "fold_max"},
-    [OP_AND] = {"and", "fold_and"}, [OP_OR] = {"or", "fold_or"},
-    [OP_XOR] = {"xor", "fold_xor"}, [OP_PRODUCT] = {"product", "fold_product"},
-};
+static const char *const names[OP_COUNT] = {
+    [OP_MIN] = "min", [OP_MAX] = "max", [OP_AND] = "and",
+    [OP_OR] = "or",   [OP_XOR] = "xor", [OP_PRODUCT] = "product"};
 
 static bool is_extreme(binary_op op) { return op == OP_MIN || op == OP_MAX; }
 
@@ -50,27 +45,12 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
     return put_value(out, self, state);
 }
 
-static device_job plan(const combiner *self, const device_batch *batch)
-{
-    const char *entry = operations[((const binary *)self)->op].entry;
-    return single_pass_job(fold_cl, entry, widened(self->tile_type), batch, self->state_size);
-}
-
-static void absorb(const combiner *self, void *state, const device_batch *batch,
-                   const void *partials)
-{
-    const binary *b = (const binary *)self;
-    b->scalar->fold[b->op](partials, batch->groups, state, own_stream(partials));
-}
-
 static const combiner_steps steps = {.reset = reset,
                                      .add = add,
                                      .merge = merge,
                                      .extract = extract,
                                      .encode = encode_verbatim,
-                                     .decode = decode_verbatim,
-                                     .plan = plan,
-                                     .absorb = absorb};
+                                     .decode = decode_verbatim};
 
 /* The ends of a narrow integer are not those of its widened type. */
 static uint64_t identity_of(binary_op op, sheaf_type input)
@@ -85,7 +65,7 @@ static uint64_t identity_of(binary_op op, sheaf_type input)
 
 static sheaf_status make(binary_op op, sheaf_type input, sheaf_fn **fn)
 {
-    const char *name = operations[op].name;
+    const char *name = names[op];
     TRY(require_number(input, name));
     if (is_float(input) && !is_extreme(op))
         return FAIL(SHEAF_ERR_ARGUMENT, "%s takes integers, not %s", name, label_of(input).text);
@@ -97,7 +77,7 @@ static sheaf_status make(binary_op op, sheaf_type input, sheaf_fn **fn)
                        .tile_type = type,
                        .most_results = 1,
                        .state_size = width_of(type),
-                       .ranged = true,
+                       .reduction = ONLY(op),
                        .takes_gaps = true,
                        .gap = identity_of(op, input),
                        .cell = {is_extreme(op) ? CELL_EXTREME : NO_NARROW_CELL, .op = op},

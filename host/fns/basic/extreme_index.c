@@ -1,6 +1,5 @@
-/* argmin and argmax. The state, and a device's partial, is a `located`. */
+/* argmin and argmax. The state is a `located`. */
 #include "core/fn.h"
-#include "fns/sources.h"
 #include "sheaf/builtin.h"
 
 typedef struct extreme_index {
@@ -67,27 +66,12 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
     return merge(self, state, &saved);
 }
 
-static device_job plan(const combiner *self, const device_batch *batch)
-{
-    const char *entry = ((const extreme_index *)self)->op == OP_MIN ? "locate_min" : "locate_max";
-    return single_pass_job(locate_cl, entry, self->tile_type, batch, sizeof(located));
-}
-
-static void absorb(const combiner *self, void *state, const device_batch *batch,
-                   const void *partials)
-{
-    for (size_t group = 0; group < batch->groups; group++)
-        (void)merge(self, state, (const located *)partials + group);
-}
-
 static const combiner_steps steps = {.reset = reset,
                                      .add = add,
                                      .merge = merge,
                                      .extract = extract,
                                      .encode = encode,
-                                     .decode = decode,
-                                     .plan = plan,
-                                     .absorb = absorb};
+                                     .decode = decode};
 
 static sheaf_status make(const char *name, binary_op op, sheaf_type input, sheaf_fn **fn)
 {
@@ -101,6 +85,7 @@ static sheaf_status make(const char *name, binary_op op, sheaf_type input, sheaf
                         .most_results = 1,
                         .state_size = sizeof(located),
                         .wants_indices = true,
+                        .reduction = ONLY(op == OP_MIN ? REDUCE_ARGMIN : REDUCE_ARGMAX),
                         .takes_gaps = true,
                         .cell = {CELL_EXTREME, .op = op}},
                        op,

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "core/fn.h"
-#include "fns/sources.h"
 
 /* An exponent sticks here, far past the range of any type, so that adding two cannot overflow. */
 #define LARGEST_EXPONENT ((int64_t)1 << 61)
@@ -88,27 +87,12 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
     return SHEAF_OK;
 }
 
-static device_job plan(const combiner *self, const device_batch *batch)
-{
-    return single_pass_job(scaled_product_cl, "multiply_scaled", self->tile_type, batch,
-                           sizeof(scaled));
-}
-
-static void absorb(const combiner *self, void *state, const device_batch *batch,
-                   const void *partials)
-{
-    for (size_t group = 0; group < batch->groups; group++)
-        multiply(self, state, ((const scaled *)partials)[group]);
-}
-
 static const combiner_steps steps = {.reset = reset,
                                      .add = add,
                                      .merge = merge,
                                      .extract = extract,
                                      .encode = encode,
-                                     .decode = decode,
-                                     .plan = plan,
-                                     .absorb = absorb};
+                                     .decode = decode};
 
 sheaf_status float_product_create(sheaf_type input, sheaf_fn **fn)
 {
@@ -119,7 +103,7 @@ sheaf_status float_product_create(sheaf_type input, sheaf_fn **fn)
                            .tile_type = widened(input),
                            .most_results = 1,
                            .state_size = sizeof(scaled),
-                           .ranged = true,
+                           .reduction = ONLY(REDUCE_PRODUCT),
                            .takes_gaps = true,
                            .gap = bits_of_real(widened(input), 1),
                            .varies_in_format = true};

@@ -8,7 +8,6 @@
 #include "core/tiles.h"
 #include "fns/counting/hashing.h"
 #include "fns/parsers.h"
-#include "fns/sources.h"
 #include "sheaf/builtin.h"
 #include "sheaf/counting.h"
 #include "simd/float_mode.h"
@@ -183,9 +182,8 @@ static device_job plan(const combiner *self, const device_batch *batch)
 {
     const frequencies *fn = (const frequencies *)self;
     if (batch->count <= MOST_LISTED)
-        return (device_job){.passes = {{counting_cl, "list_hashes", self->tile_type, 1}},
-                            .pass_count = 1,
-                            .partial_bytes = batch->count * sizeof(uint64_t)};
+        return (device_job){&counting_program, self->tile_type, .passes = {{"list_hashes", 1}},
+                            .pass_count = 1, .partial_bytes = batch->count * sizeof(uint64_t)};
     device_job job = counting_job("raise_counters", self->tile_type, batch,
                                   (uint64_t[PASS_WORDS]){[COUNTING_CELLS] = cells_of(fn),
                                                          [COUNTING_WIDTH] = fn->width,

@@ -2,7 +2,6 @@
 
 #include "common/counting.h"
 #include "core/checksum.h"
-#include "fns/sources.h"
 
 static void hash_numbers(sheaf_type type, isa set, const void *values, size_t count,
                          uint64_t *hashes)
@@ -36,10 +35,9 @@ sheaf_status put_estimate(results *out, double estimate)
 device_job counting_job(const char *entry, sheaf_type type, const device_batch *batch,
                         const uint64_t words[PASS_WORDS])
 {
-    device_job job = {.passes = {{counting_cl, "clear_cells", type, batch->groups},
-                                 {counting_cl, entry, type, batch->groups}},
-                      .pass_count = 2,
-                      .partial_bytes = words[COUNTING_CELLS] * sizeof(uint32_t)};
+    device_job job = {&counting_program, type,
+                      .passes = {{"clear_cells", batch->groups}, {entry, batch->groups}},
+                      .pass_count = 2, .partial_bytes = words[COUNTING_CELLS] * sizeof(uint32_t)};
     for (size_t i = 0; i < job.pass_count; i++)
         memcpy(job.passes[i].words, words, sizeof job.passes[i].words);
     return job;

@@ -3,7 +3,6 @@
 
 #include "core/fn.h"
 #include "core/sized.h"
-#include "fns/sources.h"
 #include "sheaf/custom.h"
 #include "sheaf/expression.h"
 
@@ -66,20 +65,25 @@ static bool equal(const combiner *self, const combiner *other)
            strcmp(a->prelude, b->prelude) == 0;
 }
 
+/* The same kernel then merges what its groups found. */
 static device_job plan(const combiner *self, const device_batch *batch)
 {
     const operation *op = (const operation *)self;
-    device_job job =
-        single_pass_job(expression_cl, "fold_expression", self->input, batch, self->state_size);
-    job.prelude = op->prelude;
-    job.passes[0].words[0] = op->identity;
+    const bool merges = batch->groups > 1 && !batch->has_ranges;
+    const size_t found_bytes = batch->groups * self->state_size;
+    device_job job = {&expression_program, self->input, op->prelude,
+                      .scratch_bytes = merges ? found_bytes : 0,
+                      .partial_bytes = merges ? self->state_size : found_bytes};
+    append_pass(&job, (device_pass){"fold_expression", batch->groups, {op->identity, merges}});
+    if (merges)
+        append_pass(&job, (device_pass){"fold_expression", 1, {op->identity}, {0, batch->groups}});
     return job;
 }
 
 static void absorb(const combiner *self, void *state, const device_batch *batch,
                    const void *partials)
 {
-    fold((const operation *)self, ISA_SCALAR, partials, batch->groups, state);
+    (void)merge(self, state, partials);
 }
 
 static const combiner_steps steps = {.reset = reset,

@@ -1,7 +1,6 @@
 /* sum(mode=fast): the state is one double. */
 #include "core/fn.h"
 #include "fns/parsers.h"
-#include "fns/sources.h"
 #include "sheaf/builtin.h"
 
 static void reset(const combiner *self, void *state) { *(double *)state = 0; }
@@ -24,15 +23,6 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
     return put_real(out, *(const double *)state);
 }
 
-/* A total kept in f32 would stall, so a device without doubles sums exactly instead. */
-static device_job plan(const combiner *self, const device_batch *batch)
-{
-    if (batch->has_f64)
-        return single_pass_job(fast_sum_cl, "sum_fast", self->tile_type, batch, sizeof(double));
-    return single_pass_job(exact_sum_cl, "sum_exact", self->tile_type, batch,
-                           REAL_CELLS(1) * sizeof(int64_t));
-}
-
 /* In narrow cells it is summed exactly, which is quick enough to need no kernels of its own. */
 static void copy_sum(const combiner *self, const void *state, wide_sum *to)
 {
@@ -47,20 +37,6 @@ static void add_digits(const combiner *self, void *state, digit_span more)
     *(double *)state += special != 0 ? special : exact_round(&finite, SHEAF_F64);
 }
 
-static void absorb(const combiner *self, void *state, const device_batch *batch,
-                   const void *partials)
-{
-    for (size_t group = 0; group < batch->groups; group++) {
-        if (batch->has_f64) {
-            *(double *)state += ((const double *)partials)[group];
-        } else {
-            const int64_t *cells = (const int64_t *)partials + group * REAL_CELLS(1);
-            add_digits(self, state,
-                       (digit_span){cells, cells + CELL_DIGITS, 0, REAL_CELLS(1) - CELL_DIGITS});
-        }
-    }
-}
-
 static const combiner_steps steps = {.reset = reset,
                                      .add = add,
                                      .merge = merge,
@@ -68,9 +44,7 @@ static const combiner_steps steps = {.reset = reset,
                                      .encode = encode_verbatim,
                                      .decode = decode_verbatim,
                                      .copy_sum = copy_sum,
-                                     .add_digits = add_digits,
-                                     .plan = plan,
-                                     .absorb = absorb};
+                                     .add_digits = add_digits};
 
 sheaf_status sheaf_fn_fast_sum(sheaf_type input, sheaf_fn **fn)
 {
@@ -84,7 +58,7 @@ sheaf_status sheaf_fn_fast_sum(sheaf_type input, sheaf_fn **fn)
                           .tile_type = widened(input),
                           .most_results = 1,
                           .state_size = sizeof(double),
-                          .ranged = true,
+                          .reduction = ONLY(REDUCE_FAST_SUM),
                           .takes_gaps = true,
                           .cell = {CELL_SUM, sum_form_of((powers){.x = 1}, widened(input)),
                                    .formula = {FORMULA_SUM}}};

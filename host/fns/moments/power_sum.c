@@ -1,7 +1,5 @@
 #include "fns/moments/power_sum.h"
 
-#include "fns/sources.h"
-
 static void reset(const combiner *self, void *state) { wide_sum_reset(&self->cell.sum, state); }
 
 static void add_one(const combiner *self, void *state, const void *value)
@@ -108,39 +106,12 @@ static bool equal(const combiner *self, const combiner *other)
     return a.x == b.x && a.y == b.y;
 }
 
-/* As on the CPU, each u64 is summed less 2^63. */
-static bool is_lowered(const sum_form *f) { return is_plain_sum(f) && f->type == SHEAF_U64; }
-
-static device_job plan(const combiner *self, const device_batch *batch)
+static uint32_t reduction_for(powers p)
 {
-    const sum_form *f = &self->cell.sum;
-    const size_t size = f->cell_count * sizeof(int64_t);
-    if (is_plain_sum(f)) {
-        device_job job = single_pass_job(exact_sum_cl, "sum_exact", widened(f->type), batch, size);
-        job.passes->words[0] = (uint64_t)is_lowered(f) << 63;
-        return job;
-    }
-    device_job job = single_pass_job(product_sum_cl, "sum_products", SHEAF_F64, batch, size);
-    job.passes->words[MONOMIAL_X_KIND] = f->type;
-    job.passes->words[MONOMIAL_X_POWER] = (uint64_t)f->powers.x;
-    job.passes->words[MONOMIAL_Y_KIND] = batch->second_type;
-    job.passes->words[MONOMIAL_Y_POWER] = (uint64_t)f->powers.y;
-    job.scratch_bytes = batch->cpu_shape ? batch->groups * PRODUCT_WORK * sizeof(double) : 0;
-    return job;
-}
-
-static void absorb(const combiner *self, void *state, const device_batch *batch,
-                   const void *partials)
-{
-    const sum_form *f = &self->cell.sum;
-    for (size_t group = 0; group < batch->groups; group++) {
-        const int64_t *cells = (const int64_t *)partials + group * f->cell_count;
-        add_digits(
-            self, state,
-            (digit_span){cells, cells + CELL_DIGITS, 0, f->cell_count - CELL_DIGITS, batch->count});
-    }
-    if (is_lowered(f))
-        wide_sum_add_total(f, state, batch->count, 63);
+    uint32_t sum = FIRST_SUM;
+    while (x_power_of(sum) != p.x || y_power_of(sum) != p.y)
+        sum++;
+    return sum;
 }
 
 static const combiner_steps steps = {.reset = reset,
@@ -150,9 +121,7 @@ static const combiner_steps steps = {.reset = reset,
                                      .decode = decode,
                                      .copy_sum = copy_sum,
                                      .add_digits = add_digits,
-                                     .equal = equal,
-                                     .plan = plan,
-                                     .absorb = absorb};
+                                     .equal = equal};
 
 combiner power_sum_of(powers p, sheaf_type input)
 {
@@ -164,7 +133,7 @@ combiner power_sum_of(powers p, sheaf_type input)
                       .state_size = wide_sum_size(&f),
                       .wants_second = p.y > 0,
                       .heavy = true,
-                      .ranged = is_plain_sum(&f),
+                      .reduction = ONLY(reduction_for(p)),
                       .takes_gaps = true,
                       .cell = {CELL_SUM, f},
                       .add_one = is_plain_sum(&f) ? add_one : NULL,

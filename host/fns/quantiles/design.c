@@ -58,13 +58,18 @@ uint64_t total_collapsed(const design *d, uint64_t count)
 }
 
 /* The run may err as far each way as the collapses that it replaces, less half its own weight. */
+size_t counting_slack(const design *d, size_t rung)
+{
+    const uint64_t weight = run_weight(d->collapses, rung);
+    return (greater(total_collapsed(d, (uint64_t)1 << rung), weight) - weight) / 2;
+}
+
 size_t fullest_bucket(const design *d, size_t rung)
 {
     enum { LEAST_WEIGHT = 16 * SAMPLES_A_KEY, LEAST_SAMPLES_IN_FULLEST = 5 };
     const uint64_t weight = run_weight(d->collapses, rung);
     if (rung < FIRST_COUNTED_RUNG || rung > LAST_COUNTED_RUNG || weight < LEAST_WEIGHT)
         return 0;
-    const uint64_t fullest =
-        (greater(total_collapsed(d, (uint64_t)1 << rung), weight) - weight) / 2;
+    const uint64_t fullest = counting_slack(d, rung);
     return fullest * SAMPLES_A_KEY >= LEAST_SAMPLES_IN_FULLEST * weight ? fullest : 0;
 }

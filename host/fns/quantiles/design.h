@@ -36,7 +36,10 @@ static inline uint64_t sorted_part(const design *d, uint64_t count)
 /* The weights of all the collapses that `count` inputs take, whatever the order of merges. */
 uint64_t total_collapsed(const design *d, uint64_t count);
 
-/* A batch of 2^rung values can become a run by counting, if its buckets are no fuller than this.
+/* 2^rung values can become a run by counting, if each key errs by fewer ranks than this. */
+size_t counting_slack(const design *d, size_t rung);
+
+/* On the CPU, that means that no bucket is fuller than this.
  * It is 0 on the rungs where that would not pay, or would seldom work. */
 enum { FIRST_COUNTED_RUNG = 16, LAST_COUNTED_RUNG = 20 };
 size_t fullest_bucket(const design *d, size_t rung);

@@ -6,7 +6,7 @@
 #include "fns/quantiles/sketch.h"
 
 device_job sketch_plan(const design *d, sheaf_type type, const device_batch *batch);
-void sketch_absorb(const sketch_kind *k, sketch *s, const device_batch *batch,
+void sketch_absorb(const sketch_kind *k, sketch *s, sheaf_type type, const device_batch *batch,
                    const void *partials);
 
 #endif

@@ -114,7 +114,7 @@ static device_job plan(const combiner *self, const device_batch *batch)
 static void absorb(const combiner *self, void *state, const device_batch *batch,
                    const void *partials)
 {
-    sketch_absorb(kind_in(self), state, batch, partials);
+    sketch_absorb(kind_in(self), state, self->tile_type, batch, partials);
 }
 
 static const combiner_steps steps = {.reset = reset,

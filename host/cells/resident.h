@@ -1,0 +1,37 @@
+/* Narrow cells that lie on a device, with their spills on the host. The calls that can fail lie
+ * between device_begin and device_end, and need the default floating-point mode. */
+#ifndef SHEAF_CELLS_RESIDENT_H
+#define SHEAF_CELLS_RESIDENT_H
+
+#include "cells/layout.h"
+#include "cells/narrow.h"
+#include "device/cells.h"
+
+enum { CELL_SUM_COUNT = REDUCE_XY + 1 - FIRST_SUM };
+
+/* It begins with the first three members set, and the rest zeros. */
+typedef struct resident_cells {
+    const sheaf_fn *fn;
+    device *device;
+    device_cells *cells;
+    spills spills[CELL_SUM_COUNT];
+} resident_cells;
+
+/* Whether the work is for a device, and the context has one that can hold this function's cells. */
+bool goes_to_device_cells(const sheaf_ctx *ctx, const sheaf_fn *fn, const input *in);
+
+/* The reductions that the function's cells hold. */
+uint32_t wanted_in_cells(const sheaf_fn *fn);
+
+void resident_release_spills(resident_cells *r);
+
+/* A failure changes nothing. With no layout, the input's keys are the numbers of the cells. */
+sheaf_status resident_feed(resident_cells *r, const input *in, const cell_layout *l);
+
+/* Copies them all into empty cells with counts of their own. */
+sheaf_status resident_load(const resident_cells *r, narrow_cells *into);
+
+/* Writes their results from `at` bytes into a view, unless some can be had only on the host. */
+sheaf_status resident_round(const resident_cells *r, const stream *to, size_t at, bool *is_done);
+
+#endif

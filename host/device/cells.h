@@ -1,0 +1,61 @@
+/* Narrow cells in a device's memory; see common/device_cells.h. The calls that take a device lie
+ * between device_begin and device_end, but for the first three. */
+#ifndef SHEAF_DEVICE_CELLS_H
+#define SHEAF_DEVICE_CELLS_H
+
+#include "common/device_cells.h"
+#include "device/device.h"
+
+/* It only grows, and all zeros is an empty one. */
+typedef struct device_memory {
+    void *buffer;
+    size_t capacity;
+} device_memory;
+
+/* A change is made in `next`, so that one which fails can be dropped. */
+typedef struct device_cells {
+    uint32_t wanted;
+    size_t count;
+    bool has_values;
+    device_memory now, next;
+} device_cells;
+
+bool device_holds_cells(const device *d);
+/* These say why not. */
+sheaf_status device_accepts_cells(const device *d);
+sheaf_status device_accepts_scatter(const device *d);
+
+/* Empty cells in the device's working memory, until device_end; and how many of them fit there. */
+device_cells *device_passing_cells(device *d, uint32_t wanted, size_t count);
+size_t device_most_passing_cells(const device *d, uint32_t wanted);
+
+void device_release_cells(device *d, device_cells *cells);
+
+/* The input's positions run through outer cells, `length` rows and `inner` cells. If there is no
+ * order, its keys are the numbers of the cells instead. */
+typedef struct cell_feed {
+    const input *in;
+    uint64_t length;
+    size_t inner;
+    const cell_order *order;
+    sheaf_status (*take_spills)(void *shared, const spilled_term *terms, size_t count);
+    void (*forget_spills)(void *shared); /* the feed is starting again */
+    void *shared;
+} cell_feed;
+
+/* Nothing changes until the cells are then kept. A bad cell number stops it, and shows in `status`.
+ */
+sheaf_status device_feed_cells(device *d, device_cells *cells, const cell_feed *feed,
+                               cell_status *status);
+void device_keep_cells(device_cells *cells);
+
+/* The words of some cells, with `count` as their pitch. They last until the next call. */
+sheaf_status device_read_cells(device *d, const device_cells *cells, size_t first, size_t count,
+                               const uint64_t **words);
+
+/* Writes each part's results to the view, and says whether all of them could be had on the device.
+ */
+sheaf_status device_round_cells(device *d, const device_cells *cells, const round_header *parts,
+                                size_t part_count, const stream *to, bool *is_done);
+
+#endif

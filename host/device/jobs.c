@@ -1,0 +1,122 @@
+/* Runs the jobs that a function's other parts plan for a batch. See core/device_job.h. */
+#include "device/open_device.h"
+
+/* Goes through the jobs of all the parts, in the order of their partials. */
+typedef struct job_walk {
+    const store *store, *end;
+    device_batch batch; /* of the values that the part has yet to take */
+    size_t done;
+    size_t partials_at;
+    device_job job;
+} job_walk;
+
+static job_walk walk_of(const sheaf_fn *fn, device_batch batch, size_t partials_at)
+{
+    return (job_walk){fn->stores, batch.count > 0 ? fn->stores + fn->store_count : fn->stores,
+                      batch, 0, partials_at};
+}
+
+static bool next_job(job_walk *w)
+{
+    const size_t taken = w->job.pass_count == 0 ? 0
+                         : w->job.count > 0     ? w->job.count
+                                                : w->batch.count;
+    w->partials_at += round_up(w->job.partial_bytes, PARTIAL_ALIGNMENT);
+    w->done += taken;
+    w->batch.count -= taken;
+    for (; w->store < w->end && (w->store->combiner->reduction || w->batch.count == 0);
+         w->store++) {
+        w->batch.count += w->done;
+        w->done = 0;
+    }
+    if (w->store < w->end)
+        w->job = w->store->combiner->steps->plan(w->store->combiner, &w->batch);
+    return w->store < w->end;
+}
+
+bool has_jobs(const sheaf_fn *fn)
+{
+    bool found = false;
+    EACH_STATEFUL (p, fn)
+        found |= !p->combiner->reduction;
+    return found;
+}
+
+device_batch batch_for_jobs(const device *d, size_t count)
+{
+    return (device_batch){count, groups_to_fill(d, count), d->tuning.scratch_bytes / 2,
+                          d->tuning.cpu_shape};
+}
+
+memory_needs needs_of_jobs(const sheaf_fn *fn, device_batch batch)
+{
+    memory_needs n = {0, 0};
+    job_walk w = walk_of(fn, batch, 0);
+    while (next_job(&w))
+        n.scratch = greater(n.scratch, w.job.scratch_bytes);
+    n.partials = w.partials_at;
+    return n;
+}
+
+static sheaf_status launch_job(device *d, lane *l, const job_walk *w, void *values,
+                               uint64_t values_at, group_ranges ranges)
+{
+    const device_job *job = &w->job;
+    void *scratch = d->work[SCRATCH].buffer;
+    if (job->table)
+        TRY(enqueue_transfer(d, l, COMMAND_WRITE, scratch, 0, job->table, job->table_bytes));
+    for (const device_pass *pass = job->passes; pass < job->passes + job->pass_count; pass++) {
+        const bool reads_scratch = pass->in_scratch.count > 0;
+        pass_header header = {reads_scratch    ? pass->in_scratch.count
+                              : job->count > 0 ? job->count
+                                               : w->batch.count,
+                              reads_scratch ? pass->in_scratch.at : values_at, (uint64_t)ranges.at,
+                              w->partials_at, ranges.count > 0};
+        memcpy(header.words, pass->words, sizeof header.words);
+        TRY(enqueue_kernel(
+            d, l, (kernel_name){job->program, job->element, pass->entry, job->prelude},
+            pass->groups,
+            BUFFERS(reads_scratch ? scratch : values, ranges.buffer, scratch, l->partials.buffer),
+            &header, sizeof header));
+    }
+    return SHEAF_OK;
+}
+
+sheaf_status launch_jobs(device *d, lane *l, const sheaf_fn *fn, const placed *p,
+                         group_ranges ranges)
+{
+    const store *packed_for = NULL;
+    void *values = NULL;
+    uint64_t at = 0;
+    for (job_walk w = walk_of(fn, l->jobs, l->reductions.partial_bytes); next_job(&w);) {
+        const combiner *c = w.store->combiner;
+        if (!packed_for || packed_for->field_offset != w.store->field_offset ||
+            packed_for->combiner->input != c->input ||
+            packed_for->combiner->tile_type != c->tile_type) {
+            const placed field = field_of(*p, w.store->field_offset, c->input);
+            TRY(as_plain_array(d, l, &field, STREAM_VALUES, c->tile_type, &values, &at));
+            packed_for = w.store;
+        }
+        TRY(launch_job(d, l, &w, values, at + w.done * width_of(c->tile_type), ranges));
+    }
+    return SHEAF_OK;
+}
+
+bool jobs_have_failed(const lane *l, const sheaf_fn *fn)
+{
+    bool found = false;
+    for (job_walk w = walk_of(fn, l->jobs, l->reductions.partial_bytes); next_job(&w);)
+        found |=
+            w.job.failure_at > 0 &&
+            load_bits(l->returned.bytes + w.partials_at + w.job.failure_at, sizeof(uint32_t)) != 0;
+    return found;
+}
+
+void absorb_jobs(const lane *l, size_t range, state *into)
+{
+    for (job_walk w = walk_of(into->fn, l->jobs, l->reductions.partial_bytes); next_job(&w);) {
+        const combiner *c = w.store->combiner;
+        c->steps->absorb(c, state_of(into, w.store), &w.batch,
+                         l->returned.bytes + w.partials_at + range * c->state_size);
+    }
+}

@@ -1,0 +1,74 @@
+/* Device memory, and the host memory that transfers go through. */
+#include "device/open_device.h"
+
+/* Small buffers start this large, so that a run of small adds makes each only once. */
+enum { SMALLEST_BUFFER = 65536 };
+
+void device_memory_release(device *d, device_memory *m)
+{
+    if (m->buffer)
+        d->driver->free(m->buffer);
+    *m = (device_memory){0};
+}
+
+sheaf_status device_memory_reserve(device *d, device_memory *m, size_t bytes)
+{
+    if (bytes <= m->capacity)
+        return SHEAF_OK;
+    if (bytes > d->traits.largest_allocation)
+        return FAIL(SHEAF_ERR_DEVICE,
+                    "the device is out of memory: it cannot give %zu bytes in one piece", bytes);
+    /* Commands that are under way may be using the old one. */
+    for (size_t i = 0; i < LANES_A_DEVICE && m->buffer; i++)
+        TRY(lane_wait_for_commands(d, &d->lanes[i]));
+    bytes = greater(bytes, SMALLEST_BUFFER);
+    device_memory_release(d, m);
+    TRY(d->driver->allocate(d->connection, bytes, &m->buffer));
+    m->capacity = bytes;
+    return SHEAF_OK;
+}
+
+void trim_working_memory(device *d, size_t most)
+{
+    device_memory *all[WORK_AREAS + 2 + LANES_A_DEVICE * (STREAMS + 1)] = {&d->passing_cells.now,
+                                                                           &d->passing_cells.next};
+    size_t count = 2;
+    size_t held = 0;
+    for (size_t i = 0; i < WORK_AREAS; i++)
+        all[count++] = &d->work[i];
+    for (lane *l = d->lanes; l < d->lanes + LANES_A_DEVICE; l++)
+        for (size_t which = 0; which <= STREAMS; which++)
+            all[count++] = which < STREAMS ? &l->sent[which] : &l->partials;
+    for (size_t i = 0; i < count; i++)
+        held += all[i]->capacity;
+    for (size_t i = 0; i < count && held > most; i++)
+        device_memory_release(d, all[i]);
+}
+
+void host_memory_release(device *d, host_memory *m)
+{
+    if (!d->tuning.copies)
+        release(m->block);
+    else if (m->bytes)
+        d->driver->unpin(d->connection, m->block, m->bytes);
+    *m = (host_memory){0};
+}
+
+/* Memory that a device will read in place has its pages to itself. */
+sheaf_status host_memory_reserve(device *d, host_memory *m, size_t bytes)
+{
+    if (bytes <= m->capacity)
+        return SHEAF_OK;
+    bytes = round_up(greater(bytes, SMALLEST_BUFFER), PAGE_BYTES);
+    host_memory_release(d, m);
+    if (d->tuning.copies) {
+        TRY(d->driver->pin(d->connection, bytes, &m->block, &m->bytes));
+    } else {
+        m->block = allocate(bytes + PAGE_BYTES);
+        if (!m->block)
+            return SHEAF_ERR_MEMORY;
+        m->bytes = (char *)m->block + (0 - (uintptr_t)m->block) % PAGE_BYTES;
+    }
+    m->capacity = bytes;
+    return SHEAF_OK;
+}

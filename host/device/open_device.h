@@ -1,0 +1,188 @@
+/* What the files of this folder share: an open device, and its memory, programs and commands. */
+#ifndef SHEAF_DEVICE_OPEN_DEVICE_H
+#define SHEAF_DEVICE_OPEN_DEVICE_H
+
+#include <pthread.h>
+
+#include "common/reductions.h"
+#include "device/cells.h"
+#include "device/tuning.h"
+
+/* It only grows, and all zeros is an empty one. */
+typedef struct host_memory {
+    void *block; /* the driver's handle if it is pinned, and otherwise what was allocated */
+    char *bytes;
+    size_t capacity;
+} host_memory;
+
+/* A buffer on host memory, for one batch. */
+typedef struct shared_pages {
+    void *buffer;
+    uintptr_t begin, end;
+} shared_pages;
+
+/* One launch of the reductions: all that a function wants of one field. */
+typedef struct reduce_pass {
+    size_t field_offset;
+    sheaf_type input, element;
+    bool in_tiles;
+    uint32_t wanted;
+    size_t partials_at, partial_bytes;
+} reduce_pass;
+
+typedef struct reduce_plan {
+    size_t pass_count;
+    reduce_pass passes[2 * SHEAF_MAX_PARTS];
+    size_t groups, partial_bytes, scratch_bytes;
+} reduce_plan;
+
+/* One batch on its way through the device. */
+typedef struct lane {
+    host_memory staged[STREAMS];
+    device_memory sent[STREAMS];
+    shared_pages shared[STREAMS];
+    device_memory partials;
+    host_memory returned;
+    buffer events;
+    size_t event_count;
+    const input *in;
+    uint64_t begin;
+    size_t count;
+    reduce_plan reductions;
+    device_batch jobs; /* of the values that were kept */
+} lane;
+
+/* Where the kernels find a batch. */
+typedef struct placed {
+    void *buffers[STREAMS];
+    batch_layout layout;
+} placed;
+
+typedef struct program program;
+
+/* The working memory that the lanes share, which they can because commands run in order. */
+enum { SCRATCH, PACKED_VALUES, PACKED_KEYS, KEPT_COUNTS, VALUES_BY_KEY, CELL_STATUS, WORK_AREAS };
+
+struct device {
+    const driver *driver;
+    void *connection;
+    traits traits;
+    tuning tuning;
+    atomic_size_t references;
+    bool has_begun; /* until then it has nothing to release */
+    device_memory work[WORK_AREAS];
+    device_cells passing_cells;
+    placed placed; /* the batch whose ranges are being combined */
+    lane lanes[LANES_A_DEVICE];
+    program *programs;
+    pthread_mutex_t in_use, reporting;
+    sheaf_member_report traffic; /* since begin */
+    sheaf_member_report report;
+};
+
+static inline size_t groups_to_fill(const device *d, size_t count)
+{
+    return groups_for(&d->tuning, &d->traits, count);
+}
+
+/* memory.c. Growing loses the contents. */
+sheaf_status device_memory_reserve(device *d, device_memory *m, size_t bytes);
+void device_memory_release(device *d, device_memory *m);
+sheaf_status host_memory_reserve(device *d, host_memory *m, size_t bytes);
+void host_memory_release(device *d, host_memory *m);
+/* Releases all the working memory on the device, if there is more than that. */
+void trim_working_memory(device *d, size_t most);
+
+enum { PAGE_BYTES = 4096, PARTIAL_ALIGNMENT = 64 };
+
+/* programs.c */
+typedef struct kernel_name {
+    const program_text *program;
+    sheaf_type element;
+    const char *entry;
+    const char *prelude; /* or null */
+} kernel_name;
+
+sheaf_status kernel_for(device *d, kernel_name name, kernel *found);
+void programs_release(device *d);
+
+/* commands.c */
+#define BUFFERS(...) \
+    (void *const[]){__VA_ARGS__}, sizeof((void *const[]){__VA_ARGS__}) / sizeof(void *)
+#define INPUT_BUFFERS(p)                                                                 \
+    (p)->buffers[0], (p)->buffers[1], (p)->buffers[2], (p)->buffers[3], (p)->buffers[4], \
+        (p)->buffers[5]
+_Static_assert(STREAMS == 6, "INPUT_BUFFERS lists every stream");
+
+sheaf_status enqueue_kernel(device *d, lane *l, kernel_name name, size_t groups,
+                            void *const *buffers, size_t buffer_count, const void *header,
+                            size_t header_size);
+sheaf_status enqueue_transfer(device *d, lane *l, command_kind kind, void *buffer, size_t offset,
+                              const void *bytes, size_t size);
+/* Into the lane's `returned`. */
+sheaf_status enqueue_read(device *d, lane *l, void *from, size_t offset, size_t size);
+sheaf_status read_now(device *d, lane *l, void *from, size_t offset, size_t size);
+/* The bytes arrive at `*offset` in `*buffer`. */
+sheaf_status enqueue_upload(device *d, lane *l, size_t which, const void *bytes, size_t size,
+                            void **buffer, int64_t *offset);
+/* The first keeps the lane's shared pages, for more commands. The last is for after a failure. */
+sheaf_status lane_wait_for_commands(device *d, lane *l);
+sheaf_status lane_wait(device *d, lane *l);
+void lane_clear(device *d, lane *l);
+
+/* placement.c */
+/* Every position keeps its place. */
+sheaf_status place_in_order(device *d, lane *l, const input *in, uint64_t begin, size_t count,
+                            placed *p);
+/* The host drops what it can first, so that only what is kept travels. */
+sheaf_status place_batch(device *d, lane *l, const input *in, uint64_t begin, size_t count,
+                         placed *p);
+size_t bytes_sent_a_value(const input *in);
+/* The same batch, with a field of its records as the values. Numbers stay as they are. */
+placed field_of(placed p, size_t offset, sheaf_type type);
+/* Whether a stream is an aligned array with nothing dropped, or is absent. */
+bool is_plain_stream(const placed *p, size_t which);
+
+/* packing.c */
+sheaf_status count_kept(device *d, lane *l, const placed *p, size_t *kept);
+/* Gives the values or the keys as a plain array of that type: where they lie, or else packed. A
+ * filtered batch must have been counted. */
+sheaf_status as_plain_array(device *d, lane *l, const placed *p, size_t which, sheaf_type type,
+                            void **buffer, uint64_t *at);
+
+/* A begin and a count for each work-group. All zeros is none. */
+typedef struct group_ranges {
+    void *buffer;
+    int64_t at;
+    size_t count;
+} group_ranges;
+
+/* reductions.c. With ranges each has a partial, and otherwise the groups' are merged into one. */
+void plan_reductions(const device *d, const sheaf_fn *fn, const placed *p, size_t ranges,
+                     reduce_plan *plan);
+sheaf_status launch_reductions(device *d, lane *l, const placed *p, group_ranges ranges);
+/* Of a lane that has been waited for, and that has a pass. */
+uint64_t kept_by_reductions(const lane *l, size_t range);
+void absorb_reductions(const device *d, const lane *l, size_t range, state *into);
+
+/* jobs.c. The jobs' partials follow those of the reductions. */
+typedef struct memory_needs {
+    size_t scratch, partials;
+} memory_needs;
+
+bool has_jobs(const sheaf_fn *fn);
+device_batch batch_for_jobs(const device *d, size_t count);
+memory_needs needs_of_jobs(const sheaf_fn *fn, device_batch batch);
+sheaf_status launch_jobs(device *d, lane *l, const sheaf_fn *fn, const placed *p,
+                         group_ranges ranges);
+bool jobs_have_failed(const lane *l, const sheaf_fn *fn);
+void absorb_jobs(const lane *l, size_t range, state *into);
+
+/* batches.c. Runs all the parts on a placed batch, and starts reading their partials. */
+sheaf_status launch_parts(device *d, lane *l, const sheaf_fn *fn, const placed *p,
+                          group_ranges ranges, bool is_careful);
+/* `positions` is the count if no reduction gives one. */
+sheaf_status absorb_parts(const device *d, const lane *l, size_t range, uint64_t positions,
+                          state *into);
+
+#endif

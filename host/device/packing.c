@@ -1,0 +1,43 @@
+/* Makes plain arrays on the device, for the kernels that cannot read a batch where it lies. */
+#include "device/open_device.h"
+
+static sheaf_status run(device *d, lane *l, const placed *p, const char *entry,
+                        const pack_header *header, void *packed)
+{
+    return enqueue_kernel(
+        d, l, (kernel_name){&pack_program, SHEAF_I32, entry}, groups_to_fill(d, p->layout.count),
+        BUFFERS(INPUT_BUFFERS(p), d->work[KEPT_COUNTS].buffer, packed), header, sizeof *header);
+}
+
+/* The later launches depend on the count, so this waits for it. */
+sheaf_status count_kept(device *d, lane *l, const placed *p, size_t *kept)
+{
+    const size_t groups = groups_to_fill(d, p->layout.count);
+    *kept = p->layout.is_filtered ? 0 : p->layout.count;
+    if (!p->layout.is_filtered)
+        return SHEAF_OK;
+    TRY(device_memory_reserve(d, &d->work[KEPT_COUNTS], groups * sizeof(uint32_t)));
+    TRY(run(d, l, p, "count_kept", &(pack_header){p->layout}, NULL));
+    TRY(read_now(d, l, d->work[KEPT_COUNTS].buffer, 0, groups * sizeof(uint32_t)));
+    for (size_t group = 0; group < groups; group++)
+        *kept += ((const uint32_t *)l->returned.bytes)[group];
+    return SHEAF_OK;
+}
+
+sheaf_status as_plain_array(device *d, lane *l, const placed *p, size_t which, sheaf_type type,
+                            void **buffer, uint64_t *at)
+{
+    const stream_layout *s = &p->layout.streams[which];
+    device_memory *packed = &d->work[which == STREAM_KEY ? PACKED_KEYS : PACKED_VALUES];
+    if (s->kind == type && is_plain_stream(p, which)) {
+        *buffer = p->buffers[which];
+        *at = (uint64_t)s->origin + p->layout.begin * (uint64_t)s->strides[0];
+        return SHEAF_OK;
+    }
+    const pack_header header = {p->layout, (uint32_t)which, (uint32_t)width_of(type),
+                                (uint64_t)(s->kind == SHEAF_U64 && type == SHEAF_I64) << 63};
+    TRY(device_memory_reserve(d, packed, p->layout.count * width_of(type)));
+    *buffer = packed->buffer;
+    *at = 0;
+    return run(d, l, p, "pack", &header, packed->buffer);
+}

@@ -1,0 +1,98 @@
+/* The input is cut along its first kept axes into *slabs*, whose cells follow one another. */
+#include "grid/device_axes.h"
+
+#include "dispatch/schedule.h"
+
+typedef struct slabs {
+    const device_axes *job;
+    device *device;
+    size_t most_cells;
+    size_t done; /* cells */
+} slabs;
+
+static sheaf_status extract_on_host(const resident_cells *r, extractor *x, char *rows)
+{
+    narrow_cells *cells = NULL;
+    sheaf_status status = narrow_create_scratch(r->fn, r->cells->count, &cells);
+    if (status == SHEAF_OK)
+        status = resident_load(r, cells);
+    if (status == SHEAF_OK)
+        status = extract_narrow(x, cells, 0, cells->count, rows, 1);
+    narrow_free(cells);
+    return status;
+}
+
+static sheaf_status write_through_host(const slabs *s, const resident_cells *r, size_t at,
+                                       size_t size)
+{
+    extractor x = {0};
+    char *rows = allocate(size);
+    sheaf_status status = rows ? extractor_begin(&x, s->job->ctx->isa, r->fn, r->fn->parts,
+                                                 r->fn->part_count, s->job->to->type)
+                               : SHEAF_ERR_MEMORY;
+    if (status == SHEAF_OK)
+        status = extract_on_host(r, &x, rows);
+    if (status == SHEAF_OK)
+        status = device_write(s->device, s->job->to, at, rows, size);
+    extractor_release(&x);
+    release(rows);
+    return status;
+}
+
+static sheaf_status give_results(const slabs *s, const resident_cells *r)
+{
+    const device_axes *job = s->job;
+    if (job->output)
+        return extract_on_host(r, job->output->extractors, row_of(job->output, s->done));
+    const size_t row_bytes = r->fn->part_count * width_of(job->to->type);
+    bool is_done = false;
+    TRY(resident_round(r, job->to, s->done * row_bytes, &is_done));
+    return is_done ? SHEAF_OK
+                   : write_through_host(s, r, s->done * row_bytes, r->cells->count * row_bytes);
+}
+
+static sheaf_status combine_slab(slabs *s, cell_layout *l)
+{
+    l->is_for_device_cells = true;
+    TRY(layout_of_axes(l, s->job->ctx, s->job->kept, false));
+    resident_cells r = {l->fn, s->device,
+                        device_passing_cells(s->device, wanted_in_cells(l->fn), l->cell_count)};
+    sheaf_status status = resident_feed(&r, &l->in, l);
+    if (status == SHEAF_OK)
+        status = give_results(s, &r);
+    resident_release_spills(&r);
+    s->done += l->cell_count;
+    return status;
+}
+
+/* The layout has `cells`, and one of them along each kept axis before this one. */
+static sheaf_status combine_slabs(slabs *s, cell_layout *l, size_t axis, size_t cells)
+{
+    if (cells <= s->most_cells)
+        return combine_slab(s, l);
+    while (!(s->job->kept >> axis & 1))
+        axis++;
+    const uint64_t extent = l->in.shape[axis];
+    const size_t thickness = greater(s->most_cells / (cells / extent), 1);
+    for (uint64_t begin = 0; begin < extent; begin += thickness) {
+        cell_layout slab = *l;
+        input_slice(&slab.in, axis, begin, lesser(thickness, extent - begin));
+        TRY(combine_slabs(s, &slab, axis + 1, cells / extent * slab.in.shape[axis]));
+    }
+    return SHEAF_OK;
+}
+
+static sheaf_status combine(void *shared, device *d)
+{
+    const device_axes *job = shared;
+    cell_layout whole = *job->layout;
+    slabs s = {job, d, device_most_passing_cells(d, wanted_in_cells(whole.fn))};
+    return combine_slabs(&s, &whole, 0, whole.cell_count);
+}
+
+sheaf_status combine_axes_on_device(const device_axes *a)
+{
+    return schedule(a->ctx,
+                    (work){a->layout->fn, &a->layout->in, .task = combine, .shared = (void *)a,
+                           .accepts = device_accepts_cells, .only = a->writer});
+}

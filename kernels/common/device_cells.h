@@ -1,0 +1,116 @@
+/* Narrow cells on a device: a column of 64-bit words for the count, one for the flags, and some for
+ * each reduction that is wanted. Word w of cell i is words[w * pitch + i]. */
+#ifndef SHEAF_COMMON_DEVICE_CELLS_H
+#define SHEAF_COMMON_DEVICE_CELLS_H
+
+#include "common/formula.h"
+#include "common/reductions.h"
+
+#define CELL_EXTREMES (ONLY_EXTREMES | ONLY(REDUCE_ARGMIN) | ONLY(REDUCE_ARGMAX))
+#define CELL_SUMS (ONLY(REDUCE_X) | ONLY(REDUCE_Y) | ONLY(REDUCE_XX) | ONLY(REDUCE_XY))
+
+enum { WORD_OF_COUNT, WORD_OF_FLAGS, FIRST_OWN_WORD };
+
+/* A sum has its limbs. An extreme has its merit, and perhaps then its index. */
+INLINE uint32_t words_in_cell(uint32_t reduction)
+{
+    if (reduction >= FIRST_SUM)
+        return (uint32_t)limbs_of(kind_of_sum(reduction));
+    return reduction <= REDUCE_MAX ? 1 : 2;
+}
+
+/* For REDUCTIONS, that is all the words of a cell. */
+INLINE uint32_t words_before(uint32_t wanted, uint32_t reduction)
+{
+    uint32_t words = FIRST_OWN_WORD;
+    UNROLL
+    EACH_WANTED (r, wanted & (ONLY(reduction) - 1), 0, REDUCTIONS)
+        words += words_in_cell(r);
+    return words;
+}
+
+/* Each sum has these flags. A NaN sets both infinities. */
+enum { FLAG_PLUS_INFINITY = 1, FLAG_MINUS_INFINITY = 2, FLAG_SPILLED = 4, FLAGS_A_SUM = 3 };
+
+INLINE uint32_t flag_shift(uint32_t sum) { return FLAGS_A_SUM * (sum - FIRST_SUM); }
+
+/* A *merit* is less for a better extreme, and least for a NaN. It is made from a double's bits or
+ * from an i64. */
+#define MERIT_OF_NAN (~NO_INDEX)
+#define WORST_MERIT NO_INDEX
+
+INLINE bool seeks_greatest(uint32_t reduction)
+{
+    return reduction == REDUCE_MAX || reduction == REDUCE_ARGMAX;
+}
+INLINE int64_t ordered_bits(int64_t real) { return real ^ (real >> 63 & NO_INDEX); }
+
+INLINE int64_t merit_of(uint32_t reduction, bool is_real, int64_t bits)
+{
+    const int64_t key = is_real ? ordered_bits(bits) : bits;
+    if (is_real && (bits & NO_INDEX) > 0x7FF0000000000000)
+        return MERIT_OF_NAN;
+    return seeks_greatest(reduction) ? ~key : key;
+}
+
+INLINE int64_t bits_of_merit(uint32_t reduction, bool is_real, int64_t merit)
+{
+    const int64_t key = seeks_greatest(reduction) ? ~merit : merit;
+    return !is_real ? key : merit == MERIT_OF_NAN ? 0x7FF8000000000000 : ordered_bits(key);
+}
+
+/* A term that a cell's limbs could not take. The host keeps the spills. */
+typedef struct spilled_term {
+    uint64_t cell;
+    uint64_t low, high; /* of the magnitude */
+    int32_t exponent;
+    uint16_t sum, is_negative;
+} spilled_term;
+
+/* One value spills no more terms than this, counting what merging its piece may spill. */
+enum { MOST_SPILLS_A_VALUE = 8, LEAST_PIECE = 16 };
+
+/* What a kernel has to tell. The spilled terms follow it, as far as they have room. */
+typedef struct cell_status {
+    uint32_t spilled;
+    uint32_t has_failed; /* a cell number is out of range, or a result cannot be rounded here */
+    uint64_t bad_number; /* the greatest */
+} cell_status;
+
+/* The cell that is visited i-th has the number origin + i0 * strides[0] + ..., where i0, i1 and so
+ * on are the coordinates of i in the shape. */
+typedef struct cell_order {
+    uint64_t rank; /* 0 if that number is i */
+    uint64_t shape[MOST_AXES];
+    int64_t strides[MOST_AXES];
+    uint64_t origin;
+} cell_order;
+
+/* The batch is `outer` blocks of `rows` by `columns`, and each column goes to one cell. If the
+ * cells are few, each has several *pieces*, which take its rows in turn and are then merged. */
+typedef struct cells_header {
+    batch_layout layout;
+    cell_order order;
+    uint64_t cell_count, first_visited;
+    uint32_t outer, rows, columns;
+    uint32_t pieces, pieces_before, pieces_after; /* in all, and before and after this kernel */
+    uint32_t wanted;
+    uint32_t begins_empty; /* the cells `before` are not to be read */
+    uint64_t spill_room;
+} cells_header;
+
+enum { RESULT_OF_COUNT, RESULT_OF_EXTREME, RESULT_OF_INDEX, RESULT_OF_FORMULA };
+
+/* One part's results, for every cell. */
+typedef struct round_header {
+    uint64_t cell_count;
+    uint64_t first_at, apart; /* in bytes */
+    uint64_t of_empty_cell;
+    int64_t least, greatest; /* that an integer output holds */
+    formula rounded_formula;
+    uint32_t wanted, result;
+    uint32_t reductions[3], reduction_count;
+    uint32_t input_kind, output_kind, width, has_real_output;
+} round_header;
+
+#endif

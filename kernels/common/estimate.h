@@ -1,0 +1,127 @@
+/* Rounds the formulas of narrow cells in lanes. Each is worked out to about 100 bits, with a bound
+ * on the error. If all that lies within the bound rounds to one double, that is the exact result's.
+ * Otherwise the lane is NaN, and the host works the cell out in wide integers.
+ *
+ * The bound is zero where no step rounded, so that exact ties are decided here too. They are
+ * common: the mean of 16 values has only a few bits more than a double. */
+#ifndef SHEAF_COMMON_ESTIMATE_H
+#define SHEAF_COMMON_ESTIMATE_H
+
+#include "common/formula.h"
+#include "common/limbs.h"
+
+/* The value lies within `error` of high + low, and low is at most a few units in high's last place.
+ */
+typedef struct estimate {
+    wide_real high, low, error;
+} estimate;
+
+/* More than all that one step rounds off, relative to its result. */
+#define STEP_ERROR 0x1p-98
+
+INLINE wide_bits is_nonzero(wide_real v) { return MASK(wide_bits, v != 0); }
+
+/* Steps on numbers outside this range might overflow, or lose their errors to underflow. */
+INLINE wide_bits is_tiny(wide_real v)
+{
+    return is_nonzero(v) & MASK(wide_bits, wide_abs(v) < 0x1p-400);
+}
+INLINE wide_bits is_extreme(wide_real v)
+{
+    return is_tiny(v) | MASK(wide_bits, wide_abs(v) > 0x1p400);
+}
+
+INLINE wide_real unless(wide_bits is_unsure, wide_real v)
+{
+    return AS(wide_real, AS(wide_bits, v) | is_unsure);
+}
+
+INLINE wide_real step_error(wide_bits is_inexact, wide_real result)
+{
+    return AS(wide_real, AS(wide_bits, wide_abs(result) * STEP_ERROR) & is_inexact);
+}
+
+INLINE estimate estimate_of_limbs(sum_kind kind, limbs l)
+{
+    l = renormalised(kind, l);
+    if (kind != SUM_OF_VALUES)
+        l = renormalised(kind, l);
+    return (estimate){unless(is_extreme(l.limb[0]), l.limb[0]), l.limb[1],
+                      wide_abs(l.limb[2]) + wide_abs(l.limb[3])};
+}
+
+INLINE estimate exactly(wide_real v) { return (estimate){v, wide_of(0), wide_of(0)}; }
+
+/* b must have no error. */
+INLINE estimate times(estimate a, estimate b)
+{
+    const wide_real high = a.high * b.high;
+    const wide_real low = product_error(a.high, b.high, high) + (a.high * b.low + a.low * b.high);
+    return (estimate){high, low,
+                      step_error(is_nonzero(a.low) | is_nonzero(b.low), high) +
+                          a.error * wide_abs(b.high)};
+}
+
+INLINE estimate minus(estimate a, estimate b)
+{
+    const wide_real from_highs = two_sum(&a.high, -b.high);
+    const wide_real from_lows = two_sum(&a.low, -b.low);
+    const wide_real from_both = two_sum(&a.low, from_highs);
+    const wide_real low = two_sum(&a.high, a.low);
+    return (estimate){unless(is_extreme(a.high), a.high), low,
+                      a.error + b.error + wide_abs(from_lows) + wide_abs(from_both)};
+}
+
+/* b must have no error. What the first quotient leaves over is exactly a double. A mean's dividend
+ * has no error either, and its divisor is a count. */
+INLINE estimate over(estimate a, estimate b, bool is_mean)
+{
+    const wide_real high = a.high / b.high;
+    const wide_real back = high * b.high;
+    wide_real rest = (a.high - back) - product_error(high, b.high, back);
+    wide_bits is_inexact = checked_sum(&rest, a.low);
+    wide_real inherited = ZERO_VECTOR;
+    if (!is_mean) {
+        rest -= high * b.low;
+        is_inexact |= is_nonzero(b.low) | is_nonzero(a.error);
+        inherited = unless(is_nonzero(a.error) & ~is_nonzero(a.high), a.error / wide_abs(b.high));
+    }
+    const wide_real low = rest / b.high;
+    is_inexact |= is_tiny(rest) | MASK(wide_bits, low * b.high != rest) |
+                  is_nonzero(product_error(low, b.high, rest));
+    return (estimate){high, low,
+                      is_mean ? step_error(is_inexact, high)
+                              : step_error(is_inexact, high) + inherited};
+}
+
+INLINE estimate root_of(estimate a)
+{
+    const wide_real high = wide_sqrt(a.high);
+    const wide_real square = high * high;
+    const wide_real rest = (a.high - square) - product_error(high, high, square) + a.low;
+    const wide_real inverse = 1 / wide_select(is_nonzero(high), high, wide_of(1));
+    return (estimate){high, 0.5 * rest * inverse, high * STEP_ERROR + a.error * inverse};
+}
+
+/* The divisor of a variance or a covariance. */
+INLINE estimate spread_divisor(formula f, wide_real n)
+{
+    const wide_real freedom = unless(MASK(wide_bits, n <= (double)f.ddof), n - (double)f.ddof);
+    return times(exactly(n), exactly(freedom));
+}
+
+/* Rounding the double again to a narrower type is right unless it lies just halfway between two of
+ * those, where its low bits are zeros, and is not itself exact. */
+INLINE wide_real rounded(estimate e, bool is_for_narrower)
+{
+    const wide_real slack = 2 * e.error + step_error(is_nonzero(e.error), e.high);
+    const wide_real result = e.high + (e.low + slack);
+    wide_bits is_unsure = MASK(wide_bits, result != e.high + (e.low - slack));
+    if (is_for_narrower) {
+        const wide_bits is_inexact = is_nonzero(e.error) | checked_sum(&e.high, e.low);
+        is_unsure |= is_inexact & MASK(wide_bits, AS(wide_bits, result) << 36 == 0);
+    }
+    return unless(is_unsure, result + 0.0); /* an exact zero is +0 */
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* Feeds narrow cells along axes or by scatter. It is built once, for f64, and takes every type.
+ *
+ * The cells `before` are only read, unless they are also those `after`. So the host can drop a
+ * change that fails. */
+#include "device/batch.h"
+
+#if ELEM_FLOAT && ELEM_BITS == 64 && HAS_WIDE_REAL
+#include "device/cell.h"
+
+#define CELLS                                                                           \
+    INPUT, __global const ulong *before, __global ulong *after, __global ulong *pieces, \
+        __global cell_status *status, const cells_header header
+
+#define WANTED (header.wanted & (CELL_EXTREMES | CELL_SUMS))
+#define PIECE_PITCH ((size_t)header.outer * header.pieces * header.columns)
+
+INLINE ulong number_of(const cell_order *order, ulong visited)
+{
+    ulong number = order->rank == 0 ? visited : order->origin;
+    UNROLL
+    for (int axis = MOST_AXES - 1; axis >= 0; axis--) {
+        if (axis >= (int)order->rank)
+            continue;
+        number += visited % order->shape[axis] * order->strides[axis];
+        visited /= order->shape[axis];
+    }
+    return number;
+}
+
+/* What one work-item makes: a piece of a cell, or the cell if it has only one. */
+typedef struct piece {
+    uint block, turn, column;
+    ulong cell_number;
+} piece;
+
+INLINE piece piece_of(const cells_header *h, uint item)
+{
+    piece p = {item / h->columns / h->pieces_after, item / h->columns % h->pieces_after,
+               item % h->columns};
+    p.cell_number = number_of(&h->order, h->first_visited + p.block * h->columns + p.column);
+    return p;
+}
+
+INLINE size_t piece_at(const cells_header *h, piece p, uint turn)
+{
+    return (p.block * h->pieces + turn) * h->columns + p.column;
+}
+
+#define CELL_TO_BEGIN(p)                            \
+    (header.pieces_after > 1 || header.begins_empty \
+         ? empty_cell()                             \
+         : load_cell(WANTED, before + (p).cell_number, header.cell_count))
+
+#define FINISH_CELL(p, c)                                                        \
+    store_cell(WANTED,                                                           \
+               header.pieces_after > 1 ? pieces + piece_at(&header, p, (p).turn) \
+                                       : after + (p).cell_number,                \
+               header.pieces_after > 1 ? PIECE_PITCH : header.cell_count, c)
+
+__kernel void add_to_cells(CELLS)
+{
+    const input_buffers in = INPUT_BUFFERS;
+    ACROSS_BATCH (item, PIECE_PITCH) {
+        const piece p = piece_of(&header, item);
+        const spill_log log = {status, header.spill_room, p.cell_number};
+        cell c = CELL_TO_BEGIN(p);
+        for (uint row = p.turn; row < header.rows; row += header.pieces) {
+            const element e = element_at(&header.layout, &in,
+                                         (p.block * header.rows + row) * header.columns + p.column);
+            if (e.is_kept)
+                add_element(&c, WANTED, &e, index_of(&header.layout, &in, &e), log);
+        }
+        FINISH_CELL(p, &c);
+    }
+}
+
+/* With no pieces before, this copies the cells. */
+__kernel void merge_pieces(CELLS)
+{
+    ACROSS_BATCH (item, (size_t)header.outer * header.pieces_after * header.columns) {
+        const piece p = piece_of(&header, item);
+        const spill_log log = {status, header.spill_room, p.cell_number};
+        cell c = CELL_TO_BEGIN(p);
+        for (uint turn = p.turn; turn < header.pieces_before; turn += header.pieces_after) {
+            const cell other = load_cell(WANTED, pieces + piece_at(&header, p, turn), PIECE_PITCH);
+            merge_cell(&c, WANTED, &other, log);
+        }
+        FINISH_CELL(p, &c);
+    }
+}
+
+__kernel void clear_status(__global cell_status *status, const cell_status cleared)
+{
+    if (get_global_id(0) == 0)
+        *status = cleared;
+}
+
+#if HAS_WIDE_ATOMICS
+#include "device/scatter.h"
+#endif
+#include "device/round_cells.h"
+#endif

@@ -1,0 +1,109 @@
+/* Scatters into the cells `after` with atomics. An atomic addition tells what it added to, so the
+ * item can work out what was rounded off, and pass that to the next limb. Part of cells.cl. */
+#ifndef SHEAF_DEVICE_SCATTER_H
+#define SHEAF_DEVICE_SCATTER_H
+
+#ifdef __OPENCL_C_VERSION__
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#endif
+
+/* Gives what the word held before. */
+INLINE double atomic_add_real(__global ulong *word, double value)
+{
+#ifdef __OPENCL_C_VERSION__
+    ulong guess = 0;
+    for (ulong held;
+         (held = atom_cmpxchg(word, guess, as_ulong(as_double(guess) + value))) != guess;)
+        guess = held;
+    return as_double(guess);
+#else
+    return atomicAdd((double *)word, value);
+#endif
+}
+
+/* Added to any finite limb, a term below this cannot overflow it. */
+#define LARGEST_SCATTERED 0x1p900
+
+/* Gives the flags that the cell must set. */
+INLINE ulong scatter_term(__global ulong *limb, size_t pitch, uint sum, const element *e,
+                          spill_log log)
+{
+    const sum_kind kind = kind_of_sum(sum);
+    const double x = real_of(sum == REDUCE_Y ? e->y : e->x);
+    const double factor = kind == SUM_OF_VALUES ? 1 : kind == SUM_OF_SQUARES ? x : real_of(e->y);
+    const double nearest = x * factor;
+    const bool is_too_small =
+        kind != SUM_OF_VALUES && fabs(nearest) < LEAST_PRODUCT && x != 0 && factor != 0;
+    if (!(fabs(nearest) < LARGEST_SCATTERED) || is_too_small)
+        return spill(log, sum, product_for(sum, e->x, e->y));
+
+    ulong flags = 0;
+    DO_NOT_UNROLL
+    for (uint first = 0; first < (kind == SUM_OF_VALUES ? 1 : 2); first++) {
+        double rest = first == 0 ? nearest : product_error(x, factor, nearest);
+        DO_NOT_UNROLL
+        for (uint j = first; j < words_in_cell(sum) && rest != 0; j++) {
+            double held = atomic_add_real(limb + j * pitch, rest);
+            rest = two_sum(&held, rest);
+        }
+        flags |= spill_real(log, sum, rest);
+    }
+    return flags;
+}
+
+/* A better extreme forgets the old one's index, and scatter_indices then finds its own. */
+INLINE void scatter_element(__global ulong *words, size_t pitch, uint wanted, const element *e,
+                            spill_log log)
+{
+    ulong flags = 0;
+    atom_add(words + WORD_OF_COUNT * pitch, (ulong)1);
+    UNROLL
+    EACH_WANTED (r, wanted, 0, FIRST_SUM) {
+        __global long *best = (__global long *)words + words_before(wanted, r) * pitch;
+        const long merit = merit_of_operand(r, e->x);
+        if (atom_min(best, merit) > merit && words_in_cell(r) > 1)
+            atom_xchg(best + pitch, NO_INDEX);
+    }
+    UNROLL
+    EACH_WANTED (r, wanted, FIRST_SUM, REDUCTIONS)
+        flags |= scatter_term(words + words_before(wanted, r) * pitch, pitch, r, e, log);
+    if (flags != 0)
+        atom_or(words + WORD_OF_FLAGS * pitch, flags);
+}
+
+__kernel void scatter(CELLS)
+{
+    const input_buffers in = INPUT_BUFFERS;
+    ACROSS_BATCH (i, header.layout.count) {
+        const element e = element_at(&header.layout, &in, i);
+        const ulong number = operand_at(&header.layout, &in, &e.where, STREAM_KEY).bits;
+        const spill_log log = {status, header.spill_room, number};
+        if (e.is_kept && number < header.cell_count) {
+            scatter_element(after + number, header.cell_count, WANTED, &e, log);
+        } else if (e.is_kept) {
+            atomic_max(&status->has_failed, 1U);
+            atom_max(&status->bad_number, number);
+        }
+    }
+}
+
+__kernel void scatter_indices(CELLS)
+{
+    const input_buffers in = INPUT_BUFFERS;
+    ACROSS_BATCH (i, header.layout.count) {
+        const element e = element_at(&header.layout, &in, i);
+        const ulong number = operand_at(&header.layout, &in, &e.where, STREAM_KEY).bits;
+        if (!e.is_kept || number >= header.cell_count)
+            continue;
+        UNROLL
+        EACH_WANTED (r, WANTED, REDUCE_ARGMIN, REDUCE_ARGMAX + 1) {
+            __global long *best =
+                (__global long *)after + words_before(WANTED, r) * header.cell_count + number;
+            if (*best == merit_of_operand(r, e.x))
+                atom_min(best + header.cell_count, index_of(&header.layout, &in, &e));
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,107 @@
+/* The quantile sketch of a batch; see common/ladder.h. The passes sort each block, climb the
+ * ladder, and collect the one partial: a record for each run that found no partner, then the
+ * unsorted rest. */
+#define USES_VECTORS
+#include "common/ladder.h"
+#include "device/batch.h"
+
+#if CPU_SHAPE
+#include "cpu/network.h"
+
+INLINE void merge_pair(__global const elem_key *a, __global const elem_key *b, size_t length,
+                       keep kept, __global elem_key *out)
+{
+    merge_runs((__global const elem_bits *)a, (__global const elem_bits *)b, length, kept,
+               (__global elem_bits *)out);
+}
+
+INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t block,
+                       __global elem_key *record, __global elem_bits *work)
+{
+    const size_t whole = lesser(whole_rung(collapses), BLOCK_RUNG);
+    const size_t length = (size_t)1 << whole;
+    __global elem_key *keys = record + RECORD_KEYS;
+    elem_key least = TOP_KEY;
+    elem_key greatest = ~TOP_KEY;
+    for (size_t start = 0; start < BLOCK_KEYS; start += length) {
+        sort_run(values + start, length, length, (__global elem_bits *)keys + start, work);
+        least = min(least, keys[start]);
+        greatest = max(greatest, keys[start + length - 1]);
+    }
+    record[RECORD_LEAST] = least;
+    record[RECORD_GREATEST] = greatest;
+
+    for (size_t rung = whole; rung < BLOCK_RUNG; rung++) {
+        const size_t pairs = BLOCK_KEYS >> (rung + 1);
+        for (size_t pair = 0; pair < pairs; pair++) {
+            __global elem_key *a = keys + (pair << (rung + 1));
+            merge_pair(a, a + ((size_t)1 << rung), run_length(collapses, rung),
+                       side_kept(collapses, rung, block * pairs + pair), a);
+        }
+    }
+}
+
+#else
+#include "device/group_sort.h"
+#endif
+
+#define COLLAPSES header.words[LADDER_COLLAPSES]
+#define SORTED header.words[LADDER_SORTED]
+#define RECORD(rung, run) ((__global elem_key *)scratch + record_at(COLLAPSES, SORTED, rung, run))
+
+#if !CPU_SHAPE
+#include "device/counted_run.h"
+#endif
+
+__kernel void sort_blocks(PASS)
+{
+#if CPU_SHAPE
+    __global elem_bits *work = (__global elem_bits *)scratch + ladder_size(COLLAPSES, SORTED) +
+                               get_group_id(0) * BLOCK_KEYS;
+    const range own = range_of_group(SORTED / BLOCK_KEYS, 1);
+    for (size_t block = own.begin; block < own.begin + own.count; block++)
+        sort_block(VALUES + block * BLOCK_KEYS, COLLAPSES, block, RECORD(BLOCK_RUNG, block), work);
+#else
+    GROUP_SHARED elem_key keys[LOCAL_KEYS];
+    const size_t block = get_group_id(0);
+    sort_block(VALUES + block * BLOCK_KEYS, COLLAPSES, block, RECORD(BLOCK_RUNG, block), keys);
+#endif
+}
+
+/* Each group takes 2^RUNGS_A_PASS runs up that many rungs. */
+__kernel void climb(PASS)
+{
+    for (size_t step = 0; step < RUNGS_A_PASS; step++) {
+        const size_t rung = header.words[LADDER_RUNG] + step;
+        const size_t pairs = (size_t)1 << (RUNGS_A_PASS - 1 - step);
+        const size_t end = lesser((get_group_id(0) + 1) * pairs, SORTED >> (rung + 1));
+        for (size_t pair = get_group_id(0) * pairs; pair < end; pair++) {
+            __global const elem_key *a = RECORD(rung, 2 * pair);
+            __global const elem_key *b = a + record_size(COLLAPSES, rung);
+            __global elem_key *out = RECORD(rung + 1, pair);
+            merge_pair(a + RECORD_KEYS, b + RECORD_KEYS, run_length(COLLAPSES, rung),
+                       side_kept(COLLAPSES, rung, pair), out + RECORD_KEYS);
+            if (get_local_id(0) == 0) {
+                out[RECORD_LEAST] = min(a[RECORD_LEAST], b[RECORD_LEAST]);
+                out[RECORD_GREATEST] = max(a[RECORD_GREATEST], b[RECORD_GREATEST]);
+            }
+        }
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+}
+
+__kernel void collect(PASS)
+{
+    __global elem_key *out = PARTIALS(elem_key);
+    for (size_t rung = BLOCK_RUNG; SORTED >> rung != 0; rung++) {
+        if ((SORTED >> rung) % 2 == 0)
+            continue;
+        __global const elem_key *record = RECORD(rung, (SORTED >> rung) - 1);
+        const size_t size = RECORD_KEYS + run_length(COLLAPSES, rung);
+        ACROSS_GRID (i, size)
+            out[i] = i <= RECORD_GREATEST || i >= RECORD_KEYS ? record[i] : 0;
+        out += size;
+    }
+    ACROSS_GRID (i, header.count - SORTED)
+        out[i] = VALUES[SORTED + i];
+}
