@@ -53,9 +53,15 @@ if(top_level)
   include(cmake/install.cmake)
 endif()
 
-# These call OpenCL themselves, as a user's program would.
+# These call OpenCL or CUDA themselves, as a user's program would.
 if(SHEAF_OPENCL AND (SHEAF_EXAMPLES OR SHEAF_BENCHMARKS OR (BUILD_TESTING AND top_level)))
   find_package(OpenCL REQUIRED)
+endif()
+if(SHEAF_CUDA AND (SHEAF_EXAMPLES OR SHEAF_BENCHMARKS) AND NOT CMAKE_C_FLAGS MATCHES "sanitize")
+  set(builds_cuda_programs ON)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "The CUDA compiler")
+  set(CMAKE_CUDA_ARCHITECTURES 80-real 90 CACHE STRING "The GPUs to build the example and the CUB peer for")
+  enable_language(CUDA)
 endif()
 if(SHEAF_EXAMPLES)
   add_subdirectory(docs/examples)

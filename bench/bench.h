@@ -60,6 +60,7 @@ void suite_keyed(void);
 void suite_sets(void);
 void suite_summaries(void);
 void suite_device(void);
+void suite_gpu(void);
 void suite_offload(void);
 void suite_sweep(void);
 

@@ -8,19 +8,20 @@ namespace
 {
 
 struct Array {
-    size_t count;
+    int count; /* CUB is quickest with 32-bit offsets */
     double *values, *out;
     void *work;
     size_t work_bytes;
 };
 
 /* Like Sheaf's, each timing includes bringing the answer to the host. */
-double answer(cudaError_t launched, const double *on_device)
+template <typename Number> double answer(cudaError_t launched, const Number *on_device)
 {
-    double value = NAN;
-    if (launched == cudaSuccess)
-        cudaMemcpy(&value, on_device, sizeof value, cudaMemcpyDeviceToHost);
-    return value;
+    Number value = 0;
+    const bool has_worked =
+        launched == cudaSuccess &&
+        cudaMemcpy(&value, on_device, sizeof value, cudaMemcpyDeviceToHost) == cudaSuccess;
+    return has_worked ? double(value) : NAN;
 }
 
 } // namespace
@@ -34,14 +35,14 @@ extern "C" void cub_close(void *array)
     delete a;
 }
 
-extern "C" void *cub_open(const double *values, size_t count)
+extern "C" void *cub_open(const void *values, size_t count)
 {
-    const size_t bytes = count * sizeof *values;
-    auto *a = new Array{count};
+    const size_t bytes = count * sizeof(double);
+    auto *a = new Array{int(count)};
     size_t for_reducing = 0;
-    if (cub::DeviceRadixSort::SortKeys(nullptr, a->work_bytes, a->values, a->out, count) ==
+    if (cub::DeviceRadixSort::SortKeys(nullptr, a->work_bytes, a->values, a->out, a->count) ==
             cudaSuccess &&
-        cub::DeviceReduce::Sum(nullptr, for_reducing, a->values, a->out, count) == cudaSuccess &&
+        cub::DeviceReduce::Sum(nullptr, for_reducing, a->values, a->out, a->count) == cudaSuccess &&
         cudaMalloc(&a->work, a->work_bytes = std::max(a->work_bytes, for_reducing)) ==
             cudaSuccess &&
         cudaMalloc(&a->values, bytes) == cudaSuccess && cudaMalloc(&a->out, bytes) == cudaSuccess &&
@@ -49,6 +50,24 @@ extern "C" void *cub_open(const double *values, size_t count)
         return a;
     cub_close(a);
     return nullptr;
+}
+
+extern "C" const void *cub_values(void *array) { return static_cast<Array *>(array)->values; }
+
+extern "C" double cub_max(void *array)
+{
+    auto *a = static_cast<Array *>(array);
+    return answer(cub::DeviceReduce::Max(a->work, a->work_bytes, a->values, a->out, a->count),
+                  a->out);
+}
+
+extern "C" double cub_integer_sum(void *array)
+{
+    auto *a = static_cast<Array *>(array);
+    auto *out = reinterpret_cast<int64_t *>(a->out);
+    return answer(cub::DeviceReduce::Sum(a->work, a->work_bytes,
+                                         reinterpret_cast<int64_t *>(a->values), out, a->count),
+                  out);
 }
 
 extern "C" double cub_min(void *array)

@@ -97,3 +97,12 @@ sheaf_view scattered_keys(size_t count, uint64_t distinct, uint64_t percent_hot)
     }
     return sheaf_array(SHEAF_I64, keys, count);
 }
+
+sheaf_view repeated(sheaf_view values, size_t count)
+{
+    const uint64_t *some = values.data;
+    uint64_t *all = shared_array(count * sizeof *all);
+    for (size_t i = 0; i < count; i++)
+        all[i] = some[i % values.shape[0]];
+    return sheaf_array(values.type, all, count);
+}

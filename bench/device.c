@@ -1,6 +1,5 @@
 #include "device.h"
 
-#include <stdio.h>
 #include <string.h>
 
 cl_command_queue the_queue(void)
@@ -42,17 +41,66 @@ resident upload(sheaf_view values)
 
 sheaf_view view_of(resident r) { return sheaf_cl_array(SHEAF_F64, r.buffer, 0, r.count); }
 
-timed *cub_case(const char *which, sheaf_view values)
+bool opencl_is_gpu(void)
+{
+    cl_device_id device = NULL;
+    cl_device_type type = 0;
+    clGetCommandQueueInfo(the_queue(), CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    return (type & CL_DEVICE_TYPE_GPU) != 0;
+}
+
+void *cub_array(sheaf_view values)
 {
 #ifdef HAS_CUB
     void *array = cub_open(values.data, values.shape[0]);
-    timed made = {.run = strcmp(which, "min") == 0   ? cub_min
-                         : strcmp(which, "sum") == 0 ? cub_sum
-                                                     : cub_sort,
-                  .data = array};
-    (void)snprintf(made.name, sizeof made.name, "CUB %s", which);
-    if (array && keep(array, cub_close))
-        return keep_copy(&made, sizeof made);
+    if (array)
+        return keep(array, cub_close);
 #endif
     return NULL;
+}
+
+timed *cub_case(const char *which, void *array)
+{
+#ifdef HAS_CUB
+    static const timed all[] = {{"CUB min", cub_min},
+                                {"CUB max", cub_max},
+                                {"CUB sum", cub_sum},
+                                {"CUB integer sum", cub_integer_sum},
+                                {"CUB sort", cub_sort}};
+    for (size_t i = 0; array && i < sizeof all / sizeof *all; i++) {
+        timed made = all[i];
+        made.data = array;
+        made.repeats = 1;
+        if (strcmp(made.name + strlen("CUB "), which) == 0)
+            return keep_copy(&made, sizeof made);
+    }
+#endif
+    return NULL;
+}
+
+#ifdef HAS_CUB
+static sheaf_ctx *stream_context(const char *options)
+{
+    sheaf_ctx *ctx = NULL;
+    must(sheaf_ctx_from_stream(NULL, options, &ctx));
+    return keep(ctx, free_ctx);
+}
+#endif
+
+size_t holders_of(sheaf_view values, void *cubs, holder *found)
+{
+    size_t count = 0;
+    size_t opencl_devices = 0;
+#ifdef HAS_CUB
+    if (cubs)
+        found[count++] = (holder){"CUDA", stream_context,
+                                  sheaf_cuda_array(values.type, cub_values(cubs), values.shape[0])};
+#endif
+    must(sheaf_device_count(&opencl_devices));
+    if (opencl_devices > 0)
+        found[count++] =
+            (holder){"OpenCL", queue_context,
+                     sheaf_cl_array(values.type, upload(values).buffer, 0, values.shape[0])};
+    return count;
 }

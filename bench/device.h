@@ -20,11 +20,14 @@ double boost_min(void *data);
 double boost_sum(void *data);
 double boost_sort(void *data);
 
-/* A copy of the values on the first CUDA device; null if there is none. */
-void *cub_open(const double *values, size_t count);
+/* A copy of f64 or i64 values on the first CUDA card; null if there is none. */
+void *cub_open(const void *values, size_t count);
 void cub_close(void *array);
+const void *cub_values(void *array);
 double cub_min(void *array);
+double cub_max(void *array);
 double cub_sum(void *array);
+double cub_integer_sum(void *array);
 double cub_sort(void *array);
 
 #ifdef __cplusplus
@@ -37,7 +40,23 @@ sheaf_ctx *queue_context(const char *options);
 resident upload(sheaf_view values);
 sheaf_view view_of(resident r);
 
-/* One of CUB's functions above, by name; null if the build or the machine lacks CUDA. */
-timed *cub_case(const char *which, sheaf_view values);
+bool opencl_is_gpu(void);
+
+/* Null if the build or the machine lacks CUDA. It lives until the suite ends. */
+void *cub_array(sheaf_view values);
+
+/* One of CUB's functions above, by name; null if the array is. */
+timed *cub_case(const char *which, void *array);
+
+/* A back end, with a copy of some values on its device. */
+typedef struct holder {
+    const char *name;
+    sheaf_ctx *(*context)(const char *options);
+    sheaf_view values;
+} holder;
+
+/* CUDA first, with CUB's own copy, if there is one. Gives their number. */
+enum { MOST_HOLDERS = 2 };
+size_t holders_of(sheaf_view values, void *cubs, holder *found);
 
 #endif

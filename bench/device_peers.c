@@ -1,22 +1,11 @@
-/* Resident data against Boost.Compute, the native CPU path and CUB; and the hybrid. */
+/* Resident data against Boost.Compute and the native CPU path; and the hybrid. */
 #include <stdio.h>
 
 #include "data.h"
 #include "device.h"
 
 static const char sketch[] = "quantiles(101,epsilon=0.01)";
-
-static void against_cub(sheaf_ctx *device, sheaf_view x, sheaf_view on_device)
-{
-    timed *sum = cub_case("sum", x);
-    if (sum)
-        COMPARE("Resident on the GPU, 2^25 normal f64 values", LARGE,
-                {"min", sheaf_case("min", device, on_device), cub_case("min", x), 0.9, 0},
-                {"fast sum", sheaf_case("sum(mode=fast)", device, on_device), sum, 0.9, 1e-9},
-                {"exact sum", sheaf_case("sum", device, on_device), sum, 0.7, 1e-9},
-                {"quantiles, epsilon 0.01", sheaf_case(sketch, device, on_device),
-                 cub_case("sort", x), 3, 0.03});
-}
+static const char six[] = "count,sum,min,max,mean,variance";
 
 static void hybrids(sheaf_ctx *cpu, sheaf_view x)
 {
@@ -52,10 +41,11 @@ void suite_device(void)
         {"min", min, named("cpu", sheaf_case("min", cpu, x)), 0.7, 0},
         {"fast sum", fast_sum, named("cpu", sheaf_case("sum(mode=fast)", cpu, x)), 0.7, 1e-9},
         {"exact sum", sheaf_case("sum", device, view_of(r)),
-         named("cpu", sheaf_case("sum", cpu, x)), 0.3, 0});
+         named("cpu", sheaf_case("sum", cpu, x)), 0.3, 0},
+        {"six statistics", sheaf_case(six, device, view_of(r)),
+         named("cpu", sheaf_case(six, cpu, x)), 0, 0});
     COMPARE("Resident on the OpenCL device, 2^22 normal f64 values", (double)part.count,
             {"quantiles, epsilon 0.01", sheaf_case(sketch, device, view_of(part)),
              new_case("Boost.Compute sort", boost_sort, &part, sizeof part), 4, 0.03});
-    against_cub(device, x, view_of(r));
     hybrids(cpu, x);
 }

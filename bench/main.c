@@ -21,6 +21,7 @@ static const struct suite {
     {"summaries", suite_summaries, true},
 #ifdef HAS_OPENCL
     {"device", suite_device, true},
+    {"gpu", suite_gpu, false},
     {"offload", suite_offload, false},
     {"sweep", suite_sweep, false},
 #endif

@@ -5,7 +5,7 @@
 #include "data.h"
 #include "device.h"
 
-enum { PLACES = 5, LARGEST = 1000000000, DISTINCT_VALUES = 1 << 24 };
+enum { PLACES = 5, LARGEST = 1000000000 };
 
 /* The host has the array, and perhaps the device's copy too. */
 static size_t largest_size(void)
@@ -21,15 +21,6 @@ static size_t largest_size(void)
     return size;
 }
 
-static sheaf_view repeating_values(size_t count)
-{
-    const double *some = normal_values(DISTINCT_VALUES).data;
-    double *all = shared_array(count * sizeof *all);
-    for (size_t i = 0; i < count; i++)
-        all[i] = some[i % DISTINCT_VALUES];
-    return sheaf_array(SHEAF_F64, all, count);
-}
-
 static void print_row(const char *work, const char *place, size_t size, const timed *one)
 {
     printf("%s,%s,%zu,%.6g\n", work, place, size, one->seconds);
@@ -43,7 +34,7 @@ void suite_offload(void)
     static const char *const works[][3] = {{"min", "min", "min"},
                                            {"exact sum", "sum", "sum"},
                                            {"quantiles", "quantiles(101,epsilon=0.01)", "sort"}};
-    const sheaf_view all = repeating_values(largest_size());
+    const sheaf_view all = repeated(normal_values(1 << 24), largest_size());
     const resident r = upload(all);
     sheaf_ctx *contexts[] = {context("cpu"), context("opencl"), context("cpu+opencl"),
                              queue_context(NULL)};
@@ -57,7 +48,7 @@ void suite_offload(void)
         for (size_t size = 1000; size <= r.count; size *= 10) {
             const void *before = suite_mark();
             const sheaf_view on_host = sheaf_array(SHEAF_F64, all.data, size);
-            timed *cases[PLACES] = {[PLACES - 1] = cub_case(works[w][2], on_host)};
+            timed *cases[PLACES] = {[PLACES - 1] = cub_case(works[w][2], cub_array(on_host))};
             const size_t count = cases[PLACES - 1] ? PLACES : PLACES - 1;
             for (size_t p = 0; p < PLACES - 1; p++)
                 cases[p] =

@@ -23,6 +23,7 @@ sheaf_view values, timestamps, temperature, salinity;
 sheaf_output out, keys, means; sheaf_rows rows;
 size_t n, count, shape[2]; int64_t now, lateness; int32_t *material; uint8_t *flags;
 double *heat, *row_area; float *depth; cl_command_queue queue; cl_mem buffer; MPI_Comm comm;
+void *stream; double *on_card;
 """
 
 

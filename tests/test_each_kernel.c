@@ -160,8 +160,6 @@ static void cells_are_fed_and_rounded(void **state)
     }
 }
 
-/* Oclgrind keeps the shadow of a freed buffer for the next, so the tests that grow one come first.
- */
 RUN_TESTS(TEST(cells_are_fed_and_rounded), TEST(a_long_batch_is_counted),
           TEST(several_groups_merge_their_partials), TEST(a_selection_narrows),
           TEST(keys_and_groups_are_combined), TEST(one_to_131_sums_to_8646),

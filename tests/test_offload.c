@@ -115,9 +115,10 @@ static void alone_a_failing_device_changes_and_leaks_nothing(void **state)
         sheaf_status status = sheaf_ctx_create(on_back_end("@:transfer=copy,batch=256"), &on);
         if (status == SHEAF_OK)
             status = sheaf_acc_add(on, acc, x);
+        const bool has_failed = driver.calls >= call;
         sheaf_ctx_free(on);
         SAME(driver.objects, 0);
-        if (driver.calls < call) {
+        if (!has_failed) {
             OK(status);
             assert_in_range(call, 60, 1000);
         } else {

@@ -45,7 +45,7 @@ static void any_parts_together_give_the_cpus_state(void **state)
         OK(sheaf_acc_add_with(callers_ctx(), ours, resident_strided(l, &l->values),
                               options_anywhere(l)));
         OK(sheaf_acc_add_with(cpu, expected, host_view(l, &l->values), all_options(l)));
-        assert_same_results(ours, expected);
+        assert_same_state(ours, expected);
     }
 }
 
@@ -126,10 +126,10 @@ static void keys_that_cannot_be_taken_are_named(void **state)
         SHEAF_ERR_ARGUMENT, "array of keys covers",
         sheaf_table_add(callers_ctx(), sums, beyond,
                         sheaf_strided(SHEAF_F64, &(double){1}, 1, beyond.shape, &(ptrdiff_t){0})));
-    FAILS(SHEAF_ERR_UNSUPPORTED, "keys lie on one, and it has kernels by key only",
+    FAILS(SHEAF_ERR_UNSUPPORTED, "the keys are on a device, and top",
           sheaf_table_add(callers_ctx(), empty_table(parsed("top(2)", SHEAF_F64), SHEAF_I64), keys,
                           F64S(1, 2)));
-    FAILS(SHEAF_ERR_UNSUPPORTED, "keys that are not integers",
+    FAILS(SHEAF_ERR_UNSUPPORTED, "only integer keys",
           sheaf_table_add(callers_ctx(), empty_table(parsed("sum", SHEAF_F64), SHEAF_F64),
                           resident(F64S(1, 2)), F64S(1, 2)));
 }

@@ -75,23 +75,23 @@ static sheaf_status build_batches(void *shared, device *d)
 static const char *obstacle_in(const schema *s)
 {
     if (is_timed(s))
-        return "it has no kernel for windows";
+        return "a device takes no windows";
     if (!is_integer(s->key))
-        return "it has no kernel for keys that are not integers";
+        return "a device takes only integer keys";
     if (s->fn->wants_second || s->fn->wants_indices || s->fn->has_fields)
-        return "it has no kernel for a second operand, indices or records by key";
+        return "by key, a device takes no second operand, indices or fields";
     return takes_ranges(s->fn, false)
                ? NULL
-               : "it has kernels by key only for counts, sums, moments and binary operations";
+               : "by key, a device takes only counts, sums, moments and binary operations";
 }
 
 sheaf_status build_on_device(sheaf_ctx *ctx, const schema *s, const input *in, ledger *built)
 {
-    const bool has_keys_there = in->streams[STREAM_KEY].buffer != NULL;
     if (obstacle_in(s))
-        return FAIL(SHEAF_ERR_UNSUPPORTED, "%s by %s needs a device%s, and %s", s->fn->description,
-                    is_timed(s) ? "window" : label_of(s->key).text,
-                    has_keys_there ? " because the keys lie on one" : " here", obstacle_in(s));
+        return FAIL(SHEAF_ERR_UNSUPPORTED, "%s%s by %s has no OpenCL kernel and no CUDA kernel: %s",
+                    in->streams[STREAM_KEY].buffer ? "the keys are on a device, and " : "",
+                    s->fn->description, is_timed(s) ? "window" : label_of(s->key).text,
+                    obstacle_in(s));
     device_build *b = allocate(sizeof *b);
     if (!b)
         return SHEAF_ERR_MEMORY;

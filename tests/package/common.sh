@@ -23,6 +23,10 @@ check_symbols() {
     case $1 in
     *.so)
         readelf --dynamic "$1" | grep "SONAME.*$(basename "$1").1]"
+        if readelf --dynamic "$1" | grep -i 'NEEDED.*\(opencl\|cuda\|nvrtc\)'; then
+            echo "drivers should be opened at run time"
+            exit 1
+        fi
         pattern='^sheaf_.*@@SHEAF_1$\|^SHEAF_1$'
         nm --dynamic --defined-only "$1" >symbols
         ;;
@@ -73,5 +77,5 @@ check_prefix() {
     for program in built/ocean_*; do
         [ ! -e "$program" ] || runs_ocean "$program"
     done
-    printf '1\n2\n' | "$1/bin/sheaf" combine sum --on cpu+opencl | grep '^sum.3$'
+    printf '1\n2\n' | "$1/bin/sheaf" combine sum --on cpu+opencl+cuda | grep '^sum.3$'
 }

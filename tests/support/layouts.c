@@ -104,7 +104,7 @@ layout *random_layout(sheaf_type type, size_t most_elements)
 
 static strided dense_array(const layout *l, sheaf_type type, const void *data)
 {
-    strided s = {type, (char *)data, .dense = (void *)data};
+    strided s = {type, (char *)data, l->count * sheaf_type_size(type), .dense = (void *)data};
     for (size_t axis = l->rank, step = sheaf_type_size(type); axis-- > 0; step *= l->shape[axis])
         s.strides[axis] = (ptrdiff_t)step;
     return s;
