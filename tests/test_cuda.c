@@ -1,6 +1,8 @@
 /* What only CUDA has: its pointers, its streams and its contexts. */
+#include "support/cells.h"
 #include "support/samples.h"
 #include "support/stream.h"
+#include "support/tables.h"
 
 static void a_call_waits_for_the_callers_stream(void **state)
 {
@@ -97,6 +99,31 @@ static void memory_is_read_by_its_own_card(void **state)
     CUDA(cuDevicePrimaryCtxRelease, 1);
 }
 
+static void two_cards_share_one_callers_work(void **state)
+{
+    static const double later[] = {1, 2};
+    const sheaf_view first = resident(F64S(4, 8));
+    const sheaf_fn *sum = parsed("sum", SHEAF_F64);
+    sheaf_grid *grid = empty_grid(sum, 1, &(size_t){2});
+    CUdeviceptr managed = 0;
+    size_t count = 0;
+    OK(sheaf_cuda_device_count(&count));
+    if (count < 2)
+        skip();
+    sheaf_ctx *on = context("cuda:1+cuda:0");
+    CUDA(cuMemAllocManaged, &managed, sizeof later, CU_MEM_ATTACH_GLOBAL);
+    void *pointer = kept_pointer(managed);
+    const sheaf_view both = sheaf_cuda_array(SHEAF_F64, pointer, 2);
+    CUDA(cuMemcpyHtoDAsync, managed, later, sizeof later, NULL);
+    OK(sheaf_grid_add(on, grid, both, 0, NULL));
+    OK(sheaf_grid_add(on, grid, first, 0, NULL));
+    assert_column(grid_results(grid, SHEAF_F64), F64S(5, 10));
+    OK(sheaf_combine_axes_to(on, sum, first, 0, NULL, both));
+    double written[2];
+    the_back_end()->read(pointer, written, sizeof written);
+    assert_memory_equal(written, ((double[]){4, 8}), sizeof written);
+}
+
 static void a_stream_of_another_context_is_refused(void **state)
 {
     CUcontext other = NULL;
@@ -116,6 +143,7 @@ static void a_stream_of_another_context_is_refused(void **state)
     FAILS(SHEAF_ERR_ARGUMENT, "scratch", sheaf_ctx_from_stream(NULL, "scratch=1000", &on));
 }
 
-RUN_TESTS(TEST(a_call_waits_for_the_callers_stream), TEST(managed_memory_is_read_at_any_alignment),
+RUN_TESTS(TEST(two_cards_share_one_callers_work), TEST(a_call_waits_for_the_callers_stream),
+          TEST(managed_memory_is_read_at_any_alignment),
           TEST(a_pointer_that_is_not_the_cards_is_refused), TEST(memory_is_read_by_its_own_card),
           TEST(a_stream_of_another_context_is_refused))

@@ -140,6 +140,21 @@ static void a_run_moves_only_status_words(void **state)
     assert_grid_is(grids[0], encoded_grid(grids[1]));
 }
 
+static void cells_stay_when_the_host_must_round_them(void **state)
+{
+    sheaf_ctx *on = kept_ctx(new_callers_ctx(""));
+    sheaf_grid *grid = empty_grid(parsed("mean", SHEAF_F64), 0, NULL);
+    const device_results results = device_room_for(SHEAF_F64, 1);
+    OK(sheaf_grid_add(on, grid, resident(F64S(0x1p-500)), 1, NULL));
+    OK(sheaf_grid_extract_to(on, grid, results.view));
+    assert_column(read_back(results), F64S(0x1p-500));
+    SAME(report_of(on, 0).bytes_to_device, 8);
+    OK(sheaf_grid_add(on, grid, resident(F64S(-0x1p-500, 3)), 1, NULL));
+    OK(sheaf_grid_extract_to(on, grid, results.view));
+    assert_column(read_back(results), F64S(1));
+    SAME(report_of(on, 0).bytes_to_device, 8);
+}
+
 static void the_host_and_two_devices_take_turns(void **state)
 {
     const sheaf_fn *fn = parsed("sum,sum(mode=fast),argmax", SHEAF_F64);
@@ -233,7 +248,8 @@ static void readers_may_race_to_bring_cells_home(void **state)
     }
 }
 
-RUN_TESTS(TEST(any_axes_of_any_layout_to_either_memory), TEST(slabs_are_cut_along_several_axes),
+RUN_TESTS(TEST(cells_stay_when_the_host_must_round_them),
+          TEST(any_axes_of_any_layout_to_either_memory), TEST(slabs_are_cut_along_several_axes),
           TEST(any_layout_is_scattered), TEST(more_spills_than_there_is_room_for_stay_exact),
           TEST(a_run_moves_only_status_words), TEST(the_host_and_two_devices_take_turns),
           TEST(integer_results_are_checked_against_their_type),

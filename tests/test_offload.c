@@ -311,6 +311,21 @@ static void quantiles_stay_within_their_scratch(void **state)
     }
 }
 
+static void one_calls_scratch_makes_way_for_the_next(void **state)
+{
+    const sheaf_view x = random_view(SHEAF_F64, ORDINARY, 1 << 19);
+    const sheaf_view on_device = resident(x);
+    const sheaf_add_options options = {sizeof options, .skip_nan = 1};
+    sheaf_output means = room_for(SHEAF_F64, 1 << 18);
+    driver = (fault_plan){0};
+    sheaf_ctx *on =
+        kept_ctx(new_callers_ctx("shape=gpu,transfer=copy,group=16,groups=64,scratch=2e6"));
+    assert_same_state(added_on(on, "sum,variance", x), acc_of("sum,variance", x));
+    OK(sheaf_acc_add_with(on, empty_acc(parsed("distinct", SHEAF_F64)), on_device, &options));
+    OK(sheaf_combine_axes(on, parsed("mean", SHEAF_F64), matrix(x, 2, 1 << 18), 1, NULL, &means));
+    assert_in_range(driver.most_device_bytes, 1, 2000000);
+}
+
 static long launches_for_quantiles(sheaf_ctx *on, sheaf_view x)
 {
     driver.launches = 0;
@@ -336,7 +351,8 @@ static void a_sample_that_misleads_is_caught(void **state)
     assert_true(launches_for_quantiles(on, sheaf_array(SHEAF_F64, x, LENGTH)) > counting);
 }
 
-RUN_TESTS(TEST(a_failing_device_leaves_a_grid_as_it_was),
+RUN_TESTS(TEST(one_calls_scratch_makes_way_for_the_next),
+          TEST(a_failing_device_leaves_a_grid_as_it_was),
           TEST(a_reset_frees_a_grid_from_a_dead_device),
           TEST(results_reach_the_device_after_any_failure),
           TEST(a_lack_of_host_memory_changes_no_cell), TEST(quantiles_stay_within_their_scratch),

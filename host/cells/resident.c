@@ -1,6 +1,5 @@
 #include "cells/resident.h"
 
-#include "cells/extract.h"
 #include "dispatch/schedule.h"
 
 bool goes_to_device_cells(const sheaf_ctx *ctx, const sheaf_fn *fn, const input *in)
@@ -12,7 +11,7 @@ bool goes_to_device_cells(const sheaf_ctx *ctx, const sheaf_fn *fn, const input 
 }
 
 /* In narrow cells a fast sum is exact. */
-static uint32_t reduction_in_cell(const combiner *c)
+uint32_t reduction_in_cell(const combiner *c)
 {
     return c->reduction == ONLY(REDUCE_FAST_SUM) ? REDUCE_X : (uint32_t)__builtin_ctz(c->reduction);
 }
@@ -162,57 +161,4 @@ sheaf_status resident_load(const resident_cells *r, narrow_cells *into)
             TRY(move_spills(spill_add_digits, &c->spills,
                             &r->spills[reduction_in_cell(c->store->combiner) - FIRST_SUM], count));
     return SHEAF_OK;
-}
-
-static round_header header_for(const resident_cells *r, const part *p, sheaf_type type)
-{
-    const combiner *c = p->combiner;
-    round_header h = {.cell_count = r->cells->count,
-                      .apart = r->fn->part_count * width_of(type),
-                      .least = is_float(type) ? 0 : (int64_t)least_integer(type),
-                      .greatest = is_float(type) || type == SHEAF_U64
-                                      ? INT64_MAX
-                                      : (int64_t)greatest_integer(type),
-                      .rounded_formula = c->cell.formula,
-                      .wanted = r->cells->wanted,
-                      .result = c->cell.kind == CELL_COUNT     ? RESULT_OF_COUNT
-                                : c->cell.kind != CELL_EXTREME ? RESULT_OF_FORMULA
-                                : c->wants_indices             ? RESULT_OF_INDEX
-                                                               : RESULT_OF_EXTREME,
-                      .reduction_count = (uint32_t)p->store_count,
-                      .input_kind = r->fn->input,
-                      .output_kind = type,
-                      .width = (uint32_t)width_of(type),
-                      .has_real_output = is_float(type)};
-    for (size_t i = 0; i < p->store_count; i++)
-        h.reductions[i] = reduction_in_cell(p->stores[i].combiner);
-    return h;
-}
-
-/* False if the output cannot hold it, which matters only if some cell is empty. */
-static sheaf_status find_empty_row(const sheaf_fn *fn, sheaf_type type, char *row, bool *is_found)
-{
-    extractor x = {0};
-    const sheaf_status status = extractor_begin(&x, fn->isa, fn, fn->parts, fn->part_count, type);
-    *is_found = status == SHEAF_OK && extract_state(&x, x.scratch, row) == SHEAF_OK;
-    extractor_release(&x);
-    return status;
-}
-
-sheaf_status resident_round(const resident_cells *r, const stream *to, size_t at, bool *is_done)
-{
-    const size_t width = width_of(to->type);
-    round_header headers[SHEAF_MAX_PARTS];
-    char empty_row[SHEAF_MAX_PARTS * sizeof(uint64_t)];
-    *is_done = false;
-    if (to->type != SHEAF_F16)
-        TRY(find_empty_row(r->fn, to->type, empty_row, is_done));
-    if (!*is_done)
-        return SHEAF_OK;
-    for (size_t i = 0; i < r->fn->part_count; i++) {
-        headers[i] = header_for(r, &r->fn->parts[i], to->type);
-        headers[i].first_at = (size_t)to->origin + at + i * width;
-        headers[i].of_empty_cell = load_bits(empty_row + i * width, width);
-    }
-    return device_round_cells(r->device, r->cells, headers, r->fn->part_count, to, is_done);
 }

@@ -3,8 +3,8 @@
 #ifndef SHEAF_CELLS_RESIDENT_H
 #define SHEAF_CELLS_RESIDENT_H
 
+#include "cells/extract.h"
 #include "cells/layout.h"
-#include "cells/narrow.h"
 #include "device/cells.h"
 
 enum { CELL_SUM_COUNT = REDUCE_XY + 1 - FIRST_SUM };
@@ -20,7 +20,8 @@ typedef struct resident_cells {
 /* Whether the work is for a device, and the context has one that can hold this function's cells. */
 bool goes_to_device_cells(const sheaf_ctx *ctx, const sheaf_fn *fn, const input *in);
 
-/* The reductions that the function's cells hold. */
+/* The reduction that holds a store; and all that the function's cells hold. */
+uint32_t reduction_in_cell(const combiner *c);
 uint32_t wanted_in_cells(const sheaf_fn *fn);
 
 void resident_release_spills(resident_cells *r);
@@ -31,7 +32,8 @@ sheaf_status resident_feed(resident_cells *r, const input *in, const cell_layout
 /* Copies them all into empty cells with counts of their own. */
 sheaf_status resident_load(const resident_cells *r, narrow_cells *into);
 
-/* Writes their results from `at` bytes into a view, unless some can be had only on the host. */
-sheaf_status resident_round(const resident_cells *r, const stream *to, size_t at, bool *is_done);
+/* Their results: in host memory; or in a view of the device's, rounded there if they all can be. */
+sheaf_status resident_extract(const resident_cells *r, extractor *x, char *rows);
+sheaf_status resident_write(const resident_cells *r, isa set, const stream *to, size_t first_row);
 
 #endif

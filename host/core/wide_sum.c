@@ -62,19 +62,30 @@ void wide_sum_add_total(const sum_form *f, wide_sum *w, int128 total, int32_t po
     note_adds(f, w, 1);
 }
 
-void wide_sum_add_one(const sum_form *f, wide_sum *w, const void *value)
+INLINE void add_value(sheaf_type type, wide_sum *w, const void *value)
 {
-    if (f->type == SHEAF_F64) {
+    if (type == SHEAF_F64) {
         add_term(w, F64_ORIGIN, term_of_float(load_bits(value, 8), 64));
-    } else if (f->type == SHEAF_F32) {
+    } else if (type == SHEAF_F32) {
         add_term(w, F64_ORIGIN, term_of_float(load_bits(value, 4), 32));
     } else {
         const int64_t bits =
-            f->type == SHEAF_I32 ? (int32_t)load_bits(value, 4) : (int64_t)load_bits(value, 8);
+            type == SHEAF_I32 ? (int32_t)load_bits(value, 4) : (int64_t)load_bits(value, 8);
         w->cells[CELL_DIGITS] += (uint32_t)bits;
-        w->cells[CELL_DIGITS + 1] += f->type == SHEAF_U64 ? (uint32_t)(bits >> 32) : bits >> 32;
+        w->cells[CELL_DIGITS + 1] += type == SHEAF_U64 ? (uint32_t)(bits >> 32) : bits >> 32;
         note_used(w, CELL_DIGITS, CELL_DIGITS + 2);
     }
+}
+
+INLINE void add_each(sheaf_type type, wide_sum *w, const char *values, size_t count, size_t width)
+{
+    for (size_t i = 0; i < count; i++)
+        add_value(type, w, values + i * width);
+}
+
+void wide_sum_add_one(const sum_form *f, wide_sum *w, const void *value)
+{
+    add_value(f->type, w, value);
     note_adds(f, w, 1);
 }
 
@@ -108,8 +119,11 @@ static void add_values(const sum_form *f, wide_sum *w, sheaf_type type, const ti
 void wide_sum_add_tile(const sum_form *f, wide_sum *w, const tile *t)
 {
     if (t->count < FEWEST_FOR_VECTORS && is_plain_sum(f)) {
-        for (size_t i = 0; i < t->count; i++)
-            wide_sum_add_one(f, w, (const char *)t->values + i * width_of(f->type));
+        if (f->type == SHEAF_F64)
+            add_each(SHEAF_F64, w, t->values, t->count, sizeof(double));
+        else
+            add_each(f->type, w, t->values, t->count, width_of(f->type));
+        note_adds(f, w, t->count);
         return;
     }
     if (is_plain_sum(f))

@@ -8,7 +8,7 @@ static bool packs_values(const sheaf_fn *fn, const input *in)
     return has_jobs(fn) && (fn->converts || (input_is_resident(in) && !input_is_plain(in)));
 }
 
-/* The reductions need little, and that does not grow with the batch. */
+/* An eighth is left for the reductions. */
 static bool fits(const device *d, const sheaf_fn *fn, const input *in, size_t count)
 {
     device_batch batch = batch_for_jobs(d, count);

@@ -10,6 +10,7 @@
 typedef struct device_memory {
     void *buffer;
     size_t capacity;
+    bool is_in_use; /* it has been reserved since device_begin */
 } device_memory;
 
 /* A change is made in `next`, so that one which fails can be dropped. */

@@ -97,6 +97,7 @@ void device_end(device *d)
 {
     for (size_t i = 0; i < LANES_A_DEVICE; i++)
         lane_clear(d, &d->lanes[i]);
+    end_use_of_working_memory(d);
     trim_working_memory(d, d->tuning.scratch_bytes);
     if (d->driver->leave)
         d->driver->leave(d->connection);

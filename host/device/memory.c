@@ -11,8 +11,42 @@ void device_memory_release(device *d, device_memory *m)
     *m = (device_memory){0};
 }
 
+enum { WORKING_MEMORIES = 2 + WORK_AREAS + LANES_A_DEVICE * (STREAMS + 1) };
+
+static void list_working_memory(device *d, device_memory **all)
+{
+    *all++ = &d->passing_cells.now;
+    *all++ = &d->passing_cells.next;
+    for (size_t i = 0; i < WORK_AREAS; i++)
+        *all++ = &d->work[i];
+    for (lane *l = d->lanes; l < d->lanes + LANES_A_DEVICE; l++)
+        for (size_t which = 0; which <= STREAMS; which++)
+            *all++ = which < STREAMS ? &l->sent[which] : &l->partials;
+}
+
+void trim_working_memory(device *d, size_t most)
+{
+    device_memory *all[WORKING_MEMORIES];
+    size_t held = 0;
+    list_working_memory(d, all);
+    for (size_t i = 0; i < WORKING_MEMORIES; i++)
+        held += all[i]->capacity;
+    for (size_t i = 0; i < WORKING_MEMORIES && held > most; i++)
+        if (!all[i]->is_in_use)
+            device_memory_release(d, all[i]);
+}
+
+void end_use_of_working_memory(device *d)
+{
+    device_memory *all[WORKING_MEMORIES];
+    list_working_memory(d, all);
+    for (size_t i = 0; i < WORKING_MEMORIES; i++)
+        all[i]->is_in_use = false;
+}
+
 sheaf_status device_memory_reserve(device *d, device_memory *m, size_t bytes)
 {
+    m->is_in_use |= bytes > 0;
     if (bytes <= m->capacity)
         return SHEAF_OK;
     if (bytes > d->traits.largest_allocation)
@@ -23,26 +57,11 @@ sheaf_status device_memory_reserve(device *d, device_memory *m, size_t bytes)
         TRY(lane_wait_for_commands(d, &d->lanes[i]));
     bytes = greater(bytes, SMALLEST_BUFFER);
     device_memory_release(d, m);
+    trim_working_memory(d, d->tuning.scratch_bytes - lesser(bytes, d->tuning.scratch_bytes));
     TRY(d->driver->allocate(d->connection, bytes, &m->buffer));
     m->capacity = bytes;
+    m->is_in_use = true;
     return SHEAF_OK;
-}
-
-void trim_working_memory(device *d, size_t most)
-{
-    device_memory *all[WORK_AREAS + 2 + LANES_A_DEVICE * (STREAMS + 1)] = {&d->passing_cells.now,
-                                                                           &d->passing_cells.next};
-    size_t count = 2;
-    size_t held = 0;
-    for (size_t i = 0; i < WORK_AREAS; i++)
-        all[count++] = &d->work[i];
-    for (lane *l = d->lanes; l < d->lanes + LANES_A_DEVICE; l++)
-        for (size_t which = 0; which <= STREAMS; which++)
-            all[count++] = which < STREAMS ? &l->sent[which] : &l->partials;
-    for (size_t i = 0; i < count; i++)
-        held += all[i]->capacity;
-    for (size_t i = 0; i < count && held > most; i++)
-        device_memory_release(d, all[i]);
 }
 
 void host_memory_release(device *d, host_memory *m)

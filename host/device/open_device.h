@@ -90,7 +90,8 @@ sheaf_status device_memory_reserve(device *d, device_memory *m, size_t bytes);
 void device_memory_release(device *d, device_memory *m);
 sheaf_status host_memory_reserve(device *d, host_memory *m, size_t bytes);
 void host_memory_release(device *d, host_memory *m);
-/* Releases all the working memory on the device, if there is more than that. */
+void end_use_of_working_memory(device *d);
+/* If the device has more working memory than that, releases what is not in use. */
 void trim_working_memory(device *d, size_t most);
 
 enum { PAGE_BYTES = 4096, PARTIAL_ALIGNMENT = 64 };

@@ -60,6 +60,13 @@ static size_t work_at(const reduce_plan *plan, const reduce_pass *pass, size_t r
                : round_up(plan->groups * pass->partial_bytes, PARTIAL_ALIGNMENT);
 }
 
+/* For each group. */
+static size_t work_bytes(const reduce_pass *pass)
+{
+    return pass->in_tiles && pass->wanted >> (REDUCE_X + 1) != 0 ? PRODUCT_WORK * sizeof(double)
+                                                                 : 0;
+}
+
 void plan_reductions(const device *d, const sheaf_fn *fn, const placed *p, size_t ranges,
                      reduce_plan *plan)
 {
@@ -72,15 +79,18 @@ void plan_reductions(const device *d, const sheaf_fn *fn, const placed *p, size_
     if (fn->store_count == 0 && p->layout.is_filtered)
         plan->passes[plan->pass_count++] = (reduce_pass){0, fn->input, SHEAF_I32};
     for (reduce_pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
-        const bool needs_work = pass->in_tiles && pass->wanted >> (REDUCE_X + 1) != 0;
-        pass->partials_at = plan->partial_bytes;
         pass->partial_bytes =
             pairs_before(pass->wanted, REDUCTIONS, is_float(pass->element)) * sizeof(word_pair);
+        if (ranges == 0)
+            plan->groups = lesser(plan->groups, d->tuning.scratch_bytes / 8 /
+                                                    (pass->partial_bytes + work_bytes(pass)));
+    }
+    for (reduce_pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
+        pass->partials_at = plan->partial_bytes;
         plan->partial_bytes +=
             round_up(greater(ranges, 1) * pass->partial_bytes, PARTIAL_ALIGNMENT);
         plan->scratch_bytes = greater(plan->scratch_bytes, work_at(plan, pass, ranges) +
-                                                               needs_work * plan->groups *
-                                                                   PRODUCT_WORK * sizeof(double));
+                                                               plan->groups * work_bytes(pass));
     }
 }
 

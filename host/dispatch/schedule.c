@@ -176,6 +176,17 @@ static sheaf_status choose_members(scheduler *s)
     return workers_of(s) > 0 ? SHEAF_OK : refusal;
 }
 
+/* Managed memory may be written through one card and read by another. A card whose wait fails says
+ * so when it is given work. */
+static void wait_on_every_device(const sheaf_ctx *ctx)
+{
+    for (size_t i = 0; i < ctx->device_count; i++) {
+        if (device_begin(ctx->devices[i]) == SHEAF_OK)
+            (void)device_wait_for_caller(ctx->devices[i]);
+        device_end(ctx->devices[i]);
+    }
+}
+
 sheaf_status schedule(sheaf_ctx *ctx, work w)
 {
     scheduler s = {.ctx = ctx, .work = w};
@@ -185,6 +196,8 @@ sheaf_status schedule(sheaf_ctx *ctx, work w)
     if (w.acc)
         TRY(acc_prepare_workspaces(w.acc, workers_of(&s)));
 
+    if (ctx->device_count > 1 && input_is_resident(w.in))
+        wait_on_every_device(ctx);
     pool_fill(&s.pool, w.in->count);
     sheaf_status status = run_rounds(&s);
     pool_destroy(&s.pool);

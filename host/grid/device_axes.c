@@ -10,45 +10,11 @@ typedef struct slabs {
     size_t done; /* cells */
 } slabs;
 
-static sheaf_status extract_on_host(const resident_cells *r, extractor *x, char *rows)
-{
-    narrow_cells *cells = NULL;
-    sheaf_status status = narrow_create_scratch(r->fn, r->cells->count, &cells);
-    if (status == SHEAF_OK)
-        status = resident_load(r, cells);
-    if (status == SHEAF_OK)
-        status = extract_narrow(x, cells, 0, cells->count, rows, 1);
-    narrow_free(cells);
-    return status;
-}
-
-static sheaf_status write_through_host(const slabs *s, const resident_cells *r, size_t at,
-                                       size_t size)
-{
-    extractor x = {0};
-    char *rows = allocate(size);
-    sheaf_status status = rows ? extractor_begin(&x, s->job->ctx->isa, r->fn, r->fn->parts,
-                                                 r->fn->part_count, s->job->to->type)
-                               : SHEAF_ERR_MEMORY;
-    if (status == SHEAF_OK)
-        status = extract_on_host(r, &x, rows);
-    if (status == SHEAF_OK)
-        status = device_write(s->device, s->job->to, at, rows, size);
-    extractor_release(&x);
-    release(rows);
-    return status;
-}
-
 static sheaf_status give_results(const slabs *s, const resident_cells *r)
 {
     const device_axes *job = s->job;
-    if (job->output)
-        return extract_on_host(r, job->output->extractors, row_of(job->output, s->done));
-    const size_t row_bytes = r->fn->part_count * width_of(job->to->type);
-    bool is_done = false;
-    TRY(resident_round(r, job->to, s->done * row_bytes, &is_done));
-    return is_done ? SHEAF_OK
-                   : write_through_host(s, r, s->done * row_bytes, r->cells->count * row_bytes);
+    return job->output ? resident_extract(r, job->output->extractors, row_of(job->output, s->done))
+                       : resident_write(r, job->ctx->isa, job->to, s->done);
 }
 
 static sheaf_status combine_slab(slabs *s, cell_layout *l)

@@ -79,7 +79,8 @@ sheaf_status sheaf_combine_axes_to(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_vie
     if (out.count == 0)
         return SHEAF_OK;
     TRY(refuse_overlap(&l.in, &out.view));
-    if (goes_to_device_cells(ctx, fn, &l.in) && device_holds_cells(out.device)) {
+    if (goes_to_device_cells(ctx, fn, &l.in) && device_holds_cells(out.device) &&
+        device_accepts(out.device, fn, &l.in) == SHEAF_OK) {
         const float_mode callers = float_mode_enter();
         const sheaf_status status =
             combine_axes_on_device(&(device_axes){ctx, &l, kept, NULL, &out.view, out.device});
@@ -93,17 +94,21 @@ sheaf_status sheaf_combine_axes_to(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_vie
     return send(&out, on_host, status);
 }
 
-static sheaf_status round_on_device(const sheaf_grid *grid, const device_output *out, bool *is_done)
+static bool lies_wholly_on(const sheaf_grid *grid, const device *d)
 {
-    const device_share *share = grid->on_device;
-    if (!share || share->resident.device != out->device || grid->narrow->most_count > 0)
-        return SHEAF_OK;
+    return grid->on_device && grid->on_device->resident.device == d &&
+           grid->narrow->most_count == 0;
+}
+
+static sheaf_status write_from_device(isa set, const resident_cells *cells,
+                                      const device_output *out)
+{
     const float_mode callers = float_mode_enter();
     sheaf_status status = device_begin(out->device);
     if (status == SHEAF_OK)
         status = device_wait_for_caller(out->device);
     if (status == SHEAF_OK)
-        status = resident_round(&share->resident, &out->view, 0, is_done);
+        status = resident_write(cells, set, &out->view, 0);
     device_end(out->device);
     float_mode_leave(callers);
     return status;
@@ -113,15 +118,16 @@ sheaf_status sheaf_grid_extract_to(sheaf_ctx *ctx, const sheaf_grid *grid, sheaf
 {
     REQUIRE(grid);
     device_output out;
-    bool is_done = false;
     TRY(ctx_resolve(&ctx));
     TRY(check_output(ctx, grid->fn, grid->count, &results, &out));
     if (out.count == 0)
         return SHEAF_OK;
     pthread_mutex_lock((pthread_mutex_t *)&grid->lock);
-    sheaf_status status = round_on_device(grid, &out, &is_done);
+    const bool is_there = lies_wholly_on(grid, out.device);
+    sheaf_status status =
+        is_there ? write_from_device(ctx->isa, &grid->on_device->resident, &out) : SHEAF_OK;
     pthread_mutex_unlock((pthread_mutex_t *)&grid->lock);
-    if (status != SHEAF_OK || is_done)
+    if (is_there)
         return status;
     sheaf_output on_host = room_on_host(&out);
     status = on_host.data ? sheaf_grid_extract(ctx, grid, &on_host) : SHEAF_ERR_MEMORY;

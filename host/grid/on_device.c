@@ -91,12 +91,13 @@ static sheaf_status feed(void *shared, device *d)
     return SHEAF_OK;
 }
 
-static bool has_device(const sheaf_ctx *ctx, const device *d)
+static bool can_feed(const sheaf_ctx *ctx, const device *d, const work *w)
 {
-    bool found = false;
+    bool is_member = false;
     for (size_t i = 0; i < ctx->device_count; i++)
-        found |= ctx->devices[i] == d;
-    return found;
+        is_member |= ctx->devices[i] == d;
+    return is_member && (ctx->device_count == 1 || (device_accepts(d, w->fn, w->in) == SHEAF_OK &&
+                                                    w->accepts(d) == SHEAF_OK));
 }
 
 /* A count that might overflow is checked at once, by bringing just this add home. */
@@ -107,11 +108,12 @@ sheaf_status grid_feed_on_device(sheaf_ctx *ctx, sheaf_grid *grid, const input *
     const uint64_t most_so_far =
         grid->narrow->most_count + (grid->on_device ? grid->on_device->most_count : 0);
     const bool may_overflow = most_added > INT64_MAX - most_so_far;
-    if (grid->on_device && (may_overflow || !has_device(ctx, grid->on_device->resident.device)))
+    work w = {grid->fn, in, .task = feed, .shared = &(feeding){grid, in, l},
+              .accepts = l ? device_accepts_cells : device_accepts_scatter};
+    if (grid->on_device && (may_overflow || !can_feed(ctx, grid->on_device->resident.device, &w)))
         TRY(grid_bring_home(grid));
-    TRY(schedule(ctx, (work){grid->fn, in, .task = feed, .shared = &(feeding){grid, in, l},
-                             .accepts = l ? device_accepts_cells : device_accepts_scatter,
-                             .only = grid->on_device ? grid->on_device->resident.device : NULL}));
+    w.only = grid->on_device ? grid->on_device->resident.device : NULL;
+    TRY(schedule(ctx, w));
     grid->on_device->most_count += most_added;
     if (!may_overflow)
         return SHEAF_OK;

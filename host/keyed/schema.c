@@ -14,7 +14,7 @@ static uint64_t word_of_narrow(sheaf_type type, const char *number)
                              : word_of_integer((int64_t)integer_value(type, number));
 }
 
-void words_of_numbers(sheaf_type type, const void *numbers, size_t count, uint64_t *words)
+INLINE void words_of_type(sheaf_type type, const void *numbers, size_t count, uint64_t *words)
 {
     const any_u32 *narrow = numbers;
     const any_i64 *wide = numbers;
@@ -30,6 +30,17 @@ void words_of_numbers(sheaf_type type, const void *numbers, size_t count, uint64
         default: words[i] = word_of_narrow(type, (const char *)numbers + i * width_of(type));
         }
     }
+}
+
+/* The commonest keys get loops of their own, which the compiler makes vectors of. */
+void words_of_numbers(sheaf_type type, const void *numbers, size_t count, uint64_t *words)
+{
+    if (type == SHEAF_I64)
+        words_of_type(SHEAF_I64, numbers, count, words);
+    else if (type == SHEAF_I32)
+        words_of_type(SHEAF_I32, numbers, count, words);
+    else
+        words_of_type(type, numbers, count, words);
 }
 
 void number_of_word(sheaf_type type, uint64_t word, void *number)

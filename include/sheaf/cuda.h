@@ -11,7 +11,9 @@
  *
  * A call runs after the work already in the stream, and has finished with its input and its output
  * when it returns. The stream must outlive the calls that use the context. A context made from a
- * spec with "cuda" does the same with the default stream. */
+ * spec with "cuda" does the same with the default stream.
+ *
+ * Before cudaDeviceReset, free the contexts on that card, and the grids that have cells there. */
 SHEAF_API sheaf_status sheaf_ctx_from_stream(void *stream, const char *options, sheaf_ctx **ctx);
 
 /* Like sheaf_array and sheaf_strided, for memory of the context's card or managed memory. They

@@ -109,6 +109,7 @@ typedef struct round_header {
     int64_t least, greatest; /* that an integer output holds */
     formula rounded_formula;
     uint32_t wanted, result;
+    uint64_t takes_empty_cells;
     uint32_t reductions[3], reduction_count;
     uint32_t input_kind, output_kind, width, has_real_output;
 } round_header;

@@ -56,15 +56,23 @@ INLINE void take(totals *t, group g, const operand *x, uint count, operand y, lo
         item_sum_add(&t->sums[r - FIRST_SUM], r, words_of(g, r), x, count, y);
 }
 
-/* 16 bytes is the widest load that neighbouring items coalesce. Each item has two under way. */
+/* 16 bytes is the widest load that neighbouring items coalesce. A step is two of them. */
 enum { LOAD_BYTES = 16, STEP_VALUES = 2 * LOAD_BYTES / sizeof(elem_bits) };
 
+/* The next step's loads are under way while this one is added. */
 INLINE void take_steps(totals *t, group g, __global const ulong2 *loads, uint steps)
 {
+    if (get_local_id(0) >= steps)
+        return;
+    ulong2 front = loads[get_local_id(0)];
+    ulong2 back = loads[steps + get_local_id(0)];
     ACROSS_GROUP (step, steps) {
-        const ulong2 front = loads[step];
-        const ulong2 back = loads[steps + step];
         const ulong words[] = {front.x, front.y, back.x, back.y};
+        const uint next = step + get_local_size(0);
+        if (next < steps) {
+            front = loads[next];
+            back = loads[steps + next];
+        }
         operand x[STEP_VALUES];
         UNROLL
         for (uint i = 0; i < STEP_VALUES; i++) {

@@ -109,7 +109,7 @@ INLINE bool put_result(const round_header *h, __global const ulong *words, ulong
     const operand count = {words[WORD_OF_COUNT * h->cell_count], KIND_I64};
     *bits = h->of_empty_cell;
     if (count.bits == 0)
-        return true;
+        return h->takes_empty_cells;
     if (h->result == RESULT_OF_FORMULA)
         return put_formula(h, words, real_of(count), bits);
     if (h->result == RESULT_OF_COUNT)

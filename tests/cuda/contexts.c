@@ -4,7 +4,7 @@
 
 #include "stand_in.h"
 
-enum { MOST_CARDS = 2, MOST_PUSHED = 8 };
+enum { MOST_PUSHED = 8 };
 
 struct CUctx_st {
     int card;

@@ -16,6 +16,8 @@
 #include "../support/faults.h"
 #include "translated.h"
 
+enum { MOST_CARDS = 2 };
+
 extern pthread_mutex_t stand_in_lock;
 static inline void unlock(pthread_mutex_t **lock) { pthread_mutex_unlock(*lock); }
 

@@ -25,9 +25,10 @@ struct CUevent_st {
 
 static CUstream resolved(CUstream stream)
 {
-    static struct CUstream_st default_stream;
-    return !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD ? &default_stream
-                                                                                   : stream;
+    static struct CUstream_st default_streams[MOST_CARDS];
+    return !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD
+               ? &default_streams[current_card()]
+               : stream;
 }
 
 void enqueue(CUstream stream, void (*step)(void *data), const void *data, size_t size)

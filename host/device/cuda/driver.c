@@ -158,12 +158,10 @@ static void close_connection(void *own)
     release(c);
 }
 
-/* The driver answers with zeros for a pointer that it does not know. */
-static sheaf_status check_view(void *own, const stream *s, bool is_written)
+/* The range of addresses that has this one. The driver answers with zeros if there is none. */
+static sheaf_status check_address(const connection *c, const char *role, CUdeviceptr address,
+                                  CUdeviceptr *start, size_t *size)
 {
-    const connection *c = own;
-    const CUdeviceptr first = (CUdeviceptr)s->buffer + (CUdeviceptr)s->covered.begin;
-    const uint64_t size = (uint64_t)(s->covered.end - s->covered.begin);
     CUpointer_attribute asked[] = {
         CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
@@ -171,24 +169,33 @@ static sheaf_status check_view(void *own, const stream *s, bool is_written)
     unsigned type = 0;
     unsigned is_managed = 0;
     int ordinal = 0;
-    CUdeviceptr start = 0;
-    size_t room = 0;
-    void *answers[] = {&type, &is_managed, &ordinal, &start, &room};
-    TRY_CU(cuPointerGetAttributes, sizeof asked / sizeof *asked, asked, answers, first);
+    void *answers[] = {&type, &is_managed, &ordinal, start, size};
+    TRY_CU(cuPointerGetAttributes, sizeof asked / sizeof *asked, asked, answers, address);
     if (!is_managed && type != CU_MEMORYTYPE_DEVICE)
         return FAIL(SHEAF_ERR_ARGUMENT,
-                    "the view of the %s begins at %#llx, which is neither CUDA device memory nor "
+                    "the view of the %s covers %#llx, which is neither CUDA device memory nor "
                     "managed memory",
-                    s->role, first);
+                    role, address);
     if (!is_managed && ordinal != c->ordinal)
         return FAIL(SHEAF_ERR_ARGUMENT,
-                    "the memory of the %s is on card %d, and the context is on card %d", s->role,
+                    "the memory of the %s is on card %d, and the context is on card %d", role,
                     ordinal, c->ordinal);
+    return SHEAF_OK;
+}
+
+/* A range may be reserved and only partly mapped, so the last byte is asked about too. */
+static sheaf_status check_view(void *own, const stream *s, bool is_written)
+{
+    const CUdeviceptr first = (CUdeviceptr)s->buffer + (CUdeviceptr)s->covered.begin;
+    const uint64_t size = (uint64_t)(s->covered.end - s->covered.begin);
+    CUdeviceptr start = 0;
+    size_t room = 0;
+    TRY(check_address(own, s->role, first, &start, &room));
     if (size > room - (first - start))
         return FAIL(SHEAF_ERR_ARGUMENT,
                     "the view of the %s covers bytes %llu to %llu of an allocation of %zu", s->role,
                     first - start, first - start + size, room);
-    return SHEAF_OK;
+    return check_address(own, s->role, first + size - 1, &start, &room);
 }
 
 static sheaf_status wait_for_caller(void *own)
