@@ -69,7 +69,7 @@ static sheaf_status add_to_stores(state *s, const tile *t, char *room, bool to_l
 }
 
 /* The parts that cannot take a long tile whole get it in slices that fit the first-level cache. */
-sheaf_status state_add(state *s, const tile *t, char *room)
+__attribute__((noinline)) static sheaf_status add_prepared(state *s, const tile *t, char *room)
 {
     enum { SLICE = 2048 };
     const bool is_long = t->count > LONGEST_TILE;
@@ -79,6 +79,19 @@ sheaf_status state_add(state *s, const tile *t, char *room)
         TRY(add_to_stores(s, &slice, room, false, true));
     }
     s->count += t->count - t->gaps;
+    return SHEAF_OK;
+}
+
+/* Short rows and small groups make many tiles, most of which every part can take as they are. */
+sheaf_status state_add(state *s, const tile *t, char *room)
+{
+    const sheaf_fn *fn = s->fn;
+    if (fn->converts || fn->wants_second || t->gaps > 0 || t->next.bytes > 0 ||
+        t->count > LONGEST_TILE)
+        return add_prepared(s, t, room);
+    EACH_STATEFUL (p, fn)
+        TRY(p->combiner->steps->add(p->combiner, state_of(s, p), t));
+    s->count += t->count;
     return SHEAF_OK;
 }
 

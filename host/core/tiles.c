@@ -118,6 +118,7 @@ INLINE tile read_streams(tile_reader *r, size_t count, bool may_count_up, const 
     const input *in = r->in;
     const stream *values = &in->streams[STREAM_VALUES];
     const bool counts_up = may_count_up && r->plain_rows[STREAM_INDEX] && count <= left_in_row(r);
+    UNROLL
     for (size_t which = 0; which < ALL_STREAMS; which++)
         streams[which] = in->streams[which].type != 0 && (which != STREAM_INDEX || !counts_up)
                              ? peek_stream(r, which, count)
@@ -147,12 +148,10 @@ INLINE tile read_streams(tile_reader *r, size_t count, bool may_count_up, const 
                   next};
 }
 
-tile read_tile(tile_reader *r, size_t count)
+static tile read_packed(tile_reader *r, size_t count)
 {
     const void *streams[ALL_STREAMS];
-    tile t = read_streams(r, count, !r->in->is_filtered, streams);
-    if (!r->in->is_filtered)
-        return t;
+    tile t = read_streams(r, count, false, streams);
     t.count = pack_kept(r->in, r->isa, streams, count, r->room);
     t.values = streams[STREAM_VALUES];
     t.second = streams[STREAM_SECOND];
@@ -160,6 +159,14 @@ tile read_tile(tile_reader *r, size_t count)
     t.keys = streams[STREAM_KEY];
     t.times = streams[STREAM_TIME];
     return t;
+}
+
+/* A tile that is returned at once is built in its place. Copying one just after writing it stalls.
+ */
+tile read_tile(tile_reader *r, size_t count)
+{
+    const void *streams[ALL_STREAMS];
+    return r->in->is_filtered ? read_packed(r, count) : read_streams(r, count, true, streams);
 }
 
 tile read_tile_with_gaps(tile_reader *r, size_t count, uint16_t *keep)

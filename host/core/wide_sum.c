@@ -104,7 +104,7 @@ void wide_sum_add_product(const sum_form *f, wide_sum *w, product p)
     note_adds(f, w, 1);
 }
 
-static void add_values(const sum_form *f, wide_sum *w, sheaf_type type, const tile *t)
+INLINE void add_values(const sum_form *f, wide_sum *w, sheaf_type type, const tile *t)
 {
     const cpu_kernels *kernels = kernels_for(t->isa, type);
     if (type != SHEAF_U64) {
