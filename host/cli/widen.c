@@ -40,9 +40,9 @@ bool widen(dtype d, const void *stored, size_t count, sheaf_type type, void *ele
         return copy_if_signless(stored, count, elements);
     if (d.kind == 'f') {
         widen_halves(stored, count, elements);
-    } else if (d.size == 4) {
+    } else if (d.size == 4) { // NOLINT(bugprone-branch-clone): the types differ
         WIDEN(uint32_t, int64_t);
-    } else if (d.kind == 'i' && d.size == 2) { // NOLINT(bugprone-branch-clone): the types differ
+    } else if (d.kind == 'i' && d.size == 2) {
         WIDEN(int16_t, int32_t);
     } else if (d.kind == 'i') {
         WIDEN(int8_t, int32_t);

@@ -69,24 +69,28 @@ typedef struct feeding {
     sheaf_grid *grid;
     const input *in;
     const cell_layout *layout;
+    uint64_t most_added; /* to one cell */
 } feeding;
 
 static sheaf_status feed(void *shared, device *d)
 {
     const feeding *f = shared;
     sheaf_grid *grid = f->grid;
-    if (grid->on_device)
-        return resident_feed(&grid->on_device->resident, f->in, f->layout);
-    device_share *share = allocate(sizeof *share);
+    device_share *share = grid->on_device ? grid->on_device : allocate(sizeof *share);
     if (!share)
         return SHEAF_ERR_MEMORY;
-    *share = (device_share){{grid->fn, d, &share->cells}, {wanted_in_cells(grid->fn), grid->count}};
+    if (!grid->on_device)
+        *share =
+            (device_share){{grid->fn, d, &share->cells}, {wanted_in_cells(grid->fn), grid->count}};
     const sheaf_status status = resident_feed(&share->resident, f->in, f->layout);
     if (status != SHEAF_OK) {
-        free_share(share);
+        if (!grid->on_device)
+            free_share(share);
         return status;
     }
-    device_retain(d);
+    if (!grid->on_device)
+        device_retain(d);
+    share->most_count += f->most_added;
     grid->on_device = share;
     return SHEAF_OK;
 }
@@ -108,13 +112,12 @@ sheaf_status grid_feed_on_device(sheaf_ctx *ctx, sheaf_grid *grid, const input *
     const uint64_t most_so_far =
         grid->narrow->most_count + (grid->on_device ? grid->on_device->most_count : 0);
     const bool may_overflow = most_added > INT64_MAX - most_so_far;
-    work w = {grid->fn, in, .task = feed, .shared = &(feeding){grid, in, l},
+    work w = {grid->fn, in, .task = feed, .shared = &(feeding){grid, in, l, most_added},
               .accepts = l ? device_accepts_cells : device_accepts_scatter};
     if (grid->on_device && (may_overflow || !can_feed(ctx, grid->on_device->resident.device, &w)))
         TRY(grid_bring_home(grid));
     w.only = grid->on_device ? grid->on_device->resident.device : NULL;
     TRY(schedule(ctx, w));
-    grid->on_device->most_count += most_added;
     if (!may_overflow)
         return SHEAF_OK;
     const sheaf_status status = grid_bring_home(grid);

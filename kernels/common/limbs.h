@@ -37,7 +37,8 @@ INLINE wide_bits limbs_add_pieces(limbs *l, size_t depth, wide_real *pieces, siz
 /* Whether a term is two doubles: a rounded product, and its error. */
 INLINE bool has_errors(sum_kind kind)
 {
-    return kind == SUM_OF_PRODUCTS || (kind == SUM_OF_SQUARES && !(ELEM_FLOAT && ELEM_BITS == 32));
+    const bool is_f32 = ELEM_FLOAT & (ELEM_BITS == 32);
+    return kind == SUM_OF_SQUARES ? !is_f32 : kind == SUM_OF_PRODUCTS;
 }
 
 /* The limbs that terms are added to. */

@@ -25,8 +25,10 @@ INLINE bool uses_counters(uint sum) { return !ELEM_FLOAT && sum == REDUCE_X; }
 
 INLINE bool uses_limbs(uint sum)
 {
-    return HAS_LIMBS && !uses_counters(sum) && sum != REDUCE_XXY &&
-           (ELEM_FLOAT || ELEM_BITS == 32 || sum == REDUCE_Y);
+    if (uses_counters(sum) || sum == REDUCE_XXY)
+        return false;
+    /* A double may not hold an i64. */
+    return sum == REDUCE_Y ? HAS_LIMBS : HAS_LIMBS & (ELEM_FLOAT | (ELEM_BITS == 32));
 }
 
 INLINE int origin_of(uint sum) { return F64_ORIGIN * degree_of_sum(sum); }

@@ -72,8 +72,9 @@ static void *in_space(space s, u64 address, size_t size)
 
 /* Each thread runs to the next barrier in turn: upwards in even groups, and downwards in odd ones.
  */
-static void run_group(const translated_kernel *k, const group *g, reg *registers, char *locals)
+static void run_group(const translated_kernel *k, const group *g, reg *registers)
 {
+    char *locals = (char *)(registers + g->size * k->register_count);
     memset(g->shared.bytes, JUNK, g->shared.size);
     for (int at = 0, next = 0; at != ENDED; at = next) {
         for (u32 turn = 0; turn < g->size; turn++) {
@@ -111,7 +112,7 @@ static void run_launch(void *data)
     (void)fegetenv(&callers);
     (void)fesetenv(FE_DFL_ENV);
     for (; g.id < g.count; g.id++)
-        run_group(k, &g, registers, (char *)(registers + l->size * k->register_count));
+        run_group(k, &g, registers);
     (void)fesetenv(&callers);
     free(g.shared.bytes);
     free(registers);

@@ -37,7 +37,7 @@ static inline bool next_call_fails(fault_plan *p)
 
 static inline void note_device_bytes(fault_plan *p, long change)
 {
-    const long held = p->device_bytes += change;
+    const long held = atomic_fetch_add(&p->device_bytes, change) + change;
     if (held > p->most_device_bytes)
         p->most_device_bytes = held;
 }

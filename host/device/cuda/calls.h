@@ -7,19 +7,17 @@
 #include "device/driver.h"
 #include "device/library.h"
 
-#define CUDA_CALLS(X)                                                                              \
-    X(cuCtxGetCurrent)                                                                             \
-    X(cuCtxGetDevice) X(cuCtxPopCurrent) X(cuCtxPushCurrent) X(cuDeviceGet)                        \
-        X(cuDeviceGetAttribute) X(cuDeviceGetCount) X(cuDeviceGetName)                             \
-            X(cuDevicePrimaryCtxRelease) X(cuDevicePrimaryCtxRetain) X(cuDeviceTotalMem)           \
-                X(cuDriverGetVersion) X(cuEventCreate) X(cuEventDestroy) X(cuEventElapsedTime)     \
-                    X(cuEventRecord) X(cuEventSynchronize) X(cuGetErrorString) X(cuInit)           \
-                        X(cuLaunchKernel) X(cuMemAlloc) X(cuMemAllocHost) X(cuMemFree)             \
-                            X(cuMemFreeHost) X(cuMemcpyDtoHAsync) X(cuMemcpyHtoDAsync)             \
-                                X(cuModuleGetFunction) X(cuModuleLoadData) X(cuModuleUnload)       \
-                                    X(cuPointerGetAttributes) X(cuStreamCreate) X(cuStreamDestroy) \
-                                        X(cuStreamGetCtx) X(cuStreamSynchronize)                   \
-                                            X(cuStreamWaitEvent)
+// clang-format off
+#define CUDA_CALLS(X) \
+    X(cuCtxGetCurrent) X(cuCtxGetDevice) X(cuCtxPopCurrent) X(cuCtxPushCurrent) X(cuDeviceGet) \
+    X(cuDeviceGetAttribute) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDevicePrimaryCtxRelease) \
+    X(cuDevicePrimaryCtxRetain) X(cuDeviceTotalMem) X(cuDriverGetVersion) X(cuEventCreate) \
+    X(cuEventDestroy) X(cuEventElapsedTime) X(cuEventRecord) X(cuEventSynchronize) \
+    X(cuGetErrorString) X(cuInit) X(cuLaunchKernel) X(cuMemAlloc) X(cuMemAllocHost) X(cuMemFree) \
+    X(cuMemFreeHost) X(cuMemcpyDtoHAsync) X(cuMemcpyHtoDAsync) X(cuModuleGetFunction) \
+    X(cuModuleLoadData) X(cuModuleUnload) X(cuPointerGetAttributes) X(cuStreamCreate) \
+    X(cuStreamDestroy) X(cuStreamGetCtx) X(cuStreamSynchronize) X(cuStreamWaitEvent)
+// clang-format on
 
 typedef struct cuda_calls {
     CUDA_CALLS(CALL_MEMBER)

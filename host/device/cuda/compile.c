@@ -5,10 +5,11 @@
 
 #include "device/cuda/calls.h"
 
-#define NVRTC_CALLS(X)                                                                 \
-    X(nvrtcCompileProgram)                                                             \
-    X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcGetErrorString) X(nvrtcGetPTX) \
-        X(nvrtcGetPTXSize) X(nvrtcGetProgramLog) X(nvrtcGetProgramLogSize)
+// clang-format off
+#define NVRTC_CALLS(X) \
+    X(nvrtcCompileProgram) X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcGetErrorString) \
+    X(nvrtcGetPTX) X(nvrtcGetPTXSize) X(nvrtcGetProgramLog) X(nvrtcGetProgramLogSize)
+// clang-format on
 
 static struct {
     NVRTC_CALLS(CALL_MEMBER)
@@ -51,7 +52,8 @@ static sheaf_status text_of(nvrtcProgram program, bool has_compiled, char **text
 sheaf_status cuda_compile(const program_recipe *recipe, char **ptx)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    const char *const options[] = {"-w", "--fmad=false", "--gpu-architecture=" PTX_ARCHITECTURE,
+    static const char architecture[] = "--gpu-architecture=" PTX_ARCHITECTURE;
+    const char *const options[] = {"-w", "--fmad=false", architecture,
                                    width_of(recipe->element) == 4 ? "-DELEM_BITS=32"
                                                                   : "-DELEM_BITS=64",
                                    is_float(recipe->element) ? "-DELEM_FLOAT=1" : "-DELEM_FLOAT=0"};

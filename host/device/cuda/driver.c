@@ -255,19 +255,17 @@ static void free_event(void *own, void *event)
     c->spare_timers = t;
 }
 
-static sheaf_status add_spare_timer(connection *c)
+static sheaf_status take_timer(connection *c, timer **taken)
 {
-    timer *t = allocate(sizeof *t);
+    timer *t = *taken = c->spare_timers ? c->spare_timers : allocate(sizeof *t);
     if (!t)
         return SHEAF_ERR_MEMORY;
-    CUresult result = cu.cuEventCreate(&t->start, CU_EVENT_DEFAULT);
-    if (result == CUDA_SUCCESS)
-        result = cu.cuEventCreate(&t->end, CU_EVENT_DEFAULT);
-    if (result == CUDA_SUCCESS)
-        free_event(c, t);
-    else
-        destroy_timer(t);
-    return cu_status(result, "cuEventCreate");
+    c->spare_timers = t->next;
+    if (!t->start)
+        TRY_CU(cuEventCreate, &t->start, CU_EVENT_DEFAULT);
+    if (!t->end)
+        TRY_CU(cuEventCreate, &t->end, CU_EVENT_DEFAULT);
+    return SHEAF_OK;
 }
 
 static sheaf_status enqueue(const connection *c, const command *what, CUstream stream,
@@ -296,17 +294,18 @@ static sheaf_status submit(void *own, const command *what, void **event)
 {
     connection *c = own;
     CUstream stream = what->kind == COMMAND_UPLOAD ? c->uploads : c->compute;
-    if (!c->spare_timers)
-        TRY(add_spare_timer(c));
-    const sheaf_status status = enqueue(c, what, stream, c->spare_timers);
-    if (status != SHEAF_OK) {
+    timer *t = NULL;
+    sheaf_status status = take_timer(c, &t);
+    if (status == SHEAF_OK)
+        status = enqueue(c, what, stream, t);
+    if (status == SHEAF_OK) {
+        *event = t;
+    } else if (t) {
         cu.cuStreamSynchronize(
             stream); /* the command may be under way, with no event to wait for */
-        return status;
+        free_event(c, t);
     }
-    *event = c->spare_timers;
-    c->spare_timers = c->spare_timers->next;
-    return SHEAF_OK;
+    return status;
 }
 
 static sheaf_status wait_for(void *event, double *seconds)

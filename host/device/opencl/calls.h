@@ -6,19 +6,18 @@
 #include "device/library.h"
 #include "sheaf/opencl.h"
 
-#define OPENCL_CALLS(X)                                                                            \
-    X(clBuildProgram)                                                                              \
-    X(clCreateBuffer) X(clCreateCommandQueue) X(clCreateContext) X(clCreateKernel)                 \
-        X(clCreateProgramWithSource) X(clEnqueueBarrierWithWaitList) X(clEnqueueMapBuffer)         \
-            X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) X(clEnqueueUnmapMemObject)            \
-                X(clEnqueueWriteBuffer) X(clFinish) X(clFlush) X(clGetCommandQueueInfo)            \
-                    X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventProfilingInfo)                \
-                        X(clGetKernelWorkGroupInfo) X(clGetMemObjectInfo) X(clGetPlatformIDs)      \
-                            X(clGetPlatformInfo) X(clGetProgramBuildInfo) X(clReleaseCommandQueue) \
-                                X(clReleaseContext) X(clReleaseEvent) X(clReleaseKernel)           \
-                                    X(clReleaseMemObject) X(clReleaseProgram)                      \
-                                        X(clRetainCommandQueue) X(clSetKernelArg)                  \
-                                            X(clWaitForEvents)
+// clang-format off
+#define OPENCL_CALLS(X) \
+    X(clBuildProgram) X(clCreateBuffer) X(clCreateCommandQueue) X(clCreateContext) \
+    X(clCreateKernel) X(clCreateProgramWithSource) X(clEnqueueBarrierWithWaitList) \
+    X(clEnqueueMapBuffer) X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) \
+    X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer) X(clFinish) X(clFlush) \
+    X(clGetCommandQueueInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventProfilingInfo) \
+    X(clGetKernelWorkGroupInfo) X(clGetMemObjectInfo) X(clGetPlatformIDs) X(clGetPlatformInfo) \
+    X(clGetProgramBuildInfo) X(clReleaseCommandQueue) X(clReleaseContext) X(clReleaseEvent) \
+    X(clReleaseKernel) X(clReleaseMemObject) X(clReleaseProgram) X(clRetainCommandQueue) \
+    X(clSetKernelArg) X(clWaitForEvents)
+// clang-format on
 
 typedef struct opencl_calls {
     OPENCL_CALLS(CALL_MEMBER)
