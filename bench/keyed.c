@@ -1,5 +1,5 @@
-/* Per-key sums against DuckDB, Polars and Arrow, whose sums are inexact and unordered; and groups.
- */
+/* Per-key sums against DuckDB, Polars and Arrow, whose sums are inexact and unordered; and
+ * groups. */
 #include <stdio.h>
 
 #include "data.h"

@@ -1,5 +1,5 @@
-/* From 1e2 values up to what memory holds: against peers, on more threads, and as the input grows.
- */
+/* From 1e2 values up to what memory holds: against peers, on more threads, and as the input
+ * grows. */
 #include <stdio.h>
 #include <unistd.h>
 

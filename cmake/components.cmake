@@ -11,17 +11,21 @@ if(SHEAF_OPENCL AND NOT has_opencl)
   message(FATAL_ERROR "SHEAF_OPENCL needs the header CL/cl.h: set OpenCL_INCLUDE_DIR")
 endif()
 
+set(SHEAF_PTX_ARCHITECTURE compute_75 CACHE STRING "The oldest cards that the CUDA kernels run on")
 if(NOT DEFINED SHEAF_CUDA OR SHEAF_CUDA)
   find_package(CUDAToolkit 12 QUIET)
 endif()
+# nvcc refuses a host compiler that is newer than it knows.
 if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
-  set(has_cuda ON)
+  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -x cu --ptx -arch=${SHEAF_PTX_ARCHITECTURE}
+                          -o ${PROJECT_BINARY_DIR}/nvcc_works.ptx /dev/null
+                  RESULT_VARIABLE nvcc_result ERROR_VARIABLE nvcc_errors)
+  string(COMPARE EQUAL "${nvcc_result}" 0 has_cuda)
 endif()
 option(SHEAF_CUDA "Build the CUDA back end" ${has_cuda})
 if(SHEAF_CUDA AND NOT has_cuda)
-  message(FATAL_ERROR "SHEAF_CUDA needs nvcc, of CUDA 12 or later: set CUDAToolkit_ROOT")
+  message(FATAL_ERROR "SHEAF_CUDA needs an nvcc that works, of CUDA 12 or later: set CUDAToolkit_ROOT\n${nvcc_errors}")
 endif()
-set(SHEAF_PTX_ARCHITECTURE compute_75 CACHE STRING "The oldest cards that the CUDA kernels run on")
 
 # A project that includes Sheaf gets Fortran only if it uses that language itself.
 if(NOT DEFINED SHEAF_FORTRAN AND top_level)

@@ -246,8 +246,8 @@ static void a_refused_extract_writes_nothing(void **state)
     assert_memory_equal(room, ((int32_t[4]){0}), sizeof room);
 }
 
-/* The check of the ABI passes a struct that has grown, so the old members' places are fixed here.
- */
+/* The check of the ABI passes a struct that has grown, so the old members' places are fixed
+ * here. */
 _Static_assert(offsetof(sheaf_add_options, mask) == 8 &&
                    offsetof(sheaf_add_options, second) == 16 &&
                    offsetof(sheaf_add_options, skip_nan) == 24 &&

@@ -90,8 +90,8 @@ static void check_one_call(sheaf_view x)
     SAME(sum, oracle_moment("sum", x, x, 0, SHEAF_F64));
 }
 
-/* A short sum stays in doubles if its values span few enough bits. These lie on both sides of that.
- */
+/* A short sum stays in doubles if its values span few enough bits. These lie on both sides of
+ * that. */
 static void one_call_sums_match_mpfr(void **state)
 {
     double x[1100];

@@ -102,8 +102,8 @@ static void fail_call(long call, bool keeps_failing)
     trying("call %ld fails%s", call, keeps_failing ? ", and all after it" : "");
 }
 
-/* Each round opens a context, so that the calls that open, build and allocate all get their turn.
- */
+/* Each round opens a context, so that the calls that open, build and allocate all get their
+ * turn. */
 static void alone_a_failing_device_changes_and_leaks_nothing(void **state)
 {
     const sheaf_view x = some_values(SHEAF_F64, 600);

@@ -85,8 +85,8 @@ static void the_callers_reference_counts_are_left_as_they_were(void **state)
                           &queue_references, NULL);
     assert_int_equal(queue_references, 1);
 
-    /* In PoCL a buffer holds on to the last command that used it, and through that to the context.
-     */
+    /* In PoCL a buffer holds on to the last command that used it, and through that to the
+     * context. */
     clReleaseMemObject(buffer);
     SETTLES_AT(context_references(context), before);
     clReleaseCommandQueue(queue);

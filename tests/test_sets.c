@@ -157,8 +157,8 @@ static void strided_sets_equal_dense_ones(void **state)
     }
 }
 
-/* Number i becomes text that orders as it does, with long shared starts, zero bytes and prefixes.
- */
+/* Number i becomes text that orders as it does, with long shared starts, zero bytes and
+ * prefixes. */
 static size_t spell(size_t i, bool padded, char *text)
 {
     size_t size = 0;

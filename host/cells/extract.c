@@ -118,8 +118,8 @@ static sheaf_status extract_cell(extractor *x, const narrow_cells *cells, size_t
     return SHEAF_OK;
 }
 
-/* Leaves NaN where it is not sure, and gives false if it does. An estimate knows nothing of spills.
- */
+/* Leaves NaN where it is not sure, and gives false if it does. An estimate knows nothing of
+ * spills. */
 static bool estimate_block(const extractor *x, const narrow_cells *cells, size_t first,
                            size_t count, const part *p, double *estimates)
 {

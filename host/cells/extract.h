@@ -1,6 +1,6 @@
 /* The results of cells, as rows of equal length: those of each part in turn, at its greatest
- * length. What a part does not give is *absent*: NaN in a float, -1 for an index, and otherwise 0.
- */
+ * length. What a part does not give is *absent*: NaN in a float, -1 for an index, and otherwise
+ * 0. */
 #ifndef SHEAF_CELLS_EXTRACT_H
 #define SHEAF_CELLS_EXTRACT_H
 

@@ -77,8 +77,8 @@ static const cell_kernels *kernels_of(const feeder *f, const column *c)
     return kernels_for(f->isa, kernel_type(c))->cells;
 }
 
-/* An integer that a double cannot hold becomes NaN, which is a miss, and is spilled from the tile.
- */
+/* An integer that a double cannot hold becomes NaN, which is a miss, and is spilled from the
+ * tile. */
 static cell_row row_for(feeder *f, const column *c, const tile *t, size_t row)
 {
     cell_row r = {t->values,      NULL,    t->indices,

@@ -36,8 +36,8 @@ static sheaf_status add_share(void *shared, size_t number)
     return SHEAF_OK;
 }
 
-/* If the limbs took the term, they can hold their old sum again. If they cannot, the spill took it.
- */
+/* If the limbs took the term, they can hold their old sum again. If they cannot, the spill took
+ * it. */
 static void take_back(column *c, size_t cell, const tile *t, size_t i, wide_room *room)
 {
     const product term = product_at(monomial_of(form_of(c), t), i);

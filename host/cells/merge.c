@@ -106,8 +106,8 @@ sheaf_status narrow_copy(narrow_cells *into, const narrow_cells *from, stretch s
     return take_spills(spill_add_digits, into, from, s);
 }
 
-/* The merged columns are made in `more`, and room for its spills in `cells`. Then nothing can fail.
- */
+/* The merged columns are made in `more`, and room for its spills in `cells`. Then nothing can
+ * fail. */
 sheaf_status narrow_commit(narrow_cells *cells, narrow_cells *more, const size_t *starts,
                            size_t length, isa set)
 {

@@ -34,8 +34,8 @@ typedef struct packer {
 
 void packer_release(packer *p);
 
-/* Merges a state into each of that page's first `count` cells. Threads may stage different pages.
- */
+/* Merges a state into each of that page's first `count` cells. Threads may stage different
+ * pages. */
 sheaf_status packed_stage(packed_cells *cells, size_t number, state *const *states, size_t count,
                           packer *p);
 

@@ -13,8 +13,8 @@ typedef enum exit_code { EXIT_BAD_INPUT = 1, EXIT_USAGE = 2, EXIT_DEVICE = 3 } e
 __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
 __attribute__((format(printf, 2, 3))) _Noreturn void die(exit_code code, const char *format, ...);
 
-/* Each dies unless the status is SHEAF_OK: of a call on what the user typed, or on a file's data.
- */
+/* Each dies unless the status is SHEAF_OK: of a call on what the user typed, or on a file's
+ * data. */
 void must_parse(sheaf_status status);
 void must_work(sheaf_status status, const char *file);
 

@@ -9,8 +9,8 @@ void print_json_string(const char *text);
 /* JSON has no infinity or NaN, so there they are strings. */
 void print_values(sheaf_type type, const void *values, size_t count, bool json);
 
-/* In JSON, as a further member of an open object. A device that failed is noted even if unwanted.
- */
+/* In JSON, as a further member of an open object. A device that failed is noted even if
+ * unwanted. */
 void print_report(sheaf_ctx *ctx, bool wanted, bool json);
 
 /* Nothing is printed unless every part has a result. The context may be null, and so may

@@ -149,8 +149,8 @@ static bool is_number_and_one_word(const char *text)
            (strcspn(rest, ",;\t") < gap || !strchr(rest + gap, ' '));
 }
 
-/* Words make a title. A number with a slip or a unit in it does not, so that it is never dropped.
- */
+/* Words make a title. A number with a slip or a unit in it does not, so that it is never
+ * dropped. */
 static bool is_title(const char *text)
 {
     size_t letters = 0;

@@ -16,8 +16,8 @@ struct sheaf_acc {
     buffer tiles; /* for adds that go straight into the state */
     workspace *workspaces;
     size_t workspace_count;
-    /* Memory for extracting, which one reader at a time may borrow. The others allocate their own.
-     */
+    /* Memory for extracting, which one reader at a time may borrow. The others allocate their
+     * own. */
     atomic_flag is_lent;
     buffer spare_results, spare_work;
 };

@@ -74,8 +74,8 @@ void find_gaps(const input *in, const void *const *streams, tile *t, uint16_t *k
     t->keep = t->gaps > 0 ? keep : NULL;
 }
 
-/* Each element is copied whether it is kept or not, which spares a branch that cannot be foreseen.
- */
+/* Each element is copied whether it is kept or not, which spares a branch that cannot be
+ * foreseen. */
 INLINE size_t pack_each(const char *from, size_t width, size_t count, const uint16_t *keep,
                         char *to)
 {

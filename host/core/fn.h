@@ -78,8 +78,8 @@ struct combiner {
     bool varies_in_format; /* some of its states need format 2, and others do not */
     cell_form cell;
     /* A shortcut for one value, even misaligned, which needs no reserve and no floating-point mode;
-     * or null.
-     */
+     * or
+     * null. */
     void (*add_one)(const combiner *self, void *state, const void *value);
     /* If its state follows from the exact sum alone, a way to add one (common/fixed.h); or null. */
     void (*add_total)(const combiner *self, void *state, int128 total, int32_t unit);

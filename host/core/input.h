@@ -60,8 +60,8 @@ sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values
 /* Whether the values lie closer together along one axis than along the other. */
 bool input_is_faster(const input *in, size_t axis, size_t other);
 
-/* Lists the chosen axes, but for those of one element: the slowest in memory first if `by_stride`.
- */
+/* Lists the chosen axes, but for those of one element: the slowest in memory first if
+ * `by_stride`. */
 size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t *axes);
 
 /* `axes` lists all that have several elements, outermost first. The `turnable` ones are made to run

@@ -1,6 +1,6 @@
 /* Gives each of a function's combiners a tile in the form that it takes: its field of the records,
- * widened, and with its identity in the gaps. Combiners in a row that take the same form share it.
- */
+ * widened, and with its identity in the gaps. Combiners in a row that take the same form share
+ * it. */
 #ifndef SHEAF_CORE_PREPARE_H
 #define SHEAF_CORE_PREPARE_H
 

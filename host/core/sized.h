@@ -1,5 +1,5 @@
-/* Public structs begin with their own size and grow at the end, so that old programs keep working.
- */
+/* Public structs begin with their own size and grow at the end, so that old programs keep
+ * working. */
 #ifndef SHEAF_CORE_SIZED_H
 #define SHEAF_CORE_SIZED_H
 

@@ -6,8 +6,8 @@
 
 enum { LONGEST_TILE = 16384 };
 
-/* The bytes of the next tile that no pass over this one has asked for yet; see common/lookahead.h.
- */
+/* The bytes of the next tile that no pass over this one has asked for yet; see
+ * common/lookahead.h. */
 typedef struct upcoming {
     uint64_t address, bytes;
 } upcoming;

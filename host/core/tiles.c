@@ -161,8 +161,8 @@ static tile read_packed(tile_reader *r, size_t count)
     return t;
 }
 
-/* A tile that is returned at once is built in its place. Copying one just after writing it stalls.
- */
+/* A tile that is returned at once is built in its place. Copying one just after writing it
+ * stalls. */
 tile read_tile(tile_reader *r, size_t count)
 {
     const void *streams[ALL_STREAMS];

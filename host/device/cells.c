@@ -1,5 +1,8 @@
 #include "device/open_device.h"
 
+_Static_assert(sizeof(cells_header) + MOST_BUFFERS * sizeof(void *) <= 1024,
+               "OpenCL promises no more for a kernel's arguments");
+
 /* The working memory is in quarters: passing cells, pieces, spilled terms, and what is sent. */
 static size_t quarter_of(const device *d) { return d->tuning.scratch_bytes / 4; }
 static size_t cell_bytes(uint32_t wanted)

@@ -44,8 +44,8 @@ typedef struct cell_feed {
     void *shared;
 } cell_feed;
 
-/* Nothing changes until the cells are then kept. A bad cell number stops it, and shows in `status`.
- */
+/* Nothing changes until the cells are then kept. A bad cell number stops it, and shows in
+ * `status`. */
 sheaf_status device_feed_cells(device *d, device_cells *cells, const cell_feed *feed,
                                cell_status *status);
 void device_keep_cells(device_cells *cells);
@@ -54,8 +54,8 @@ void device_keep_cells(device_cells *cells);
 sheaf_status device_read_cells(device *d, const device_cells *cells, size_t first, size_t count,
                                const uint64_t **words);
 
-/* Writes each part's results to the view, and says whether all of them could be had on the device.
- */
+/* Writes each part's results to the view, and says whether all of them could be had on the
+ * device. */
 sheaf_status device_round_cells(device *d, const device_cells *cells, const round_header *parts,
                                 size_t part_count, const stream *to, bool *is_done);
 

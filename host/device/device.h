@@ -41,8 +41,8 @@ sheaf_status device_accepts(const device *d, const sheaf_fn *fn, const input *in
 sheaf_status device_begin(device *d);
 void device_end(device *d);
 
-/* The host waits, rather than the device, because the caller's work may be writing host views too.
- */
+/* The host waits, rather than the device, because the caller's work may be writing host views
+ * too. */
 sheaf_status device_wait_for_caller(device *d);
 
 /* While the device works on the batch in one lane, the host fills the other. */

@@ -28,8 +28,8 @@ sheaf_status device_place_by_key(device *d, const input *in, uint64_t begin, siz
 enum { MOST_RANGES = 8192 };
 
 /* Gathers ranges of the placed batch, and launches them when there are enough. Each has a tag, and
- * its partial goes into the state that `state_for` gives for it, in the order in which they came.
- */
+ * its partial goes into the state that `state_for` gives for it, in the order in which they
+ * came. */
 typedef struct range_queue {
     device *device;
     const sheaf_fn *fn;

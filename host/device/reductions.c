@@ -51,8 +51,8 @@ static void plan_store(const device *d, const placed *p, const store *s, reduce_
     plan->passes[number].wanted |= ONLY(reduction);
 }
 
-/* The scratch has the groups' partials, unless those go straight to the host, and then their work.
- */
+/* The scratch has the groups' partials, unless those go straight to the host, and then their
+ * work. */
 static size_t work_at(const reduce_plan *plan, const reduce_pass *pass, size_t ranges)
 {
     return ranges > 0 || plan->groups == 1

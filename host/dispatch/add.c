@@ -2,8 +2,8 @@
 #include "dispatch/schedule.h"
 #include "simd/float_mode.h"
 
-/* Whether a tile can go straight into the accumulator, with nothing to gather and no way to fail.
- */
+/* Whether a tile can go straight into the accumulator, with nothing to gather and no way to
+ * fail. */
 static bool takes_bare_tiles(const sheaf_fn *fn)
 {
     return !fn->fallible && !fn->converts && !fn->wants_second && fn->input != SHEAF_STRING;

@@ -4,8 +4,8 @@
 
 #include "dispatch/cpu.h"
 
-/* Whether the context's CPU can do the work: it can, unless there is none or the data is elsewhere.
- */
+/* Whether the context's CPU can do the work: it can, unless there is none or the data is
+ * elsewhere. */
 static inline bool runs_on_cpu(const sheaf_ctx *ctx, const input *in)
 {
     return ctx->has_cpu && !input_is_resident(in);

@@ -36,8 +36,8 @@ static sheaf_status one_result(job j, sheaf_type type, const void *x, size_t n, 
                          &(sheaf_output){sheaf_fn_part_type(fn, 0), result, 1, 0});
 }
 
-/* A solver makes millions of these. Its two passes pay while the values fit the first-level cache.
- */
+/* A solver makes millions of these. Its two passes pay while the values fit the first-level
+ * cache. */
 static sheaf_status sum_of_floats(sheaf_type type, const void *x, size_t n, double *sum)
 {
     enum { LONGEST_SHORT_SUM = 4096 };

@@ -3,8 +3,8 @@
  * For sorting, a key is one or more *words*: unsigned integers that order as the keys do. A number
  * is one word. A string or record has a word for each seven bytes, whose low byte counts the bytes
  * from there on, up to WORD_CONTINUES. In a table a key is *stored* as bytes that order as the keys
- * do: a number's word, big-endian; or the bytes themselves. With windows, the pane's word follows.
- */
+ * do: a number's word, big-endian; or the bytes themselves. With windows, the pane's word
+ * follows. */
 #ifndef SHEAF_KEYED_SCHEMA_H
 #define SHEAF_KEYED_SCHEMA_H
 

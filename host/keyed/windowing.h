@@ -1,6 +1,6 @@
 /* The arithmetic of windows. Time is cut into *panes*, so short that no window's bound falls inside
- * one. Values are combined by pane, and windows are made from panes only when they are asked for.
- */
+ * one. Values are combined by pane, and windows are made from panes only when they are asked
+ * for. */
 #ifndef SHEAF_KEYED_WINDOWING_H
 #define SHEAF_KEYED_WINDOWING_H
 

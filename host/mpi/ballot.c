@@ -81,8 +81,8 @@ static void make_voter_key(void)
     MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &voter_key, NULL);
 }
 
-/* The images mean something only if they come from ranks that made the very call that this one did.
- */
+/* The images mean something only if they come from ranks that made the very call that this one
+ * did. */
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
 static void merge_messages(void *other, void *message, int *count, MPI_Datatype *type)
 {

@@ -122,8 +122,8 @@ static sheaf_status make_channel(call *c)
     return SHEAF_OK;
 }
 
-/* No call has succeeded while a rank lacked its channel, so the others still use the first length.
- */
+/* No call has succeeded while a rank lacked its channel, so the others still use the first
+ * length. */
 __attribute__((noinline)) static sheaf_status vote_without_channel(const call *c)
 {
     ballot message[FIRST_LENGTH / sizeof(ballot)] = {0};

@@ -103,8 +103,8 @@ static void offer(const combiner *self, census_state *s, const void *keys, size_
     }
 }
 
-/* The first pass wants every value, so it can tell its stride and reads only those that it keeps.
- */
+/* The first pass wants every value, so it can tell its stride and reads only those that it
+ * keeps. */
 static void add_first(const combiner *self, census_state *s, const tile *t)
 {
     const size_t width = width_of(self->tile_type);

@@ -36,8 +36,8 @@ static sheaf_status flag_share(void *shared, size_t share)
 
 static sheaf_status flag(choice *c)
 {
-    /* An intersection is the same either way round, and the shorter side is the one to search for.
-     */
+    /* An intersection is the same either way round, and the shorter side is the one to search
+     * for. */
     if (intersects(c->call->op) && c->left.count > c->right.count) {
         const run shorter = c->right;
         c->right = c->left;

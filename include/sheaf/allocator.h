@@ -18,8 +18,8 @@ typedef struct sheaf_allocator {
  * to the default, and the struct is copied.
  *
  * A block goes back to the allocator that gave it, so `user` must outlive every handle that was
- * made or used meanwhile. That includes the default context, if it has a device: it is never freed.
- */
+ * made or used meanwhile. That includes the default context, if it has a device: it is never
+ * freed. */
 SHEAF_API sheaf_status sheaf_use_allocator(const sheaf_allocator *allocator);
 
 #endif

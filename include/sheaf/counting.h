@@ -1,7 +1,7 @@
 /* Counting by hashes, of numbers, records or strings. Results are i64, and the same on any context
  * and under any split. The two zeros are one value, and so are all NaNs; a record must have no
- * stray padding. The hash is fixed, so the errors hold for input that was not chosen to defeat it.
- */
+ * stray padding. The hash is fixed, so the errors hold for input that was not chosen to defeat
+ * it. */
 #ifndef SHEAF_COUNTING_H
 #define SHEAF_COUNTING_H
 
@@ -24,8 +24,8 @@ SHEAF_API sheaf_status sheaf_fn_unique_within(sheaf_type input, double error, sh
  * Its own result is an estimate for the commonest value. */
 SHEAF_API sheaf_status sheaf_fn_frequencies(sheaf_type input, double epsilon, double confidence,
                                             sheaf_fn **fn);
-/* An estimate for each of the values, which are in host memory, from that part of the accumulator.
- */
+/* An estimate for each of the values, which are in host memory, from that part of the
+ * accumulator. */
 SHEAF_API sheaf_status sheaf_frequencies_of(const sheaf_acc *acc, size_t part, sheaf_view values,
                                             sheaf_output *out);
 

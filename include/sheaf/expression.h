@@ -1,8 +1,8 @@
 /* A binary operation that is written once, and runs as a vector loop and as a device kernel.
  *
  *     SHEAF_BINARY_EXPRESSION(max_abs, double, 0, fabs(a) > fabs(b) ? fabs(a) : fabs(b))
- *     SHEAF_BINARY_BODY(gcd, int64_t, 0, while (b) { int64_t r = a % b; a = b; b = r; } return
- * llabs(a);)
+ *     SHEAF_BINARY_BODY(gcd, int64_t, 0,
+ *                       while (b) { int64_t r = a % b; a = b; b = r; } return llabs(a);)
  *
  * Each defines a constructor of that name in your file: `sheaf_status max_abs(sheaf_fn **fn)`. The
  * type is int32_t, int64_t, float or double, and the operands are a and b. Every lane starts from

@@ -22,8 +22,8 @@ SHEAF_API sheaf_status sheaf_mpi_reduce(sheaf_acc *const *accs, size_t count, in
 
 /* A nonblocking allreduce of states of fixed size, which is checked once and started any number of
  * times. The accumulators must outlive the plan. Freeing it is collective, and waits for a result
- * still on its way only to drop it. A misuse of start, test or wait is an error on that rank alone.
- */
+ * still on its way only to drop it. A misuse of start, test or wait is an error on that rank
+ * alone. */
 typedef struct sheaf_mpi_plan sheaf_mpi_plan;
 
 SHEAF_API sheaf_status sheaf_mpi_plan_create(sheaf_acc *const *accs, size_t count, MPI_Comm comm,

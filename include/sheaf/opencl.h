@@ -1,5 +1,5 @@
-/* Combining data that is already on an OpenCL device. Only partial accumulators cross to the host.
- */
+/* Combining data that is already on an OpenCL device. Only partial accumulators cross to the
+ * host. */
 #ifndef SHEAF_OPENCL_H
 #define SHEAF_OPENCL_H
 
@@ -22,8 +22,8 @@ SHEAF_API sheaf_status sheaf_ctx_from_queue(cl_command_queue queue, const char *
 /* Like sheaf_array and sheaf_strided, with the first element `byte_offset` into a buffer of the
  * queue's OpenCL context. They serve as values, mask, second operand, keys or cell numbers, beside
  * views of host memory or of other buffers. A view takes no reference, and an add checks it against
- * the buffer's size.
- */
+ * the buffer's
+ * size. */
 SHEAF_API sheaf_view sheaf_cl_array(sheaf_type type, cl_mem buffer, size_t byte_offset,
                                     size_t count);
 SHEAF_API sheaf_view sheaf_cl_strided(sheaf_type type, cl_mem buffer, size_t byte_offset,

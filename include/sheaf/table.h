@@ -28,8 +28,8 @@ SHEAF_API sheaf_status sheaf_table_merge(sheaf_table *table, const sheaf_table *
 SHEAF_API const sheaf_fn *sheaf_table_fn(const sheaf_table *table);
 SHEAF_API sheaf_type sheaf_table_key_type(const sheaf_table *table);
 
-/* The rows that an extract would give, and the bytes that the table holds, but for users' states.
- */
+/* The rows that an extract would give, and the bytes that the table holds, but for users'
+ * states. */
 SHEAF_API sheaf_status sheaf_table_row_count(const sheaf_table *table, size_t *rows);
 SHEAF_API size_t sheaf_table_memory(const sheaf_table *table);
 

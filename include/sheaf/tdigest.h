@@ -9,8 +9,8 @@
 #include "sheaf/acc.h"
 
 /* Gives q >= 2 evenly spaced quantiles, usually 101; nothing for no input. The compression is from
- * 10 to 10,000, usually 100. It keeps about that many centroids, and is exact for that many inputs.
- */
+ * 10 to 10,000, usually 100. It keeps about that many centroids, and is exact for that many
+ * inputs. */
 SHEAF_API sheaf_status sheaf_fn_tdigest(sheaf_type input, size_t compression, size_t q,
                                         sheaf_fn **fn);
 

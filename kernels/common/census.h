@@ -4,8 +4,8 @@
 
 #include "base/portable.h"
 
-/* The words of a pass. The job's table has the cuts, and then a flag for each class that is wanted.
- */
+/* The words of a pass. The job's table has the cuts, and then a flag for each class that is
+ * wanted. */
 enum { CENSUS_CUTS, CENSUS_ROOM, CENSUS_SEED };
 
 /* The partial is 32-bit counts, these and then one for each class; and then room for keys. */

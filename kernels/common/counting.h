@@ -16,8 +16,8 @@ INLINE uint32_t rank_of(uint64_t hash, size_t precision)
 
 enum { MOST_ROWS = 53 }; /* a double holds no confidence nearer to 1 */
 
-/* Multiplying by an odd number and keeping the top bits is a universal hash. Each row has its own.
- */
+/* Multiplying by an odd number and keeping the top bits is a universal hash. Each row has its
+ * own. */
 INLINE uint64_t row_multiplier(size_t row) { return scrambled((row + 1) * GOLDEN) | 1; }
 #define COLUMN_OF(hash, multiplier, width) (((hash) * (multiplier) >> 32) * (width) >> 32)
 

@@ -10,8 +10,8 @@
 #include "common/formula.h"
 #include "common/limbs.h"
 
-/* The value lies within `error` of high + low, and low is at most a few units in high's last place.
- */
+/* The value lies within `error` of high + low, and low is at most a few units in high's last
+ * place. */
 typedef struct estimate {
     wide_real high, low, error;
 } estimate;

@@ -20,8 +20,8 @@ enum { RECORD_LEAST, RECORD_GREATEST, RECORD_HAS_FAILED, RECORD_KEYS = 16 };
 enum { LADDER_COLLAPSES, LADDER_SORTED, LADDER_RUNG };
 
 /* Counting has a ladder too, which sorts its sample. Its other passes have these words instead of a
- * rung: the groups that count, the length of the run, and the ranks that a key must err less than.
- */
+ * rung: the groups that count, the length of the run, and the ranks that a key must err less
+ * than. */
 enum { COUNTED_GROUPS = LADDER_RUNG, COUNTED_LENGTH, COUNTED_SLACK };
 
 /* A merge needs room for all its keys, even if it then keeps half. */

@@ -4,8 +4,8 @@
 
 #include "common/wide.h"
 
-/* A finite term is magnitude * 2^exponent. Otherwise the magnitude is 0 for a NaN, else infinite.
- */
+/* A finite term is magnitude * 2^exponent. Otherwise the magnitude is 0 for a NaN, else
+ * infinite. */
 typedef struct term {
     uint64_t magnitude;
     int32_t exponent;

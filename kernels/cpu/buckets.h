@@ -19,8 +19,8 @@
 #define PART_STEP ((size_t)32)
 #define MAP_STEP (PARTS * PART_STEP)
 
-/* A cell is a start and, in its low bits, a shift. An offset's bucket is start + (offset >> shift).
- */
+/* A cell is a start and, in its low bits, a shift. An offset's bucket is start + (offset >>
+ * shift). */
 enum { SHIFT_BITS = 6, SHIFT_MASK = (1 << SHIFT_BITS) - 1, PLACE_MASK = (1 << 24) - 1 };
 
 typedef struct bucket_map {

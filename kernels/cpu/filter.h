@@ -60,8 +60,8 @@ INLINE vec_key is_missing(missing_test test, vec_bits v)
     return ELEM_FLOAT && test.drops_nan ? missing | (AS(vec_real, v) != AS(vec_real, v)) : missing;
 }
 
-/* Unless `to` is null, it also gets the values, with `identity` in the place of the missing ones.
- */
+/* Unless `to` is null, it also gets the values, with `identity` in the place of the missing
+ * ones. */
 INLINE void drop_missing(missing_test test, const elem_bits *values, size_t count, uint16_t *keep,
                          elem_bits identity, elem_bits *to, lookahead ahead)
 {

@@ -100,8 +100,8 @@ static void columns_to_runs(GLOBAL const elem_bits *columns, size_t count, GLOBA
 }
 
 /* The first stage of a merge: the lesser half of two runs goes to out, and the greater after it.
- * The greater half's lanes stay mirrored, which harms nothing: a mirrored bitonic row is bitonic.
- */
+ * The greater half's lanes stay mirrored, which harms nothing: a mirrored bitonic row is
+ * bitonic. */
 static void divide_runs(GLOBAL const elem_bits *a, GLOBAL const elem_bits *b, size_t length,
                         GLOBAL elem_bits *out)
 {

@@ -76,8 +76,8 @@ INLINE uint32_t match_by_rows(const matching *m, search *s, size_t first, size_t
 }
 
 /* Flags the left keys from `begin`, a multiple of KEEP_STEP, to before `end`, and counts those
- * kept.
- */
+ *
+ * kept. */
 INLINE size_t match(matching m, size_t begin, size_t end, uint16_t *keep)
 {
     const bool searches =

@@ -9,8 +9,8 @@
 
 enum { SPREAD_DIGITS = 2048 / DIGIT_BITS, SPREAD_STEP = 64 };
 
-/* The count is a multiple of SPREAD_STEP, and at most 2,048: that many upper parts cannot overflow.
- */
+/* The count is a multiple of SPREAD_STEP, and at most 2,048: that many upper parts cannot
+ * overflow. */
 static void spread_sum(GLOBAL const elem_bits *values, size_t count, GLOBAL int64_t *cells,
                        int32_t origin)
 {

@@ -11,8 +11,12 @@
     INPUT, __global const ulong *before, __global ulong *after, __global ulong *pieces, \
         __global cell_status *status, const cells_header header
 
-#define WANTED (header.wanted & (CELL_EXTREMES | CELL_SUMS))
-#define PIECE_PITCH ((size_t)header.outer * header.pieces * header.columns)
+/* The constant tells the compiler what no cell has. */
+INLINE uint wanted_by(const cells_header *h) { return h->wanted & (CELL_EXTREMES | CELL_SUMS); }
+INLINE size_t pieces_in_all(const cells_header *h)
+{
+    return (size_t)h->outer * h->pieces * h->columns;
+}
 
 INLINE ulong number_of(const cell_order *order, ulong visited)
 {
@@ -46,31 +50,35 @@ INLINE size_t piece_at(const cells_header *h, piece p, uint turn)
     return (p.block * h->pieces + turn) * h->columns + p.column;
 }
 
-#define CELL_TO_BEGIN(p)                            \
-    (header.pieces_after > 1 || header.begins_empty \
-         ? empty_cell()                             \
-         : load_cell(WANTED, before + (p).cell_number, header.cell_count))
+INLINE cell cell_to_begin(const cells_header *h, piece p, __global const ulong *before)
+{
+    return h->pieces_after > 1 || h->begins_empty
+               ? empty_cell()
+               : load_cell(wanted_by(h), before + p.cell_number, h->cell_count);
+}
 
-#define FINISH_CELL(p, c)                                                        \
-    store_cell(WANTED,                                                           \
-               header.pieces_after > 1 ? pieces + piece_at(&header, p, (p).turn) \
-                                       : after + (p).cell_number,                \
-               header.pieces_after > 1 ? PIECE_PITCH : header.cell_count, c)
+INLINE void finish_cell(const cells_header *h, piece p, const cell *c, __global ulong *pieces,
+                        __global ulong *after)
+{
+    const bool is_piece = h->pieces_after > 1;
+    store_cell(wanted_by(h), is_piece ? pieces + piece_at(h, p, p.turn) : after + p.cell_number,
+               is_piece ? pieces_in_all(h) : h->cell_count, c);
+}
 
 __kernel void add_to_cells(CELLS)
 {
     const input_buffers in = INPUT_BUFFERS;
-    ACROSS_BATCH (item, PIECE_PITCH) {
+    ACROSS_BATCH (item, pieces_in_all(&header)) {
         const piece p = piece_of(&header, item);
         const spill_log log = {status, header.spill_room, p.cell_number};
-        cell c = CELL_TO_BEGIN(p);
+        cell c = cell_to_begin(&header, p, before);
         for (uint row = p.turn; row < header.rows; row += header.pieces) {
             const element e = element_at(&header.layout, &in,
                                          (p.block * header.rows + row) * header.columns + p.column);
             if (e.is_kept)
-                add_element(&c, WANTED, &e, index_of(&header.layout, &in, &e), log);
+                add_element(&c, wanted_by(&header), &e, index_of(&header.layout, &in, &e), log);
         }
-        FINISH_CELL(p, &c);
+        finish_cell(&header, p, &c, pieces, after);
     }
 }
 
@@ -80,12 +88,13 @@ __kernel void merge_pieces(CELLS)
     ACROSS_BATCH (item, (size_t)header.outer * header.pieces_after * header.columns) {
         const piece p = piece_of(&header, item);
         const spill_log log = {status, header.spill_room, p.cell_number};
-        cell c = CELL_TO_BEGIN(p);
+        cell c = cell_to_begin(&header, p, before);
         for (uint turn = p.turn; turn < header.pieces_before; turn += header.pieces_after) {
-            const cell other = load_cell(WANTED, pieces + piece_at(&header, p, turn), PIECE_PITCH);
-            merge_cell(&c, WANTED, &other, log);
+            const cell other = load_cell(wanted_by(&header), pieces + piece_at(&header, p, turn),
+                                         pieces_in_all(&header));
+            merge_cell(&c, wanted_by(&header), &other, log);
         }
-        FINISH_CELL(p, &c);
+        finish_cell(&header, p, &c, pieces, after);
     }
 }
 

@@ -29,8 +29,8 @@ __kernel void draw_sample(PASS)
 }
 
 /* Class c > 0 begins at sampled key c, or just above it if it repeats the one before. Those cuts
- * lie in a tree, level by level, so that the items' searches spread over the banks of local memory.
- */
+ * lie in a tree, level by level, so that the items' searches spread over the banks of local
+ * memory. */
 __kernel void plant_tree(PASS)
 {
     __global const elem_key *sorted = SORTED_SAMPLE;

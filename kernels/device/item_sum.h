@@ -60,8 +60,8 @@ INLINE void item_sum_flush(item_sum *s, uint sum, __local uint *words)
 enum { MOST_AT_ONCE = 8 };
 
 #if HAS_LIMBS
-/* The limbs are emptied after a miss, since one tiny term in them could make all later ones miss.
- */
+/* The limbs are emptied after a miss, since one tiny term in them could make all later ones
+ * miss. */
 INLINE void add_to_limbs(item_sum *s, uint sum, __local uint *words, const operand *x, uint count,
                          operand y)
 {

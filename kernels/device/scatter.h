@@ -80,7 +80,7 @@ __kernel void scatter(CELLS)
         const ulong number = operand_at(&header.layout, &in, &e.where, STREAM_KEY).bits;
         const spill_log log = {status, header.spill_room, number};
         if (e.is_kept && number < header.cell_count) {
-            scatter_element(after + number, header.cell_count, WANTED, &e, log);
+            scatter_element(after + number, header.cell_count, wanted_by(&header), &e, log);
         } else if (e.is_kept) {
             atomic_max(&status->has_failed, 1U);
             atom_max(&status->bad_number, number);
@@ -97,9 +97,9 @@ __kernel void scatter_indices(CELLS)
         if (!e.is_kept || number >= header.cell_count)
             continue;
         UNROLL
-        EACH_WANTED (r, WANTED, REDUCE_ARGMIN, REDUCE_ARGMAX + 1) {
-            __global long *best =
-                (__global long *)after + words_before(WANTED, r) * header.cell_count + number;
+        EACH_WANTED (r, wanted_by(&header), REDUCE_ARGMIN, REDUCE_ARGMAX + 1) {
+            __global long *best = (__global long *)after +
+                                  words_before(wanted_by(&header), r) * header.cell_count + number;
             if (*best == merit_of_operand(r, e.x))
                 atom_min(best + header.cell_count, index_of(&header.layout, &in, &e));
         }

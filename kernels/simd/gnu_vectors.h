@@ -1,5 +1,5 @@
-/* What all CPU instruction sets share: GNU vector types of LANES and WIDE_LANES, and memory access.
- */
+/* What all CPU instruction sets share: GNU vector types of LANES and WIDE_LANES, and memory
+ * access. */
 #ifndef SHEAF_SIMD_GNU_VECTORS_H
 #define SHEAF_SIMD_GNU_VECTORS_H
 

@@ -70,8 +70,8 @@ static void *in_space(space s, u64 address, size_t size)
     return s.bytes + address;
 }
 
-/* Each thread runs to the next barrier in turn: upwards in even groups, and downwards in odd ones.
- */
+/* Each thread runs to the next barrier in turn: upwards in even groups, and downwards in odd
+ * ones. */
 static void run_group(const translated_kernel *k, const group *g, reg *registers)
 {
     char *locals = (char *)(registers + g->size * k->register_count);

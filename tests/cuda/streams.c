@@ -1,5 +1,5 @@
-/* The stand-in's streams and events. A step runs as late as it may, so that a missing wait shows.
- */
+/* The stand-in's streams and events. A step runs as late as it may, so that a missing wait
+ * shows. */
 #include <stdlib.h>
 #include <string.h>
 

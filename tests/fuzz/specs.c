@@ -1,5 +1,5 @@
-/* The first byte chooses a type, and the rest is tried as the spec of a function and of a context.
- */
+/* The first byte chooses a type, and the rest is tried as the spec of a function and of a
+ * context. */
 #include "fuzz.h"
 
 static void try_function(const char *spec, sheaf_type type)

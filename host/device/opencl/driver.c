@@ -3,8 +3,8 @@
 
 #include "device/opencl/catalog.h"
 
-/* Sheaf has queues of its own even in a caller's context, since it needs them in order and timed.
- */
+/* Sheaf has queues of its own even in a caller's context, since it needs them in order and
+ * timed. */
 typedef struct connection {
     cl_device_id id;
     traits traits;
@@ -98,8 +98,8 @@ static sheaf_status check_view(void *own, const stream *s, bool is_written)
         return FAIL(SHEAF_ERR_ARGUMENT,
                     "the flags of the buffer of the %s must let both kernels and the host write it",
                     s->role);
-    /* There, kernels reach past the usual limit only if they were built with the vendor's own flag.
-     */
+    /* There, kernels reach past the usual limit only if they were built with the vendor's own
+     * flag. */
     if (c->vendor == INTEL && c->traits.info.is_gpu && size > c->traits.largest_allocation)
         return FAIL(
             SHEAF_ERR_UNSUPPORTED,

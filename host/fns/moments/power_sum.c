@@ -34,8 +34,8 @@ static sheaf_status merge(const combiner *self, void *state, const void *other)
     return SHEAF_OK;
 }
 
-/* Carried digits are unique, and the finite part of an infinite sum does not depend on the split.
- */
+/* Carried digits are unique, and the finite part of an infinite sum does not depend on the
+ * split. */
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
 {
     const digit_span d = wide_sum_digits(&self->cell.sum, state);

@@ -1,5 +1,5 @@
-/* The state that sums and moments share: the exact sum of x^i * y^j. It gives no result of its own.
- */
+/* The state that sums and moments share: the exact sum of x^i * y^j. It gives no result of its
+ * own. */
 #ifndef SHEAF_FNS_MOMENTS_POWER_SUM_H
 #define SHEAF_FNS_MOMENTS_POWER_SUM_H
 

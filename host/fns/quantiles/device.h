@@ -1,4 +1,4 @@
-/* The sketch's device side; see kernels/opencl/sketch.cl. */
+/* The sketch's device side; see kernels/device/sketch.cl. */
 #ifndef SHEAF_FNS_QUANTILES_DEVICE_H
 #define SHEAF_FNS_QUANTILES_DEVICE_H
 

@@ -1,5 +1,5 @@
-/* tdigest. Values wait as doubles, are sorted by the vector kernels, and are poured into centroids.
- */
+/* tdigest. Values wait as doubles, are sorted by the vector kernels, and are poured into
+ * centroids. */
 #include "sheaf/tdigest.h"
 
 #include <math.h>
