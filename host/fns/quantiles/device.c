@@ -1,5 +1,6 @@
 /* A GPU takes the largest power of two of a batch by counting, then the next, and so on. The rest,
- * and all of a batch on a CPU device, where sorting is quicker, is sorted and climbs the ladder. */
+ * and all of a batch on a CPU device, which has vector kernels for sorting, is sorted and climbs
+ * the ladder. */
 #include "fns/quantiles/device.h"
 
 #include "common/ladder.h"
