@@ -50,7 +50,8 @@ int current_card(void) { return depth > 0 ? current_context()->card : -1; }
 
 static int setting(const char *name, int usual)
 {
-    return getenv(name) ? (int)strtol(getenv(name), NULL, 10) : usual;
+    const char *text = getenv(name);
+    return text ? (int)strtol(text, NULL, 10) : usual;
 }
 
 static int card_count(void) { return setting("STAND_IN_CARDS", MOST_CARDS); }
