@@ -20,7 +20,7 @@ endif()
 
 if(SHEAF_OPENCL)
   find_package(Boost REQUIRED CONFIG)
-  target_sources(sheaf_bench PRIVATE boost_peer.cpp device.c device_peers.c gpu.c offload.c sweep.c)
+  target_sources(sheaf_bench PRIVATE boost_peer.cpp device.c device_peers.c gpu.c gpu_fields.c offload.c sweep.c)
   target_link_libraries(sheaf_bench PRIVATE OpenCL::OpenCL Boost::headers)
   target_compile_definitions(sheaf_bench PRIVATE HAS_OPENCL)
 

@@ -61,6 +61,7 @@ void suite_sets(void);
 void suite_summaries(void);
 void suite_device(void);
 void suite_gpu(void);
+void suite_gpu_fields(void);
 void suite_offload(void);
 void suite_sweep(void);
 

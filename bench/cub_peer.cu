@@ -54,6 +54,16 @@ extern "C" void *cub_open(const void *values, size_t count)
 
 extern "C" const void *cub_values(void *array) { return static_cast<Array *>(array)->values; }
 
+extern "C" void *cuda_copy(const void *bytes, size_t size)
+{
+    void *copy = nullptr;
+    const bool has_worked = cudaMalloc(&copy, size) == cudaSuccess &&
+                            cudaMemcpy(copy, bytes, size, cudaMemcpyHostToDevice) == cudaSuccess;
+    return has_worked ? copy : nullptr;
+}
+
+extern "C" void cuda_free(void *copy) { cudaFree(copy); }
+
 extern "C" double cub_max(void *array)
 {
     auto *a = static_cast<Array *>(array);

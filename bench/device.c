@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "data.h"
+
 cl_command_queue the_queue(void)
 {
     static cl_command_queue queue;
@@ -30,11 +32,16 @@ sheaf_ctx *queue_context(const char *options)
     return keep(ctx, free_ctx);
 }
 
+static size_t bytes_of(sheaf_view dense)
+{
+    return elements_of(dense) * sheaf_type_size(dense.type);
+}
+
 resident upload(sheaf_view values)
 {
     cl_context context = NULL;
     clGetCommandQueueInfo(the_queue(), CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
-    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, values.shape[0] * sizeof(double),
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes_of(values),
                                    (void *)values.data, NULL);
     return (resident){the_queue(), keep(buffer, free_buffer), values.shape[0]};
 }
@@ -86,7 +93,18 @@ static sheaf_ctx *stream_context(const char *options)
     must(sheaf_ctx_from_stream(NULL, options, &ctx));
     return keep(ctx, free_ctx);
 }
+
+static sheaf_view copy_to_cuda(sheaf_view dense)
+{
+    return sheaf_cuda_strided(dense.type, keep(cuda_copy(dense.data, bytes_of(dense)), cuda_free),
+                              dense.rank, dense.shape, NULL);
+}
 #endif
+
+static sheaf_view copy_to_opencl(sheaf_view dense)
+{
+    return sheaf_cl_strided(dense.type, upload(dense).buffer, 0, dense.rank, dense.shape, NULL);
+}
 
 size_t holders_of(sheaf_view values, void *cubs, holder *found)
 {
@@ -94,13 +112,12 @@ size_t holders_of(sheaf_view values, void *cubs, holder *found)
     size_t opencl_devices = 0;
 #ifdef HAS_CUB
     if (cubs)
-        found[count++] = (holder){"CUDA", stream_context,
+        found[count++] = (holder){"CUDA", stream_context, copy_to_cuda,
                                   sheaf_cuda_array(values.type, cub_values(cubs), values.shape[0])};
 #endif
     must(sheaf_device_count(&opencl_devices));
     if (opencl_devices > 0)
         found[count++] =
-            (holder){"OpenCL", queue_context,
-                     sheaf_cl_array(values.type, upload(values).buffer, 0, values.shape[0])};
+            (holder){"OpenCL", queue_context, copy_to_opencl, copy_to_opencl(values)};
     return count;
 }

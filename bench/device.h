@@ -24,6 +24,8 @@ double boost_sort(void *data);
 void *cub_open(const void *values, size_t count);
 void cub_close(void *array);
 const void *cub_values(void *array);
+void *cuda_copy(const void *bytes, size_t size);
+void cuda_free(void *copy);
 double cub_min(void *array);
 double cub_max(void *array);
 double cub_sum(void *array);
@@ -52,6 +54,7 @@ timed *cub_case(const char *which, void *array);
 typedef struct holder {
     const char *name;
     sheaf_ctx *(*context)(const char *options);
+    sheaf_view (*copy)(sheaf_view dense); /* to its device, in the same shape */
     sheaf_view values;
 } holder;
 

@@ -22,6 +22,7 @@ static const struct suite {
 #ifdef HAS_OPENCL
     {"device", suite_device, true},
     {"gpu", suite_gpu, false},
+    {"gpu-fields", suite_gpu_fields, false},
     {"offload", suite_offload, false},
     {"sweep", suite_sweep, false},
 #endif
