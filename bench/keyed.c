@@ -1,27 +1,30 @@
-/* Per-key sums against DuckDB, Polars and Arrow, whose sums are inexact and unordered; and
- * groups. */
+/* Per key against Arrow, DuckDB and Polars, whose sums are inexact and unordered; and groups. */
+#include <math.h>
 #include <stdio.h>
 
 #include "data.h"
 #include "python.h"
 
-enum { ROWS = 20000000, GROUP = 1000 };
+enum { ROWS = 20000000, MOST_KEYS = 5000000, GROUP = 1000, ENGINES = 3, LONGEST_NAME = 16 };
 
 typedef struct keyed {
     sheaf_ctx *ctx;
-    sheaf_fn *fn;
-    sheaf_view keys, values; /* for groups, the keys are the offsets */
-    sheaf_output found_keys, results;
+    const sheaf_fn *fn;
+    sheaf_view keys, values;  /* for groups, the keys are the offsets */
+    sheaf_view offsets, text; /* of keys that are strings */
+    sheaf_output found_keys, found_offsets, results;
 } keyed;
 
 /* Its answer is the number of keys. */
-static double sum_per_key(void *data)
+static double combine_per_key(void *data)
 {
     keyed *k = data;
     sheaf_table *table = NULL;
-    must(sheaf_table_create(k->fn, SHEAF_I64, &table));
+    const sheaf_rows rows = {sizeof rows, &k->found_keys,
+                             k->keys.type == SHEAF_STRING ? &k->found_offsets : NULL, &k->results};
+    must(sheaf_table_create(k->fn, k->keys.type, &table));
     must(sheaf_table_add(k->ctx, table, k->keys, k->values));
-    must(sheaf_table_extract(k->ctx, table, &k->found_keys, &k->results));
+    must(sheaf_table_extract_rows(k->ctx, table, &rows));
     sheaf_table_free(table);
     return (double)k->results.count;
 }
@@ -33,30 +36,113 @@ static double sum_per_group(void *data)
     return (double)k->results.count;
 }
 
-static void against_peers(keyed k, uint64_t distinct, double bar)
+static sheaf_view array_of(sheaf_output out)
+{
+    return sheaf_array(out.type, out.data, out.capacity);
+}
+
+static void check_rows(const keyed *k, double count)
+{
+    const bool has_text = k->keys.type == SHEAF_STRING;
+    int64_t *rows = shared_array(sizeof *rows);
+    *rows = (int64_t)count;
+    const sheaf_view arrays[] = {sheaf_array(SHEAF_I64, rows, 1), array_of(k->results),
+                                 array_of(has_text ? k->found_offsets : k->found_keys),
+                                 array_of(k->found_keys)};
+    if (python_answer("count_agreeing", arrays, 3 + has_text) != ENGINES)
+        must(sheaf_fail(SHEAF_ERR_MISMATCH, "an engine's rows differ from Sheaf's"));
+}
+
+/* The bar is against the fastest engine, and so against each. */
+static void against_engines(keyed k, const char *spec, const char *keys, double bar)
+{
+    static const char *const engines[ENGINES] = {"Arrow", "DuckDB", "Polars"};
+    const void *before = suite_mark();
+    const bool has_text = k.keys.type == SHEAF_STRING;
+    const sheaf_view arrays[] = {k.values, has_text ? k.offsets : k.keys, k.text};
+    comparison list[ENGINES];
+    char work[64];
+    k.fn = function(spec, SHEAF_F64);
+    timed *ours = new_case("", combine_per_key, &k, sizeof k);
+    (void)snprintf(work, sizeof work, "%s, %s", spec, keys);
+    for (size_t i = 0; i < ENGINES; i++) {
+        char peer[32];
+        (void)snprintf(peer, sizeof peer, "%s_%s", engines[i], spec);
+        list[i] =
+            (comparison){work, ours, python_case(engines[i], peer, arrays, 2 + has_text), bar};
+    }
+    compare("All threads, 2e7 rows of f64, extraction included", ROWS, list, ENGINES);
+    if (list->peer)
+        check_rows(&k, ours->answer);
+    release_since(before);
+}
+
+static void by_integers(keyed k)
+{
+    static const struct {
+        uint64_t keys;
+        double dense_bar, random_bar;
+    } sizes[] = {{100, 4, 2.5}, {100000, 5, 2.2}, {MOST_KEYS, 4, 3.5}};
+    for (size_t i = 0; i < 2 * sizeof sizes / sizeof *sizes; i++) {
+        const void *before = suite_mark();
+        const uint64_t count = sizes[i / 2].keys;
+        char keys[48];
+        k.keys = i % 2 ? scattered_keys(ROWS, count, 0) : random_integers(ROWS, count);
+        (void)snprintf(keys, sizeof keys, "%zu %s keys", (size_t)count, i % 2 ? "random" : "dense");
+        against_engines(k, "sum", keys, i % 2 ? sizes[i / 2].random_bar : sizes[i / 2].dense_bar);
+        release_since(before);
+    }
+}
+
+/* Their sigma is 4. */
+static void of_log_normal_values(keyed k)
 {
     const void *before = suite_mark();
-    char work[64];
-    k.keys = scattered_keys(ROWS, distinct, 0);
-    const sheaf_view arrays[] = {k.keys, k.values};
-    timed *ours = new_case("", sum_per_key, &k, sizeof k);
-    (void)snprintf(work, sizeof work, "exact sum, %llu keys", (unsigned long long)distinct);
-    COMPARE("All threads, 2e7 rows, scattered i64 keys, extraction included", ROWS,
-            {work, ours, python_case("DuckDB", "duckdb", arrays, 2), bar, 0},
-            {work, ours, python_case("Polars", "polars", arrays, 2), bar, 0},
-            {work, ours, python_case("Arrow", "arrow", arrays, 2), bar, 0});
+    double *x = (double *)(k.values = normal_values(ROWS)).data;
+    for (size_t i = 0; i < ROWS; i++)
+        x[i] = exp(4 * x[i]);
+    for (int is_random = 0; is_random < 2; is_random++) {
+        const char *keys =
+            is_random ? "log-normal, 100000 random keys" : "log-normal, 100000 dense keys";
+        k.keys = is_random ? scattered_keys(ROWS, 100000, 0) : random_integers(ROWS, 100000);
+        against_engines(k, "min", keys, 2.5);
+        against_engines(k, "variance", keys, 2.5);
+    }
     release_since(before);
+}
+
+static void by_strings(keyed k)
+{
+    const void *before = suite_mark();
+    int32_t *offsets = shared_array((ROWS + 1) * sizeof *offsets);
+    char *text = shared_array((size_t)ROWS * LONGEST_NAME);
+    for (size_t i = 0; i < ROWS; i++)
+        offsets[i + 1] = offsets[i] + snprintf(text + offsets[i], LONGEST_NAME, "station %d",
+                                               (int)(random_bits() % 1000));
+    k.offsets = sheaf_array(SHEAF_I32, offsets, ROWS + 1);
+    k.text = sheaf_array(SHEAF_U8, text, (size_t)offsets[ROWS]);
+    k.keys = sheaf_strings(text, (size_t)offsets[ROWS], k.offsets);
+    k.found_keys.type = SHEAF_U8;
+    against_engines(k, "sum", "1000 strings", 1);
+    release_since(before);
+}
+
+static sheaf_output room_for(sheaf_type type)
+{
+    return (sheaf_output){type, shared_array(MOST_KEYS * sheaf_type_size(type)), MOST_KEYS, 0};
 }
 
 void suite_keyed(void)
 {
-    keyed k = {context("cpu"), NULL, .values = normal_values(ROWS),
-               .found_keys = {SHEAF_I64, shared_array(ROWS * sizeof(int64_t)), ROWS, 0},
-               .results = {SHEAF_F64, shared_array(ROWS * sizeof(double)), ROWS, 0}};
-    must(sheaf_fn_sum(SHEAF_F64, &k.fn));
-    against_peers(k, 100, 2);
-    against_peers(k, 100000, 2);
-    against_peers(k, 5000000, 3);
+    keyed k = {context("cpu"),
+               function("sum", SHEAF_F64),
+               .values = normal_values(ROWS),
+               .found_keys = room_for(SHEAF_I64),
+               room_for(SHEAF_I32),
+               room_for(SHEAF_F64)};
+    by_integers(k);
+    of_log_normal_values(k);
+    by_strings(k);
 
     keyed hot = k;
     keyed groups = k;
@@ -67,9 +153,9 @@ void suite_keyed(void)
     hot.keys = scattered_keys(ROWS, 100000, 90);
     groups.keys = sheaf_array(SHEAF_I64, offsets, ROWS / GROUP + 1);
     COMPARE("All threads, 2e7 rows, exact sum", ROWS,
-            {"one key of 100,000 has 90% of the rows", new_case("", sum_per_key, &hot, sizeof k),
-             new_case("uniform keys", sum_per_key, &k, sizeof k), 1, -1},
+            {"one key of 100,000 has 90% of the rows",
+             new_case("", combine_per_key, &hot, sizeof k),
+             new_case("uniform keys", combine_per_key, &k, sizeof k), 1, -1},
             {"groups of 1,000", new_case("", sum_per_group, &groups, sizeof k),
              sheaf_case("sum", k.ctx, k.values), 0.6, -1});
-    sheaf_fn_free(k.fn);
 }

@@ -8,6 +8,7 @@ from typing import Any
 
 import datasketches  # type: ignore[import-untyped]
 import duckdb
+import keyed_peers
 import numpy as np
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -28,6 +29,7 @@ def mapped(name: str) -> Array:
 
 def forget() -> int:
     mapped.cache_clear()
+    keyed_peers.forget()
     return 0
 
 
@@ -35,19 +37,6 @@ def kll_median(k: int, values: Array) -> Any:
     sketch = datasketches.kll_doubles_sketch(k)
     sketch.update(values)
     return sketch.get_quantiles(np.linspace(0, 1, 101).tolist())[50]
-
-
-def duckdb_sums(keys: Array, values: Array) -> int:
-    rows = duckdb.from_arrow(pa.table({"k": keys, "v": values}))
-    return len(rows.aggregate("k, sum(v)").fetchnumpy()["k"])
-
-
-def polars_sums(keys: Array, values: Array) -> int:
-    return len(pl.DataFrame({"k": keys, "v": values}).group_by("k").sum())
-
-
-def arrow_sums(keys: Array, values: Array) -> int:
-    return len(pa.table({"k": keys, "v": values}).group_by("k").aggregate([("v", "sum")]))
 
 
 def duckdb_intersection(left: Array, right: Array) -> int:
@@ -111,9 +100,7 @@ PEERS: dict[str, Callable[..., Any]] = {
         for name, reduce in ALONG_AXES.items()
         for axis in range(2)
     },
-    "duckdb": duckdb_sums,
-    "polars": polars_sums,
-    "arrow": arrow_sums,
+    **keyed_peers.PEERS,
     "intersect": duckdb_intersection,
     "duckdb_distinct": duckdb_distinct,
     "tdigest": lambda values: pc.tdigest(pa.array(values), q=0.5, delta=100)[0].as_py(),

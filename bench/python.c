@@ -48,6 +48,20 @@ static double ask(void *request)
 
 static void forget_arrays(void *unused) { ask("forget 1"); }
 
+static void write_request(char *request, const char *peer, size_t repeats, const sheaf_view *arrays,
+                          size_t count)
+{
+    (void)snprintf(request, LINE, "%s %zu", peer, repeats);
+    for (size_t i = 0; i < count; i++) {
+        (void)snprintf(request + strlen(request), LINE - strlen(request), " %s:/proc/%d/fd/%d",
+                       sheaf_type_name(arrays[i].type), getpid(), descriptor_of(arrays[i].data));
+        for (size_t axis = 0; arrays[i].rank > 1 && axis < arrays[i].rank; axis++)
+            (void)snprintf(request + strlen(request), LINE - strlen(request), ":%zu",
+                           arrays[i].shape[axis]);
+    }
+    keep(requests, forget_arrays);
+}
+
 timed *python_case(const char *name, const char *peer, const sheaf_view *arrays, size_t count)
 {
     char request[LINE];
@@ -58,17 +72,15 @@ timed *python_case(const char *name, const char *peer, const sheaf_view *arrays,
         start(command);
     /* Short work is repeated, so that the time of the pipe does not count against the peer. */
     const size_t repeats = 1 + 1000000 / (elements_of(*arrays) + 1000);
-    (void)snprintf(request, sizeof request, "%s %zu", peer, repeats);
-    for (size_t i = 0; i < count; i++) {
-        (void)snprintf(request + strlen(request), sizeof request - strlen(request),
-                       " %s:/proc/%d/fd/%d", sheaf_type_name(arrays[i].type), getpid(),
-                       descriptor_of(arrays[i].data));
-        for (size_t axis = 0; arrays[i].rank > 1 && axis < arrays[i].rank; axis++)
-            (void)snprintf(request + strlen(request), sizeof request - strlen(request), ":%zu",
-                           arrays[i].shape[axis]);
-    }
-    keep(requests, forget_arrays);
+    write_request(request, peer, repeats, arrays, count);
     timed *made = new_case(name, ask, request, sizeof request);
     made->repeats = repeats;
     return made;
+}
+
+double python_answer(const char *peer, const sheaf_view *arrays, size_t count)
+{
+    char request[LINE];
+    write_request(request, peer, 1, arrays, count);
+    return ask(request);
 }

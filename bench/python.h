@@ -8,4 +8,7 @@
  * SHEAF_PEERS is the command that starts that script. */
 timed *python_case(const char *name, const char *peer, const sheaf_view *arrays, size_t count);
 
+/* Calls it once, untimed. There must have been a case. */
+double python_answer(const char *peer, const sheaf_view *arrays, size_t count);
+
 #endif

@@ -96,7 +96,8 @@ static void values_scatter_to_few_cells_or_among_many(void **state)
         for (size_t half = 0; half < 2; half++)
             OK(sheaf_grid_scatter(on, grid, cells, x, &halves[half]));
         check_grid(grid, cells_by_number(l, numbers, count));
-        SAME(report_of(on, 0).values_scattered + report_of(on, 0).values_in_full_states,
+        const sheaf_member_report report = report_of(on, 0);
+        SAME(report.values_scattered + report.values_in_runs + report.values_in_full_states,
              elements_kept(l).values.shape[0]);
         test_end(state);
     }

@@ -100,7 +100,8 @@ static void the_steps_of_a_table(void **state)
     UNTIL_IT_WORKS(sheaf_table_merge(twin, table),
                    assert_memory_equal(encoded_table(twin).bytes, before.bytes, before.size))
     UNTIL_IT_WORKS(sheaf_table_extract_rows(ctx, twin, &wanted), assert_untouched(results))
-    UNTIL_IT_WORKS(sheaf_table_row_count(twin, &size), assert_int_equal(size, 0))
+    count_allocations(1);
+    OK(sheaf_table_row_count(twin, &(size_t){0}));
     UNTIL_IT_WORKS(sheaf_table_lookup(twin, keys.data, 8, &found), assert_null(found))
     UNTIL_IT_WORKS(sheaf_table_split(twin, 2, pieces), assert_null(pieces[0]))
     kept_acc(found), kept_table(pieces[0]), kept_table(pieces[1]);

@@ -53,8 +53,8 @@ size_t feeder_piece(feeder *f, uint64_t position, uint64_t count)
                   f->walks->by_rows ? left_in_row(reader_at(f, 0, position)) : count);
 }
 
-static const void *as_reals(feeder *f, const tile *t, const void *values, sheaf_type type,
-                            size_t place)
+const double *feeder_reals(feeder *f, const tile *t, const void *values, sheaf_type type,
+                           size_t place)
 {
     double *room = (double *)f->reals.bytes + place * f->length;
     if (type == SHEAF_F64)
@@ -86,11 +86,11 @@ static cell_row row_for(feeder *f, const column *c, const tile *t, size_t row)
     if (!holds_sums(c))
         return r;
     if (form_of(c)->powers.y > 0)
-        r.y = as_reals(f, t, t->second, t->second_type, 2 * row + 1);
+        r.y = feeder_reals(f, t, t->second, t->second_type, 2 * row + 1);
     if (form_of(c)->powers.x == 0)
         r.x = r.y;
     else if (type_in(c) != kernel_type(c))
-        r.x = as_reals(f, t, t->values, type_in(c), 2 * row);
+        r.x = feeder_reals(f, t, t->values, type_in(c), 2 * row);
     return r;
 }
 
@@ -231,26 +231,12 @@ sheaf_status feed_runs(feeder *f, narrow_cells *cells, size_t first, const tile 
     return SHEAF_OK;
 }
 
-sheaf_status feed_scatter(feeder *f, narrow_cells *cells, const tile *t, const int64_t *numbers)
+sheaf_status feed_one_sum(feeder *f, column *c, size_t cell, const tile *t, size_t i)
 {
-    uint32_t *missed = (uint32_t *)f->missed.bytes;
-    preparer prepared;
-    prepare_begin(&prepared, f->fn, t, f->walks->room);
-    EACH_COLUMN (c, cells) {
-        const tile *own = prepare_for(&prepared, c->store);
-        const cell_row row = row_for(f, c, own, 0);
-        if (!holds_sums(c)) {
-            kernels_of(f, c)->extremes_scattered(c->extremes, &row, numbers, t->count);
-            continue;
-        }
-        const size_t misses =
-            kernels_of(f, c)->sum_scattered(c->sums, &row, numbers, t->count, missed);
-        f->report.spilled += misses;
-        for (const uint32_t *i = missed; i < missed + misses; i++)
-            TRY(spill_add_term(&c->spills, (size_t)numbers[*i], form_of(c), own, *i));
-    }
-    for (size_t i = 0; i < t->count; i++)
-        cells->counts.own[numbers[i]]++;
-    f->report.scattered += t->count;
-    return SHEAF_OK;
+    const tile one = tile_slice(t, type_in(c), i, 1);
+    const cell_row row = row_for(f, c, &one, 0);
+    if (kernels_of(f, c)->sum_across(sums_from(c, cell), &row, 1, 1, &(uint32_t){0}) == 0)
+        return SHEAF_OK;
+    f->report.spilled++;
+    return spill_add_term(&c->spills, cell, form_of(c), t, i);
 }

@@ -1,5 +1,5 @@
-/* The three ways in which tiles reach narrow cells. A failure, which is a lack of memory for a
- * spill, leaves the cells half changed. */
+/* Two of the ways in which tiles reach narrow cells; cells/scatter.h has the third. A failure,
+ * which is a lack of memory for a spill, leaves the cells half changed. */
 #ifndef SHEAF_CELLS_FEED_H
 #define SHEAF_CELLS_FEED_H
 
@@ -45,6 +45,10 @@ tile feeder_read_packed(feeder *f, uint64_t position, size_t count);
 /* How much of `count` from that position is best read as one tile. */
 size_t feeder_piece(feeder *f, uint64_t position, uint64_t count);
 
+/* One of a tile's streams as doubles: where it lies, or else in one of two places for each row. */
+const double *feeder_reals(feeder *f, const tile *t, const void *values, sheaf_type type,
+                           size_t place);
+
 typedef enum feed_parts { FEED_SUMS_AND_COUNTS = 1, FEED_EXTREMES = 2, FEED_ALL = 3 } feed_parts;
 
 /* Value i of each row goes to cell first + i. Rows without gaps are not counted unless the input
@@ -53,11 +57,11 @@ sheaf_status feed_across(feeder *f, narrow_cells *cells, size_t first, const til
                          size_t row_count, feed_parts parts);
 
 /* The values before ends[i], from the end before it, go to cell first + i. The last end is the
- * tile's count. This and the next need cells with counts of their own. */
+ * tile's count. The cells need counts of their own. */
 sheaf_status feed_runs(feeder *f, narrow_cells *cells, size_t first, const tile *t,
                        const uint32_t *ends, size_t runs);
 
-/* Value i of a tile without gaps goes to cell numbers[i]. */
-sheaf_status feed_scatter(feeder *f, narrow_cells *cells, const tile *t, const int64_t *numbers);
+/* Adds value i of a tile that has been prepared for that column. It is not counted. */
+sheaf_status feed_one_sum(feeder *f, column *c, size_t cell, const tile *t, size_t i);
 
 #endif

@@ -106,6 +106,52 @@ sheaf_status narrow_copy(narrow_cells *into, const narrow_cells *from, stretch s
     return take_spills(spill_add_digits, into, from, s);
 }
 
+INLINE void gather(void *to, const void *from, size_t width, const uint32_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)to + i * width, (const char *)from + numbers[i] * width, width);
+}
+
+sheaf_status narrow_gather(narrow_cells *into, const narrow_cells *from, const uint32_t *numbers,
+                           size_t count)
+{
+    gather(into->counts.own, from->counts.own, sizeof(uint64_t), numbers, count);
+    EACH_COLUMN (c, into) {
+        const column *other = &from->columns[c - into->columns];
+        for (size_t j = 0; holds_sums(c) && j < limbs_of(c->sums.kind); j++)
+            gather(c->sums.limbs + j * c->sums.pitch, other->sums.limbs + j * other->sums.pitch,
+                   sizeof(double), numbers, count);
+        if (!holds_sums(c) && width_of(type_in(c)) == sizeof(uint32_t))
+            gather(c->extremes.values, other->extremes.values, sizeof(uint32_t), numbers, count);
+        else if (!holds_sums(c))
+            gather(c->extremes.values, other->extremes.values, sizeof(uint64_t), numbers, count);
+        if (c->extremes.indices)
+            gather(c->extremes.indices, other->extremes.indices, sizeof(int64_t), numbers, count);
+    }
+    EACH_COLUMN (c, into) {
+        const spills *theirs = &from->columns[c - into->columns].spills;
+        for (size_t i = 0; holds_sums(c) && i < count; i++)
+            if (has_spill(theirs, numbers[i]))
+                TRY(spill_add_digits(&c->spills, i, spill_digits(theirs, numbers[i])));
+    }
+    return SHEAF_OK;
+}
+
+sheaf_status narrow_reserve(narrow_cells **cells, const sheaf_fn *fn, size_t count, size_t used)
+{
+    const size_t had = *cells ? (*cells)->count : 0;
+    narrow_cells *grown = NULL;
+    if (count <= had)
+        return SHEAF_OK;
+    sheaf_status status = narrow_create_scratch(fn, greater(count, had + had / 2), &grown);
+    if (status == SHEAF_OK && used > 0)
+        status = narrow_copy(grown, *cells, (stretch){0, 0, used});
+    narrow_free(status == SHEAF_OK ? *cells : grown);
+    if (status == SHEAF_OK)
+        *cells = grown;
+    return status;
+}
+
 /* The merged columns are made in `more`, and room for its spills in `cells`. Then nothing can
  * fail. */
 sheaf_status narrow_commit(narrow_cells *cells, narrow_cells *more, const size_t *starts,

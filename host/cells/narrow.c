@@ -9,11 +9,6 @@ static size_t pitch_for(size_t count)
     return round_up(count, LINE) + (count >= 512 ? SKEW : 0);
 }
 
-static sum_kind kind_of(powers p)
-{
-    return p.x + p.y == 1 ? SUM_OF_VALUES : p.y == 0 ? SUM_OF_SQUARES : SUM_OF_PRODUCTS;
-}
-
 static size_t column_bytes(const column *c, size_t count)
 {
     if (holds_sums(c))
@@ -36,7 +31,7 @@ static sheaf_status create_column(column *c, size_t count)
 {
     const combiner *of = c->store->combiner;
     if (holds_sums(c)) {
-        c->sums = (sum_columns){kind_of(form_of(c)->powers), NULL, pitch_for(count)};
+        c->sums = (sum_columns){kind_of_powers(form_of(c)->powers), NULL, pitch_for(count)};
         c->sums.limbs = allocate(column_bytes(c, count));
         return c->sums.limbs ? spills_begin(&c->spills, count) : SHEAF_ERR_MEMORY;
     }
@@ -140,7 +135,7 @@ void load_column(const column *c, size_t cell, state *into, wide_room *room)
     wide_sum_reset(form_of(c), sum_in(room));
     for (size_t j = 0; j < limbs_of(c->sums.kind); j++)
         wide_sum_add_real(form_of(c), sum_in(room), c->sums.limbs[j * c->sums.pitch + cell]);
-    if (next_spill(&c->spills, cell, cell + 1) == cell)
+    if (has_spill(&c->spills, cell))
         wide_sum_add_digits(form_of(c), sum_in(room), spill_digits(&c->spills, cell));
     of->steps->add_digits(of, own, wide_sum_digits(form_of(c), sum_in(room)));
 }

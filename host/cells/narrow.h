@@ -26,6 +26,11 @@ typedef struct narrow_cells {
     for (column * (c) = (column *)(cells)->columns; \
          (c) < (cells)->columns + (cells)->fn->store_count; (c)++)
 
+static inline sum_kind kind_of_powers(powers p)
+{
+    return p.x + p.y == 1 ? SUM_OF_VALUES : p.y == 0 ? SUM_OF_SQUARES : SUM_OF_PRODUCTS;
+}
+
 static inline bool holds_sums(const column *c) { return c->store->combiner->cell.kind == CELL_SUM; }
 static inline const sum_form *form_of(const column *c) { return &c->store->combiner->cell.sum; }
 static inline sheaf_type type_in(const column *c) { return c->store->combiner->tile_type; }

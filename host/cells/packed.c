@@ -125,27 +125,12 @@ void packer_release(packer *p)
     buffer_release(&p->bytes);
 }
 
-/* These append to the page that is being made, of which `size` bytes are in use. */
+/* To the page that is being made, of which `size` bytes are in use. */
 static sheaf_status append_bytes(packer *p, size_t *size, const void *bytes, size_t count)
 {
-    TRY(buffer_reserve(&p->bytes, *size + count, *size));
-    if (count > 0)
-        memcpy(p->bytes.bytes + *size, bytes, count);
+    TRY(buffer_append(&p->bytes, *size, bytes, count));
     *size += count;
     return SHEAF_OK;
-}
-
-static sheaf_status append_state(packer *p, size_t *size, const state *s)
-{
-    for (;;) {
-        byte_writer out = {(unsigned char *)p->bytes.bytes, p->bytes.capacity, *size};
-        TRY(state_encode(s, &out));
-        if (out.size <= out.capacity) {
-            *size = out.size;
-            return SHEAF_OK;
-        }
-        TRY(buffer_reserve(&p->bytes, 2 * out.size, *size));
-    }
 }
 
 /* A state that goes to an empty cell is packed as it is, so that a restart changes no bit of it. */
@@ -156,14 +141,14 @@ static sheaf_status append_cell(const sheaf_fn *fn, packer *p, size_t *size, byt
     if (!changes && (old.left == 0 || !fn->lacks_coder))
         return append_bytes(p, size, old.next, old.left);
     if (old.left == 0 && !fn->lacks_coder)
-        return append_state(p, size, more);
+        return state_append(more, &p->bytes, size);
     if (!p->merged && !(p->merged = state_create(fn)))
         return SHEAF_ERR_MEMORY;
     TRY(load(fn, old, p->merged));
     if (changes)
         TRY(state_merge(p->merged, more));
     if (!fn->lacks_coder)
-        return append_state(p, size, p->merged);
+        return state_append(p->merged, &p->bytes, size);
     TRY(append_bytes(p, size, &p->merged, sizeof(state *)));
     p->merged = NULL;
     return SHEAF_OK;

@@ -32,6 +32,11 @@ void spills_clear(spills *s, bool keeps_memory);
 /* The first cell from `cell` on that has a spill, or else `end`. */
 size_t next_spill(const spills *s, size_t cell, size_t end);
 
+static inline bool has_spill(const spills *s, size_t cell)
+{
+    return s->pages[cell / SPILL_PAGE] && next_spill(s, cell, cell + 1) == cell;
+}
+
 /* Of a cell that has one. It lives until the page next changes. */
 digit_span spill_digits(const spills *s, size_t cell);
 

@@ -98,7 +98,6 @@ static store append_store(sheaf_fn *fn, const combiner *c, size_t field_offset)
     fn->varies_in_format |= c->varies_in_format;
     fn->fallible |= c->fallible;
     fn->lacks_add_one |= converts || !c->add_one;
-    fn->lacks_add_total |= converts || !c->add_total;
     fn->lacks_coder |= !c->steps->encode;
     fn->lacks_image |= c->custom || c->steps->destroy;
     fn->lacks_gaps |= !c->takes_gaps;

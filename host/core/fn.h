@@ -81,8 +81,6 @@ struct combiner {
      * or
      * null. */
     void (*add_one)(const combiner *self, void *state, const void *value);
-    /* If its state follows from the exact sum alone, a way to add one (common/fixed.h); or null. */
-    void (*add_total)(const combiner *self, void *state, int128 total, int32_t unit);
     atomic_size_t references;
 };
 
@@ -111,7 +109,7 @@ struct sheaf_fn {
     bool wants_second, wants_indices, fallible, has_fields, custom;
     bool converts; /* some combiner's values are not the input as it is */
     bool wants_long_tiles, varies_in_format;
-    bool lacks_add_one, lacks_add_total, lacks_coder, lacks_image, lacks_gaps, lacks_narrow_cells;
+    bool lacks_add_one, lacks_coder, lacks_image, lacks_gaps, lacks_narrow_cells;
     isa isa; /* for adds that have no context */
     size_t store_count;
     store *stores; /* each once, with the heavy ones first */

@@ -180,17 +180,16 @@ static sheaf_status take_second(input *in, const sheaf_fn *fn, const sheaf_add_o
     return SHEAF_OK;
 }
 
-static sheaf_status take_values(input *in, const sheaf_view *values)
+static sheaf_status take_elements(input *in, size_t which, const sheaf_view *view, const char *role,
+                                  strings *found)
 {
-    strings s;
-    if (values->type != SHEAF_STRING)
-        return take_view(in, STREAM_VALUES, values, "values");
-    TRY(view_of_strings(values, &s));
-    TRY(take_view(in, STREAM_VALUES, &s.bounds, "values"));
-    in->streams[STREAM_VALUES].type = SHEAF_RECORD(sizeof(string_ref));
-    in->text = s.bytes;
-    in->offset_width = s.offset_width;
-    return strings_check(&s);
+    sheaf_view bounds;
+    if (view->type != SHEAF_STRING)
+        return take_view(in, which, view, role);
+    TRY(view_of_strings(view, found, &bounds));
+    TRY(take_view(in, which, &bounds, role));
+    in->streams[which].type = SHEAF_RECORD(sizeof(string_ref));
+    return SHEAF_OK;
 }
 
 static sheaf_status take_fill(stream *values, sheaf_type type, const void *fill)
@@ -251,11 +250,14 @@ sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values
                     fn->description, label_of(fn->input).text, label_of(values->type).text);
     *in = (input){
         .keeps_keys = own.keep_keys != 0, .fanout = own.fanout, .salt = (uint64_t)own.index_origin};
-    TRY(take_values(in, values));
+    TRY(take_elements(in, STREAM_VALUES, values, "values", &in->value_strings));
+    if (!g.leaves_strings_unchecked)
+        TRY(strings_check(&in->value_strings, values->data, in->count));
     TRY(take_second(in, fn, &own));
     TRY(take_filters(in, values->type, &own));
     if (g.keys)
-        TRY(take_view(in, STREAM_KEY, g.keys, g.role_of_keys ? g.role_of_keys : "array of keys"));
+        TRY(take_elements(in, STREAM_KEY, g.keys, g.role_of_keys ? g.role_of_keys : "array of keys",
+                          &in->key_strings));
     if (g.timestamps)
         TRY(take_view(in, STREAM_TIME, g.timestamps, "array of timestamps"));
     return fn->wants_indices && in->count > 0 ? take_indices(in, &own, g.unnumbered_axes)
@@ -321,7 +323,7 @@ bool stream_has_plain_rows(const input *in, size_t which)
     const int64_t step = s->strides[in->rank - 1];
     if (s->type == 0)
         return true;
-    if (which == STREAM_VALID || (which == STREAM_VALUES && in->text))
+    if (which == STREAM_VALID || strings_in(in, which))
         return false;
     return which == STREAM_INDEX
                ? step == 1

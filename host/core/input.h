@@ -29,13 +29,20 @@ typedef struct input {
     size_t rank; /* at least 1 */
     uint64_t shape[SHEAF_MAX_RANK];
     stream streams[ALL_STREAMS];
-    /* If the values are strings, their stream goes through the offsets and gives string_refs. */
-    const char *text;
-    size_t offset_width;
+    /* A stream of strings goes through their offsets, and gives string_refs. Values have been
+     * checked. Keys have not, since those of dropped elements may be anything. */
+    strings value_strings, key_strings;
     bool is_filtered, inverts_mask, keeps_keys;
     uint64_t fanout;
     uint64_t salt; /* from the origin of the indices */
 } input;
+
+/* Null unless that stream has strings. */
+static inline const strings *strings_in(const input *in, size_t which)
+{
+    const strings *s = which == STREAM_KEY ? &in->key_strings : &in->value_strings;
+    return (which == STREAM_VALUES || which == STREAM_KEY) && s->bytes ? s : NULL;
+}
 
 /* What else an add may have. */
 typedef struct grouping {
@@ -43,7 +50,8 @@ typedef struct grouping {
     const char *role_of_keys; /* for messages, if they are not a table's */
     uint32_t
         unnumbered_axes; /* a bit for each axis along which the default index does not change */
-    bool keeps_order;    /* of all the elements */
+    bool leaves_strings_unchecked;
+    bool keeps_order; /* of all the elements */
 } grouping;
 
 /* Checks one view by itself. */

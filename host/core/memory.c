@@ -107,6 +107,14 @@ sheaf_status buffer_reserve(buffer *b, size_t bytes, size_t used)
     return buffer_resize(b, greater(bytes, b->capacity + b->capacity / 2), used);
 }
 
+sheaf_status buffer_append(buffer *b, size_t used, const void *bytes, size_t size)
+{
+    TRY(buffer_reserve(b, used + size, used));
+    if (size > 0)
+        memcpy(b->bytes + used, bytes, size);
+    return SHEAF_OK;
+}
+
 sheaf_status buffer_trim(buffer *b, size_t used)
 {
     return used < b->capacity ? buffer_resize(b, used, used) : SHEAF_OK;

@@ -30,8 +30,9 @@ typedef struct buffer {
     size_t capacity;
 } buffer;
 
-/* Both keep the first `used` bytes, and change nothing if they fail. */
+/* These keep the first `used` bytes, and change nothing if they fail. */
 sheaf_status buffer_reserve(buffer *b, size_t bytes, size_t used);
+sheaf_status buffer_append(buffer *b, size_t used, const void *bytes, size_t size);
 sheaf_status buffer_trim(buffer *b, size_t used);
 void buffer_release(buffer *b);
 

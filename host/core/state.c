@@ -130,6 +130,19 @@ sheaf_status state_encode(const state *s, byte_writer *out)
     return SHEAF_OK;
 }
 
+sheaf_status state_append(const state *s, buffer *bytes, size_t *size)
+{
+    for (;;) {
+        byte_writer out = {(unsigned char *)bytes->bytes, bytes->capacity, *size};
+        TRY(state_encode(s, &out));
+        if (out.size <= out.capacity) {
+            *size = out.size;
+            return SHEAF_OK;
+        }
+        TRY(buffer_reserve(bytes, 2 * out.size, *size));
+    }
+}
+
 /* Each part saves its own copy of a sum that it shares. */
 static sheaf_status skip_repeat(const state *s, const store *p, byte_reader *in)
 {

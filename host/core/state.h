@@ -40,6 +40,9 @@ sheaf_status state_merge(state *s, const state *other);
 sheaf_status state_encode(const state *s, byte_writer *out);
 sheaf_status state_decode(state *s, byte_reader *in);
 
+/* Encodes after the first `size` bytes of a buffer, and moves that on. */
+sheaf_status state_append(const state *s, buffer *bytes, size_t *size);
+
 /* Puts the results of some of its parts, in the default floating-point mode. */
 sheaf_status state_extract(const state *s, const part *parts, size_t count, results *out);
 

@@ -41,13 +41,10 @@ static int64_t offset_at(const input *in, size_t which, const uint64_t *coordina
     return offset;
 }
 
-static void refer_to_strings(const input *in, const void *offsets, size_t count, string_ref *to)
+static void refer_to_strings(strings s, const void *offsets, size_t count, string_ref *to)
 {
-    for (size_t i = 0; i < count; i++) {
-        const int64_t begin = integer_at(offsets, in->offset_width, i);
-        to[i] = (string_ref){in->text + begin,
-                             (size_t)(integer_at(offsets, in->offset_width, i + 1) - begin)};
-    }
+    for (size_t i = 0; i < count; i++)
+        to[i] = string_at(&s, offsets, i);
 }
 
 /* Copies `count` bits that lie `step` apart to those of `to` from `done` on. */
@@ -92,8 +89,9 @@ static const void *gather(const tile_reader *r, size_t which, size_t count)
         else if (which == STREAM_VALID)
             copy_bits((const uint8_t *)s->data, offset, s->strides[last], length,
                       (uint8_t *)r->room[which], done);
-        else if (which == STREAM_VALUES && in->text)
-            refer_to_strings(in, s->data + offset, length, (string_ref *)r->room[which] + done);
+        else if (strings_in(in, which))
+            refer_to_strings(*strings_in(in, which), s->data + offset, length,
+                             (string_ref *)r->room[which] + done);
         else
             copy_strided(r->room[which] + done * width, s->data + offset, s->strides[last], width,
                          length);

@@ -48,7 +48,7 @@ sheaf_view sheaf_strings(const void *bytes, size_t size, sheaf_view offsets)
     return view;
 }
 
-sheaf_status view_of_strings(const sheaf_view *view, strings *found)
+sheaf_status view_of_strings(const sheaf_view *view, strings *found, sheaf_view *bounds)
 {
     *found = (strings){.size = view->spare[1], .offset_width = (size_t)view->strides[0]};
     memcpy(&found->bytes, &view->spare[0], sizeof found->bytes);
@@ -59,16 +59,27 @@ sheaf_status view_of_strings(const sheaf_view *view, strings *found)
         return FAIL(SHEAF_ERR_ARGUMENT, "the bytes of the strings are null, with a size of %zu",
                     found->size);
     found->bytes = found->bytes ? found->bytes : "";
-    found->bounds = sheaf_strided(SHEAF_RECORD(2 * found->offset_width), view->data, 1, view->shape,
-                                  view->strides);
+    *bounds = sheaf_strided(SHEAF_RECORD(2 * found->offset_width), view->data, 1, view->shape,
+                            view->strides);
     return SHEAF_OK;
 }
 
-sheaf_status strings_check(const strings *s)
+sheaf_status refuse_string(const strings *s, string_ref one)
 {
-    for (size_t i = 0; i < s->bounds.shape[0]; i++)
-        TRY(string_check(s, integer_at(s->bounds.data, s->offset_width, i),
-                         integer_at(s->bounds.data, s->offset_width, i + 1)));
+    const uint64_t begin = (uintptr_t)one.bytes - (uintptr_t)s->bytes;
+    if (begin > s->size || one.size > s->size - begin)
+        return FAIL(SHEAF_ERR_ARGUMENT,
+                    "a string's offsets, %" PRId64 " and %" PRId64
+                    ", fall or overrun the %zu bytes",
+                    (int64_t)begin, (int64_t)(begin + one.size), s->size);
+    return FAIL(SHEAF_ERR_ARGUMENT, "a string has %zu bytes, and the limit is %d", one.size,
+                SHEAF_MAX_RECORD_SIZE);
+}
+
+sheaf_status strings_check(const strings *s, const void *offsets, size_t count)
+{
+    for (size_t i = 0; s->bytes && i < count; i++)
+        TRY(string_check(s, string_at(s, offsets, i)));
     return SHEAF_OK;
 }
 

@@ -27,29 +27,36 @@ static inline bool is_offsets(const sheaf_view *view)
            is_aligned(view->type, (uintptr_t)view->data);
 }
 
+/* What the offsets of some strings refer to. */
 typedef struct strings {
-    const char *bytes;
+    const char *bytes; /* null if the elements are not strings */
     size_t size;
     size_t offset_width;
-    sheaf_view bounds; /* overlapping records of two offsets, which can be masked like any array */
 } strings;
 
-sheaf_status view_of_strings(const sheaf_view *view, strings *found);
+/* `bounds` is overlapping records of two offsets, which can be masked like any array. */
+sheaf_status view_of_strings(const sheaf_view *view, strings *found, sheaf_view *bounds);
 
-static inline sheaf_status string_check(const strings *s, int64_t begin, int64_t end)
+/* It must be checked before it is read. Bad offsets wrap, so that the check can recover them. */
+static inline string_ref string_at(const strings *s, const void *offsets, size_t i)
 {
-    if (begin < 0 || end < begin || (uint64_t)end > s->size)
-        return FAIL(SHEAF_ERR_ARGUMENT,
-                    "a string's offsets, %" PRId64 " and %" PRId64
-                    ", fall or overrun the %zu bytes",
-                    begin, end, s->size);
-    if (end - begin > SHEAF_MAX_RECORD_SIZE)
-        return FAIL(SHEAF_ERR_ARGUMENT, "a string has %" PRId64 " bytes, and the limit is %d",
-                    end - begin, SHEAF_MAX_RECORD_SIZE);
-    return SHEAF_OK;
+    const uint64_t begin = (uint64_t)integer_at(offsets, s->offset_width, i);
+    // NOLINTNEXTLINE(*-no-int-to-ptr)
+    return (string_ref){(const char *)((uintptr_t)s->bytes + begin),
+                        (uint64_t)integer_at(offsets, s->offset_width, i + 1) - begin};
 }
 
-/* Checks each of them. */
-sheaf_status strings_check(const strings *s);
+sheaf_status refuse_string(const strings *s, string_ref one);
+
+static inline sheaf_status string_check(const strings *s, string_ref one)
+{
+    const uint64_t begin = (uintptr_t)one.bytes - (uintptr_t)s->bytes;
+    return begin <= s->size && one.size <= lesser(s->size - begin, SHEAF_MAX_RECORD_SIZE)
+               ? SHEAF_OK
+               : refuse_string(s, one);
+}
+
+/* Checks all `count` of them. */
+sheaf_status strings_check(const strings *s, const void *offsets, size_t count);
 
 #endif

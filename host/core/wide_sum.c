@@ -53,15 +53,6 @@ INLINE void add_term(wide_sum *w, int32_t origin, term t)
         note_used(w, cell, cell + 3);
 }
 
-void wide_sum_add_total(const sum_form *f, wide_sum *w, int128 total, int32_t position)
-{
-    const size_t cell = wide_share_of(0, position).cell;
-    wide_add(w->cells, (int64_t)total, position);
-    wide_add(w->cells, (int64_t)((total - (int64_t)total) >> 64), position + 64);
-    note_used(w, cell, cell + 5);
-    note_adds(f, w, 1);
-}
-
 INLINE void add_value(sheaf_type type, wide_sum *w, const void *value)
 {
     if (type == SHEAF_F64) {

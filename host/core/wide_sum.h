@@ -70,8 +70,6 @@ void wide_sum_add_tile(const sum_form *f, wide_sum *w, const tile *t);
 void wide_sum_add_one(const sum_form *f, wide_sum *w, const void *value);
 void wide_sum_add_real(const sum_form *f, wide_sum *w, double value);
 void wide_sum_add_product(const sum_form *f, wide_sum *w, product p);
-/* `total` counts the unit at that position. */
-void wide_sum_add_total(const sum_form *f, wide_sum *w, int128 total, int32_t position);
 void wide_sum_add_digits(const sum_form *f, wide_sum *w, digit_span more);
 
 /* It has a digit to spare for a carry. */

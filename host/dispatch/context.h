@@ -10,6 +10,7 @@ enum { MOST_DEVICES = 16, MOST_THREADS = 4096 };
 /* What sheaf_member_report says of cells. */
 typedef struct cell_report {
     uint64_t across, in_runs, scattered, in_full_states, spilled, from_digits;
+    uint64_t indexed_directly, hashed, partitioned;
 } cell_report;
 
 struct sheaf_ctx {

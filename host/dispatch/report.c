@@ -20,6 +20,9 @@ void ctx_count_cells(sheaf_ctx *ctx, const cell_report *more)
     ctx->cells.in_runs += more->in_runs;
     ctx->cells.scattered += more->scattered;
     ctx->cells.in_full_states += more->in_full_states;
+    ctx->cells.indexed_directly += more->indexed_directly;
+    ctx->cells.hashed += more->hashed;
+    ctx->cells.partitioned += more->partitioned;
     ctx->cells.spilled += more->spilled;
     ctx->cells.from_digits += more->from_digits;
     pthread_mutex_unlock(&ctx->reports);
@@ -50,6 +53,9 @@ sheaf_status sheaf_ctx_report(sheaf_ctx *ctx, size_t member, sheaf_member_report
                                     .values_in_runs = cells.in_runs,
                                     .values_scattered = cells.scattered,
                                     .values_in_full_states = cells.in_full_states,
+                                    .keys_indexed_directly = cells.indexed_directly,
+                                    .keys_hashed = cells.hashed,
+                                    .keys_partitioned = cells.partitioned,
                                     .terms_spilled = cells.spilled,
                                     .results_from_digits = cells.from_digits};
         (void)snprintf(own.name, sizeof own.name, "cpu:threads=%zu,isa=%s", ctx_threads(ctx),

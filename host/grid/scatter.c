@@ -2,6 +2,7 @@
 #include "grid/scatter.h"
 
 #include "cells/merge.h"
+#include "cells/scatter.h"
 #include "dispatch/schedule.h"
 #include "dispatch/team.h"
 #include "simd/float_mode.h"
@@ -9,8 +10,7 @@
 enum { CELLS_WORTH_A_SORTED_VALUE = 8 };
 
 typedef struct worker {
-    _Alignas(BLOCK_ALIGNMENT) feeder feeder;
-    narrow_cells *cells;
+    _Alignas(BLOCK_ALIGNMENT) scatterer scatterer;
 } worker;
 
 typedef struct scattering {
@@ -25,19 +25,19 @@ static sheaf_status scatter_share(void *shared, size_t number)
 {
     const scattering *s = shared;
     const span own = even_share(s->in->count, number, s->worker_count);
-    worker *w = &s->workers[number];
+    scatterer *w = &s->workers[number].scatterer;
     int64_t room[LONGEST_FEED];
-    TRY(narrow_create_scratch(s->grid->fn, s->grid->count, &w->cells));
-    TRY(feeder_begin(&w->feeder, s->isa, s->grid->fn, s->in, 1, lesser(own.count, LONGEST_FEED)));
+    TRY(scatter_begin(w, s->isa, s->grid->fn, s->in));
+    TRY(scatter_reserve(w, s->grid->count));
     for (uint64_t done = 0; done < own.count;) {
         const size_t count = feeder_piece(&w->feeder, own.begin + done, own.count - done);
         const tile t = feeder_read_packed(&w->feeder, own.begin + done, count);
         const int64_t *numbers = NULL;
         TRY(cell_numbers_of(s->grid, s->in, &t, room, &numbers));
-        TRY(feed_scatter(&w->feeder, w->cells, &t, numbers));
+        TRY(scatter_tile(w, &t, numbers));
         done += count;
     }
-    return SHEAF_OK;
+    return scatter_settle(w);
 }
 
 static sheaf_status scatter_into_all(sheaf_ctx *ctx, sheaf_grid *grid, const input *in)
@@ -48,16 +48,16 @@ static sheaf_status scatter_into_all(sheaf_ctx *ctx, sheaf_grid *grid, const inp
     if (!s.workers)
         return SHEAF_ERR_MEMORY;
     sheaf_status status = team_run(workers, scatter_share, &s);
+    narrow_cells *all = s.workers->scatterer.cells;
     for (size_t i = 1; i < workers && status == SHEAF_OK; i++)
-        status = narrow_merge(s.workers->cells, s.workers[i].cells, (stretch){0, 0, grid->count},
-                              ctx->isa);
+        status =
+            narrow_merge(all, s.workers[i].scatterer.cells, (stretch){0, 0, grid->count}, ctx->isa);
     if (status == SHEAF_OK)
-        status = narrow_commit(grid->narrow, s.workers->cells, &(size_t){0}, grid->count, ctx->isa);
+        status = narrow_commit(grid->narrow, all, &(size_t){0}, grid->count, ctx->isa);
     for (worker *w = s.workers; w < s.workers + workers; w++) {
         if (status == SHEAF_OK)
-            ctx_count_cells(ctx, &w->feeder.report);
-        feeder_release(&w->feeder);
-        narrow_free(w->cells);
+            ctx_count_cells(ctx, &w->scatterer.feeder.report);
+        scatter_release(&w->scatterer);
     }
     release(s.workers);
     return status;

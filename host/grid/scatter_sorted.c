@@ -1,5 +1,6 @@
 /* Scatters a batch of values by sorting them by their cells. */
 #include "cells/merge.h"
+#include "cells/scatter.h"
 #include "cells/strip.h"
 #include "dispatch/team.h"
 #include "grid/scatter.h"
@@ -46,8 +47,8 @@ static void release_batch(batch *b)
 }
 
 /* The cells that get values are numbered afresh, and only they are merged into the grid. */
-static sheaf_status feed_few(sheaf_grid *grid, const input *in, const batch *b, feeder *f,
-                             size_t *cells, narrow_cells **more)
+static sheaf_status feed_few(sheaf_grid *grid, const input *in, const batch *b, scatterer *s,
+                             size_t *cells)
 {
     const size_t count = b->tile.count;
     int64_t *numbers = (int64_t *)cells + count;
@@ -57,29 +58,29 @@ static sheaf_status feed_few(sheaf_grid *grid, const input *in, const batch *b, 
             cells[distinct++] = cell_at(b, i);
         numbers[row_at(b, i)] = (int64_t)distinct - 1;
     }
-    TRY(narrow_create_scratch(grid->fn, distinct, more));
-    TRY(feeder_begin(f, b->tile.isa, grid->fn, in, 1, lesser(in->count, LONGEST_FEED)));
-    for (size_t done = 0; done < count; done += f->length) {
-        const tile t = tile_slice(&b->tile, grid->fn->input, done, lesser(f->length, count - done));
-        TRY(feed_scatter(f, *more, &t, numbers + done));
+    TRY(scatter_begin(s, b->tile.isa, grid->fn, in));
+    TRY(scatter_reserve(s, distinct));
+    for (size_t done = 0; done < count; done += LONGEST_FEED) {
+        const tile t =
+            tile_slice(&b->tile, grid->fn->input, done, lesser(LONGEST_FEED, count - done));
+        TRY(scatter_tile(s, &t, numbers + done));
     }
-    return narrow_commit(grid->narrow, *more, cells, 1, f->isa);
+    TRY(scatter_settle(s));
+    return distinct > 0 ? narrow_commit(grid->narrow, s->cells, cells, 1, b->tile.isa) : SHEAF_OK;
 }
 
 sheaf_status scatter_into_few(sheaf_ctx *ctx, sheaf_grid *grid, const input *in)
 {
     batch b = {0};
-    feeder f = {0};
-    narrow_cells *more = NULL;
+    scatterer s = {0};
     size_t *cells = allocate(2 * in->count * sizeof *cells);
     sheaf_status status =
         cells ? read_batch(&b, ctx->isa, grid, in, (span){0, in->count}) : SHEAF_ERR_MEMORY;
     if (status == SHEAF_OK)
-        status = feed_few(grid, in, &b, &f, cells, &more);
+        status = feed_few(grid, in, &b, &s, cells);
     if (status == SHEAF_OK)
-        ctx_count_cells(ctx, &f.report);
-    narrow_free(more);
-    feeder_release(&f);
+        ctx_count_cells(ctx, &s.feeder.report);
+    scatter_release(&s);
     release_batch(&b);
     release(cells);
     return status;

@@ -1,231 +1,259 @@
-/* Threads first take even shares of the input, and then even shares of the partitions. */
+/* Threads take even shares of the rows. If a thread's cells would not stay in its cache, or if each
+ * key needs a full state, the rows are first *dealt* into parts by ranges of keys, a pass at a
+ * time. */
 #include "keyed/build.h"
 
-#include "common/fixed.h"
+#include "dispatch/cpu.h"
 #include "dispatch/team.h"
+#include "keyed/collector.h"
+#include "keyed/order.h"
+#include "keyed/revise.h"
 #include "keyed/survey.h"
 
-enum { PASS_BYTES = 512 << 20 }; /* the working memory; longer input takes several passes */
+enum {
+    MOST_WORKERS = 256,
+    WORKING_BYTES = 480 << 20, /* for all the collectors, and for the dealt rows */
+    DEALT_BYTES = 384 << 20,
+    CACHED_KEYS = 1 << 18,
+    KEYS_A_PART = 8192,
+    ROWS_A_PART = 32768
+};
 
-_Static_assert(PASS_BYTES / sizeof(row) <= MOST_FIXED_TERMS,
-               "the totals of a pass cannot overflow");
+typedef struct worker {
+    collector collector;
+    buffer tiles;
+    uint32_t next[MOST_PARTS]; /* its rows in each part, and then the place for the next */
+} worker;
 
-typedef struct pass {
-    row_source *source;
-    span rows;
+typedef struct building {
+    const keyed_input *source;
     survey survey;
-    size_t threads, shares;
-    atomic_bool found_unsorted;
-    spill spills[MOST_FANOUT];
-    totals totals[MOST_FANOUT];
-    ledger ledgers[MOST_FANOUT];
-} pass;
+    size_t worker_count, apart;
+    worker *workers;
 
-static span share_of(const pass *r, size_t share)
+    span pass;
+    partitioning *parts; /* null if the rows are not dealt */
+    buffer part_numbers; /* of the pass's rows */
+    row_store dealt;
+    size_t part_ends[MOST_PARTS];
+} building;
+
+static sheaf_status begin_share(const building *b, size_t number, tile_walk *walk)
 {
-    const span own = even_share(r->rows.count, share, r->shares);
-    return (span){r->rows.begin + own.begin, own.count};
+    const keyed_input *source = b->source;
+    const span own = even_share(b->pass.count, number, b->worker_count);
+    return tile_walk_begin(walk, source->isa, source->schema->fn, source->in,
+                           (span){b->pass.begin + own.begin, own.count}, &b->workers[number].tiles);
 }
 
-static sheaf_status add_stretch(const tile *t, size_t begin, size_t end, state *into, char *room)
+/* A direct cell costs something even if no row comes to it. */
+static word_range if_worthwhile(const collector *c, word_range r, size_t rows)
 {
-    const tile stretch = tile_slice(t, into->fn->input, begin, end - begin);
-    TRY(state_reserve(into, stretch.count));
-    return state_add(into, &stretch, room);
+    const schema *s = c->index.source->schema;
+    return has_plain_words(s) && r.count <= lesser(rows, keys_that_fit(s, c->memory) / 2)
+               ? r
+               : (word_range){0};
 }
 
-/* Sorted keys come in runs, which go straight to the kernels. */
-static sheaf_status take_runs(pass *r, tile_walk *walk, writer *w)
+static sheaf_status collect_input(void *shared, size_t number)
 {
-    uint64_t words[ROWS_A_TILE];
-    uint64_t current = 0;
-    unsigned char room[sizeof current];
-    while (walk->left > 0 && !r->found_unsorted) {
-        const tile t = tile_walk_next(walk, ROWS_A_TILE);
-        TRY(first_words(r->source, &t, words));
-        for (size_t begin = 0, end = 0; begin < t.count; begin = end) {
-            if (words[begin] < current) {
-                r->found_unsorted = true;
-                return SHEAF_OK;
-            }
-            if (words[begin] != current)
-                TRY(write_state(w, stored_word(w->schema, current, room), (time_span){0, 0}));
-            current = words[begin];
-            while (end < t.count && words[end] == current)
-                end++;
-            TRY(add_stretch(&t, begin, end, w->state, walk->room));
+    const building *b = shared;
+    collector *c = &b->workers[number].collector;
+    tile_walk walk;
+    TRY(begin_share(b, number, &walk));
+    c->salt = b->source->in->salt + walk.reader.position;
+    const size_t worth = greater(2 * b->survey.distinct, walk.left / 32);
+    TRY(collector_restart(c, if_worthwhile(c, b->survey.usual, worth)));
+    while (walk.left > 0) {
+        const tile t = tile_walk_next(&walk, ROWS_A_TILE);
+        TRY(check_rows(b->source, &t));
+        TRY(collector_take(c, &t));
+    }
+    return SHEAF_OK;
+}
+
+static uint16_t *part_numbers_of(const building *b, size_t number)
+{
+    return (uint16_t *)b->part_numbers.bytes +
+           even_share(b->pass.count, number, b->worker_count).begin;
+}
+
+static sheaf_status count_parts(void *shared, size_t number)
+{
+    const building *b = shared;
+    const schema *s = b->source->schema;
+    uint32_t *counts = memset(b->workers[number].next, 0, sizeof b->workers->next);
+    uint16_t *parts = part_numbers_of(b, number);
+    int64_t room[ROWS_A_TILE];
+    tile_walk walk;
+    TRY(begin_share(b, number, &walk));
+    while (walk.left > 0) {
+        const tile t = tile_walk_next(&walk, ROWS_A_TILE);
+        TRY(check_rows(b->source, &t));
+        const int64_t *words = words_of_rows(s, &t, room);
+        for (size_t i = 0; !words && i < t.count; i++)
+            room[i] = lead_of(s, key_of_row(s, &t, NULL, i), b->survey.prefix);
+        const int64_t *leads = words ? words : room;
+        for (size_t i = 0, count = t.count; i < count; i++) {
+            __builtin_prefetch(leads + i + PREFETCH_BYTES / sizeof *leads);
+            counts[ *parts++ = (uint16_t)part_of(b->parts, leads[i])]++;
         }
     }
-    return write_state(w, stored_word(w->schema, current, room), (time_span){0, 0});
-}
-
-static sheaf_status deal_rows(pass *r, size_t share, tile_walk *walk, shard *frequent)
-{
-    uint64_t words[ROWS_A_TILE];
-    int64_t room[ROWS_A_TILE];
-    size_t place = share_of(r, share).begin - r->rows.begin;
-    TRY(spill_begin(&r->spills[share], r->survey.partitioning, walk->left));
-    spill own = r->spills[share];
-    while (walk->left > 0) {
-        const tile t = tile_walk_next(walk, ROWS_A_TILE);
-        TRY(first_words(r->source, &t, words));
-        const any_i64 *payloads = payloads_of(r->source, &t, place, room);
-        place += t.count;
-        if (r->survey.totals.slots > 0)
-            totals_take(&r->totals[share], r->survey.totals, r->source, &t, words, payloads, &own);
-        else if (frequent)
-            TRY(shard_take(frequent, words, payloads, t.count, &own));
-        else
-            for (size_t i = 0; i < t.count; i++)
-                spill_row(&own, words[i], payloads[i]);
-    }
     return SHEAF_OK;
 }
 
-static sheaf_status take_unsorted(pass *r, size_t share, tile_walk *walk, writer *w)
+static void allot_places(building *b)
 {
-    if (r->survey.totals.slots > 0) {
-        TRY(totals_begin(&r->totals[share], r->survey.totals));
-        TRY(deal_rows(r, share, walk, NULL));
-        return totals_sort(&r->totals[share], r->survey.totals, r->source->isa);
+    uint32_t place = 0;
+    for (size_t part = 0; part < b->parts->count; b->part_ends[part++] = place) {
+        for (worker *w = b->workers; w < b->workers + b->worker_count; w++) {
+            place += w->next[part];
+            w->next[part] = place - w->next[part];
+        }
     }
-    if (r->survey.frequent.count == 0)
-        return deal_rows(r, share, walk, NULL);
-    shard *frequent = shard_create(&r->survey.frequent, r->source, share_of(r, share).begin);
-    sheaf_status status = frequent ? deal_rows(r, share, walk, frequent) : SHEAF_ERR_MEMORY;
-    if (status == SHEAF_OK)
-        status = shard_write(frequent, w);
-    shard_free(frequent);
-    return status;
 }
 
-static sheaf_status take_share(pass *r, size_t share)
+static sheaf_status deal(void *shared, size_t number)
 {
-    const row_source *source = r->source;
-    buffer tiles = {0};
+    building *b = shared;
+    uint32_t *next = b->workers[number].next;
+    const uint16_t *parts = part_numbers_of(b, number);
+    uint32_t places[ROWS_A_TILE];
     tile_walk walk;
-    writer w;
-    sheaf_status status = writer_begin(&w, source->schema);
-    if (status == SHEAF_OK)
-        status = tile_walk_begin(&walk, source->isa, source->schema->fn, source->in,
-                                 share_of(r, share), &tiles);
-    if (status == SHEAF_OK)
-        status =
-            r->survey.looks_sorted ? take_runs(r, &walk, &w) : take_unsorted(r, share, &walk, &w);
-    buffer_release(&tiles);
-    return writer_end(&w, status, &r->ledgers[share]);
-}
-
-static sheaf_status take_shares(void *shared, size_t thread)
-{
-    pass *r = shared;
-    for (size_t share = thread; share < r->shares; share += r->threads)
-        TRY(take_share(r, share));
+    TRY(begin_share(b, number, &walk));
+    while (walk.left > 0) {
+        const tile t = tile_walk_next(&walk, ROWS_A_TILE);
+        for (size_t i = 0, count = t.count; i < count; i++)
+            places[i] = next[*parts++]++;
+        rows_put(&b->dealt, &t, places);
+    }
     return SHEAF_OK;
 }
 
-static sheaf_status write_totals(void *shared, size_t thread)
+/* The first and the last part have no bound, and so no range. */
+static word_range words_in_part(const partitioning *p, size_t part)
 {
-    pass *r = shared;
-    writer w;
-    sheaf_status status = writer_begin(&w, r->source->schema);
-    if (status == SHEAF_OK)
-        status = totals_write(r->totals, r->shares, r->survey.totals.unit, thread, r->threads, &w);
-    return writer_end(&w, status, &r->ledgers[thread]);
+    if (part == 0 || part + 1 == p->count)
+        return (word_range){0};
+    return (word_range){p->bounds[part - 1],
+                        (uint64_t)p->bounds[part] - (uint64_t)p->bounds[part - 1]};
 }
 
-static size_t rows_in(const pass *r, size_t partition)
+/* Shares are even, and so may cut a part. That spreads a hot key over the threads. */
+static sheaf_status collect_dealt(void *shared, size_t number)
 {
-    size_t rows = 0;
-    for (size_t share = 0; share < r->shares; share++)
-        rows += spill_collect(&r->spills[share], partition, NULL);
-    return rows;
-}
-
-/* A partition goes to the thread in whose even share of the rows its middle lies. */
-static sheaf_status take_partitions(void *shared, size_t thread)
-{
-    pass *r = shared;
-    const size_t partitions = r->survey.partitioning.count;
-    size_t total = 1;
-    for (size_t partition = 0; partition < partitions; partition++)
-        total += rows_in(r, partition);
-
-    sorter s = {r->source};
-    sheaf_status status = writer_begin(&s.writer, r->source->schema);
-    for (size_t partition = 0, before = 0; partition < partitions && status == SHEAF_OK;
-         partition++) {
-        const size_t rows = rows_in(r, partition);
-        if ((before + rows / 2) * r->threads / total == thread)
-            status = sorter_take(&s, r->spills, r->shares, partition);
-        before += rows;
+    const building *b = shared;
+    collector *c = &b->workers[number].collector;
+    const span own = even_share(b->part_ends[b->parts->count - 1], number, b->worker_count);
+    const size_t length =
+        lesser(ROWS_A_TILE, divide_up(WORKING_BYTES / MOST_WORKERS / 8, bytes_a_row(&b->dealt)));
+    c->salt = b->source->in->salt + b->pass.begin + own.begin;
+    c->index.report.partitioned += own.count;
+    for (size_t part = 0, row = own.begin; row < own.begin + own.count; part++) {
+        const size_t end = lesser(b->part_ends[part], own.begin + own.count);
+        if (row < end)
+            TRY(collector_restart(c, if_worthwhile(c, words_in_part(b->parts, part), end - row)));
+        for (size_t count = 0; row < end; row += count) {
+            count = lesser(length, end - row);
+            const tile t = rows_at(&b->dealt, b->source->isa, row, count);
+            TRY(collector_take(c, &t));
+        }
     }
-    sorter_release(&s);
-    return writer_end(&s.writer, status, &r->ledgers[thread]);
+    return SHEAF_OK;
 }
 
-/* As a tree, so that no entry is merged more than a few times. */
-static sheaf_status absorb_ledgers(pass *r, size_t count, ledger *built)
+static sheaf_status collect_in_parts(building *b)
 {
-    for (size_t apart = 1; apart < count; apart *= 2)
-        for (size_t i = 0; i + apart < count; i += 2 * apart)
-            TRY(ledger_absorb(r->source->schema, &r->ledgers[i], &r->ledgers[i + apart]));
-    return ledger_absorb(r->source->schema, built, &r->ledgers[0]);
-}
-
-static void release_ledgers(pass *r)
-{
-    for (size_t i = 0; i < r->shares; i++)
-        ledger_release(r->source->schema, &r->ledgers[i]);
-}
-
-static sheaf_status run_pass(pass *r, ledger *built)
-{
-    TRY(survey_keys(r->source, r->rows, r->shares, &r->survey));
-    if (r->survey.looks_sorted) {
-        r->found_unsorted = false;
-        TRY(team_run(r->threads, take_shares, r));
-        if (!r->found_unsorted)
-            return absorb_ledgers(r, r->shares, built);
-        release_ledgers(r);
-        r->survey.looks_sorted = false;
+    const uint64_t rows = b->source->in->count;
+    const size_t most = DEALT_BYTES / (bytes_a_row(&b->dealt) + sizeof(uint16_t));
+    const size_t length = divide_up(rows, divide_up(rows, most));
+    TRY(rows_reserve(&b->dealt, length, 0));
+    TRY(buffer_reserve(&b->part_numbers, length * sizeof(uint16_t), 0));
+    for (uint64_t begin = 0; begin < rows; begin += length) {
+        b->pass = (span){begin, lesser(length, rows - begin)};
+        TRY(team_run(b->worker_count, count_parts, b));
+        allot_places(b);
+        TRY(team_run(b->worker_count, deal, b));
+        TRY(team_run(b->worker_count, collect_dealt, b));
     }
-    TRY(rows_reserve(r->source, r->rows.count));
-    sheaf_status status = team_run(r->threads, take_shares, r);
-    if (status == SHEAF_OK && r->survey.totals.slots > 0)
-        status = team_run(r->threads, write_totals, r);
-    for (size_t share = 0; share < r->shares; r->totals[share++] = (totals){0})
-        release(r->totals[share].list);
-    TRY(status);
-    TRY(absorb_ledgers(r, r->shares, built));
-    TRY(team_run(r->threads, take_partitions, r));
-    return absorb_ledgers(r, r->threads, built);
+    rows_release(&b->dealt);
+    return SHEAF_OK;
 }
 
-sheaf_status build_on_cpu(sheaf_ctx *ctx, row_source *source, ledger *built)
+/* Sorted keys come a few at a time, whatever their number. */
+static size_t parts_wanted(const building *b)
+{
+    const schema *s = b->source->schema;
+    const uint64_t rows = b->source->in->count;
+    const size_t distinct = b->survey.distinct;
+    if (b->survey.looks_sorted)
+        return 1;
+    if (s->fn->lacks_narrow_cells)
+        return lesser(rows / ROWS_A_PART, distinct);
+    return distinct > lesser(CACHED_KEYS, keys_that_fit(s, WORKING_BYTES / b->worker_count))
+               ? divide_up(distinct, KEYS_A_PART)
+               : 1;
+}
+
+static sheaf_status finish(void *shared, size_t number)
+{
+    return collector_finish(&((building *)shared)->workers[number].collector);
+}
+
+static sheaf_status join_pair(void *shared, size_t pair)
+{
+    const building *b = shared;
+    collector *first = &b->workers[2 * pair * b->apart].collector;
+    first->list_count = 1;
+    return blocks_absorb(b->source->schema, first->lists,
+                         b->workers[(2 * pair + 1) * b->apart].collector.lists);
+}
+
+static sheaf_status collect(building *b)
+{
+    TRY(survey_keys(b->source, &b->survey));
+    const size_t wanted = parts_wanted(b);
+    const size_t memory =
+        (size_t)(WORKING_BYTES - (wanted > 1 ? DEALT_BYTES : 0)) / b->worker_count;
+    for (worker *w = b->workers; w < b->workers + b->worker_count; w++)
+        TRY(collector_begin(&w->collector, b->source, memory,
+                            b->survey.looks_sorted ? KEYS_A_PART : SIZE_MAX));
+    if (wanted > 1) {
+        if (!(b->parts = allocate(sizeof *b->parts)))
+            return SHEAF_ERR_MEMORY;
+        plan_parts(&b->survey, wanted, b->parts);
+    }
+    TRY(wanted > 1 ? collect_in_parts(b) : team_run(b->worker_count, collect_input, b));
+    TRY(team_run(b->worker_count, finish, b));
+    for (b->apart = 1; b->apart < b->worker_count; b->apart *= 2)
+        TRY(team_run(divide_up(b->worker_count - b->apart, 2 * b->apart), join_pair, b));
+    return SHEAF_OK;
+}
+
+sheaf_status build_on_cpu(sheaf_ctx *ctx, const keyed_input *source, block_list *built)
 {
     const input *in = source->in;
-    const uint64_t passes = divide_up(in->count, PASS_BYTES / rows_plan(source));
-    const uint64_t length = divide_up(in->count, passes);
-    pass *r = allocate(sizeof *r);
-    if (!r)
+    building b = {source, .worker_count = lesser(threads_for(ctx, in->count), MOST_WORKERS),
+                  .pass = {0, in->count}, .dealt = {in}};
+    if (!(b.workers = allocate(b.worker_count * sizeof *b.workers)))
         return SHEAF_ERR_MEMORY;
-    r->source = source;
-    r->threads = lesser(threads_for(ctx, length), MOST_FANOUT);
-    r->shares = in->fanout > 1 ? lesser(in->fanout, length) : r->threads;
-    r->threads = lesser(r->threads, r->shares);
-
-    sheaf_status status = SHEAF_OK;
-    for (uint64_t begin = 0; begin < in->count && status == SHEAF_OK; begin += length) {
-        r->rows = (span){begin, lesser(length, in->count - begin)};
-        status = run_pass(r, built);
-    }
-    release_ledgers(r);
-    for (size_t share = 0; share < r->shares; share++)
-        buffer_release(&r->spills[share].memory);
-    release(r);
-    rows_release(source);
-    if (status == SHEAF_OK)
+    sheaf_status status = collect(&b);
+    if (status == SHEAF_OK) {
+        status = blocks_absorb(source->schema, built, b.workers->collector.lists);
         ctx_count_cpu(ctx, in->count);
+    }
+    for (worker *w = b.workers; w < b.workers + b.worker_count; w++) {
+        if (status == SHEAF_OK) {
+            ctx_count_cells(ctx, &w->collector.index.report);
+            ctx_count_cells(ctx, &w->collector.scatterer.feeder.report);
+        }
+        collector_release(&w->collector);
+        buffer_release(&w->tiles);
+    }
+    survey_release(&b.survey);
+    rows_release(&b.dealt);
+    buffer_release(&b.part_numbers);
+    release(b.parts);
+    release(b.workers);
     return status;
 }

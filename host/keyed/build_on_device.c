@@ -5,22 +5,24 @@
 #include "device/ranges.h"
 #include "dispatch/schedule.h"
 #include "keyed/build.h"
+#include "keyed/revise.h"
 
 typedef struct device_build {
     const schema *schema;
     const input *in;
-    ledger *built;
-    writer writer;
-    int64_t key; /* that the writer's state belongs to */
+    block_list *built;
+    block_writer writer;
+    state *state; /* that the writer has lent for `key`, or null */
+    int64_t key;
     buffer found;
     range_queue queue;
 } device_build;
 
 static sheaf_status write_key(device_build *b)
 {
-    unsigned char room[sizeof(uint64_t)];
-    return write_state(&b->writer, stored_word(b->schema, word_of_integer(b->key), room),
-                       (time_span){0, 0});
+    const bool has_values = b->state && b->state->count > 0;
+    b->state = NULL;
+    return has_values ? write_lent_state(&b->writer, (entry_key){b->key}) : SHEAF_OK;
 }
 
 static sheaf_status state_for_key(void *shared, int64_t key, state **into)
@@ -28,8 +30,10 @@ static sheaf_status state_for_key(void *shared, int64_t key, state **into)
     device_build *b = shared;
     if (key != b->key)
         TRY(write_key(b));
+    if (!b->state)
+        TRY(builder_lend_state(&b->writer.cells, &b->state));
     b->key = key;
-    *into = b->writer.state;
+    *into = b->state;
     return SHEAF_OK;
 }
 
@@ -43,7 +47,8 @@ static int by_key(const void *a, const void *b)
 static sheaf_status write_batch(device_build *b, device *d, span batch)
 {
     size_t count = 0;
-    TRY(writer_begin(&b->writer, b->schema));
+    b->writer = writer_for(b->schema);
+    b->state = NULL;
     TRY(device_place_by_key(d, b->in, batch.begin, batch.count, &b->found, &count));
     key_range *found = (key_range *)b->found.bytes;
     if (count > 0)
@@ -58,15 +63,15 @@ static sheaf_status build_batches(void *shared, device *d)
 {
     device_build *b = shared;
     const size_t longest = device_longest_keyed_batch(d, b->schema->fn, b->in);
-    ledger_release(b->schema, b->built);
+    blocks_release(b->built);
     b->queue.device = d;
     b->queue.count = 0;
     for (uint64_t begin = 0; begin < b->in->count; begin += longest) {
-        ledger more;
+        block_list more;
         const sheaf_status status =
             write_batch(b, d, (span){begin, lesser(longest, b->in->count - begin)});
         TRY(writer_end(&b->writer, status, &more));
-        TRY(ledger_absorb(b->schema, b->built, &more));
+        TRY(blocks_absorb(b->schema, b->built, &more));
     }
     return SHEAF_OK;
 }
@@ -85,8 +90,10 @@ static const char *obstacle_in(const schema *s)
                : "by key, a device takes only counts, sums, moments and binary operations";
 }
 
-sheaf_status build_on_device(sheaf_ctx *ctx, const schema *s, const input *in, ledger *built)
+sheaf_status build_on_device(sheaf_ctx *ctx, const keyed_input *source, block_list *built)
 {
+    const schema *s = source->schema;
+    const input *in = source->in;
     if (obstacle_in(s))
         return FAIL(SHEAF_ERR_UNSUPPORTED, "%s%s by %s has no OpenCL kernel and no CUDA kernel: %s",
                     in->streams[STREAM_KEY].buffer ? "the keys are on a device, and " : "",

@@ -1,52 +1,61 @@
-/* A table's rows, by ascending key. Each thread takes an even share of the pages. */
+/* A table's rows, by ascending key. Each thread takes an even share of the blocks. */
+#include "cells/sheet.h"
 #include "core/sized.h"
 #include "dispatch/cpu.h"
 #include "dispatch/team.h"
-#include "keyed/sheet.h"
 #include "keyed/table.h"
 #include "simd/float_mode.h"
 
 typedef struct extraction {
     const schema *schema;
-    const ledger *ledger;
+    const block_list *entries;
     sheets sheets;
 } extraction;
 
-static sheaf_status put_key(const extraction *x, sheet *own, bytes key)
+static sheaf_status put_keys(const schema *s, sheet *own, const key_list *keys)
 {
-    const sheaf_type type = x->schema->key;
-    results *keys = &own->columns[COLUMN_KEYS];
-    uint64_t number = 0;
-    if (is_number(type)) {
-        number_of_word(type, load_word(key.data), &number);
-        return put_element(keys, type, &number);
+    results *r = &own->columns[COLUMN_KEYS];
+    const size_t before = r->count;
+    if (s->key == SHEAF_I64 && r->type == SHEAF_I64)
+        return put_verbatim(r, keys->words.bytes, keys->count);
+    if (s->has_text)
+        TRY(put_verbatim(r, keys->text.bytes, text_before(keys, keys->count) / width_of(r->type)));
+    for (size_t i = 0; s->key == SHEAF_STRING && i < keys->count; i++)
+        TRY(put_integer(&own->columns[COLUMN_KEY_ENDS], before + text_before(keys, i + 1)));
+    for (size_t i = 0; !s->has_text && i < keys->count; i++) {
+        uint64_t number = 0;
+        number_of_word(s->key, key_at(keys, i).word, &number);
+        TRY(put_element(r, s->key, &number));
     }
-    TRY(put_verbatim(keys, key.data, type == SHEAF_STRING ? key.size : 1));
-    return type == SHEAF_STRING ? put_integer(&own->columns[COLUMN_KEY_ENDS], (int64_t)keys->count)
-                                : SHEAF_OK;
+    return SHEAF_OK;
 }
 
-static sheaf_status put_row(const extraction *x, sheet *own, writer *w, entry e)
+static sheaf_status put_block(const extraction *x, sheet *own, const block *b, state *scratch)
 {
     sheaf_output *const *outputs = x->sheets.outputs;
+    const windowing *w = &x->schema->windows;
+    const instant gap = w->kind == WINDOWS_SESSIONS ? w->size : 0;
     if (outputs[COLUMN_KEYS])
-        TRY(put_key(x, own, without_pane(x->schema, e.key)));
-    if (outputs[COLUMN_STARTS])
-        TRY(put_integer(&own->columns[COLUMN_STARTS], span_in(e).first));
-    if (outputs[COLUMN_ENDS])
-        TRY(put_integer(&own->columns[COLUMN_ENDS], span_in(e).last));
-    state_reset(w->state);
-    if (outputs[COLUMN_RESULTS])
-        TRY(writer_take(w, e));
-    return sheet_put_results(&x->sheets, own, w->state);
+        TRY(put_keys(x->schema, own, &b->keys));
+    for (size_t i = 0; outputs[COLUMN_STARTS] && i < b->keys.count; i++)
+        TRY(put_integer(&own->columns[COLUMN_STARTS], times_in(&b->keys)[i].first));
+    for (size_t i = 0; outputs[COLUMN_ENDS] && i < b->keys.count; i++)
+        TRY(put_integer(&own->columns[COLUMN_ENDS], clamped(times_in(&b->keys)[i].last + gap)));
+    if (outputs[COLUMN_RESULTS] && b->cells.narrow)
+        return sheet_put_narrow(&x->sheets, own, b->cells.narrow, b->cells.count);
+    for (size_t i = 0; outputs[COLUMN_RESULTS] && i < b->cells.count; i++) {
+        TRY(cell_list_load(&b->cells, i, scratch, NULL));
+        TRY(sheet_put_results(&x->sheets, own, scratch));
+    }
+    return SHEAF_OK;
 }
 
 /* Most rows have one key and one result, and room made once is not copied as it grows. */
-static sheaf_status expect_rows(const extraction *x, sheet *own, size_t first_page, size_t end_page)
+static sheaf_status expect_rows(const extraction *x, sheet *own, block *const *blocks, size_t count)
 {
     size_t rows = 0;
-    for (size_t number = first_page; number < end_page; number++)
-        rows += page_at(x->ledger, number)->count;
+    for (size_t i = 0; i < count; i++)
+        rows += blocks[i]->keys.count;
     for (size_t column = 0; column < COLUMNS; column++)
         if (x->sheets.outputs[column])
             TRY(buffer_reserve(
@@ -58,16 +67,17 @@ static sheaf_status expect_rows(const extraction *x, sheet *own, size_t first_pa
 static sheaf_status put_share(void *shared, size_t number)
 {
     const extraction *x = shared;
-    const size_t first = x->ledger->page_count * number / x->sheets.count;
-    const size_t end = x->ledger->page_count * (number + 1) / x->sheets.count;
+    const span share = even_share(x->entries->count, number, x->sheets.count);
+    if (share.count == 0)
+        return SHEAF_OK;
+    block *const *blocks = blocks_in(x->entries) + share.begin;
     sheet *own = &x->sheets.each[number];
-    writer w;
-    TRY(expect_rows(x, own, first, end));
-    sheaf_status status = writer_begin(&w, x->schema);
-    for (cursor c = cursor_at_page(x->ledger, first); c.page < end && status == SHEAF_OK;
-         cursor_next(&c))
-        status = put_row(x, own, &w, c.entry);
-    return writer_end(&w, status, NULL);
+    state *scratch = state_create(x->schema->fn);
+    sheaf_status status = scratch ? expect_rows(x, own, blocks, share.count) : SHEAF_ERR_MEMORY;
+    for (size_t i = 0; i < share.count && status == SHEAF_OK; i++)
+        status = put_block(x, own, blocks[i], scratch);
+    state_free(scratch);
+    return status;
 }
 
 static sheaf_status check_wanted(const schema *s, const sheaf_rows *wanted)
@@ -90,32 +100,18 @@ static sheaf_status check_wanted(const schema *s, const sheaf_rows *wanted)
     return results_expect(&keys, "the table's key", strings ? SHEAF_U8 : s->key);
 }
 
-sheaf_status extract_ledger(sheaf_ctx *ctx, const schema *s, const ledger *l,
-                            const sheaf_rows *rows)
+sheaf_status extract_entries(sheaf_ctx *ctx, const schema *s, const block_list *l,
+                             const sheaf_rows *rows)
 {
     sheaf_rows wanted;
     extraction x = {s, l};
     TRY(ctx_resolve(&ctx));
     TRY(sized_read(&wanted, sizeof wanted, rows, "sheaf_rows"));
     TRY(check_wanted(s, &wanted));
-    sheaf_status status = sheets_begin(&x.sheets, s->fn, &wanted, threads_for(ctx, l->bytes));
+    sheaf_status status = sheets_begin(&x.sheets, ctx, s->fn, &wanted, threads_for(ctx, l->bytes));
     if (status == SHEAF_OK)
         status = team_run(x.sheets.count, put_share, &x);
     return sheets_end(&x.sheets, status);
-}
-
-/* A ledger with an entry for each row, which is the caller's to release even after a failure. */
-static sheaf_status rows_of(const sheaf_table *table, ledger *rows)
-{
-    TRY(table_flatten(table, rows));
-    if (!is_timed(&table->schema))
-        return SHEAF_OK;
-    ledger panes = *rows;
-    *rows = (ledger){0};
-    const sheaf_status status =
-        make_windows(&table->schema, &panes, table->drained_until, INT64_MAX, rows, NULL);
-    ledger_release(&table->schema, &panes);
-    return status;
 }
 
 sheaf_status sheaf_table_extract_rows(sheaf_ctx *ctx, const sheaf_table *table,
@@ -123,12 +119,16 @@ sheaf_status sheaf_table_extract_rows(sheaf_ctx *ctx, const sheaf_table *table,
 {
     REQUIRE(table);
     REQUIRE(rows);
-    ledger l;
+    const schema *s = &table->schema;
+    const bool slides = s->windows.kind == WINDOWS_SLIDING;
+    block_list windows = {0};
     const float_mode callers = float_mode_enter();
-    sheaf_status status = rows_of(table, &l);
+    sheaf_status status =
+        slides ? make_windows(s, &table->entries, table->drained_until, INT64_MAX, &windows)
+               : SHEAF_OK;
     if (status == SHEAF_OK)
-        status = extract_ledger(ctx, &table->schema, &l, rows);
-    ledger_release(&table->schema, &l);
+        status = extract_entries(ctx, s, slides ? &windows : &table->entries, rows);
+    blocks_release(&windows);
     float_mode_leave(callers);
     return status;
 }
@@ -146,12 +146,8 @@ sheaf_status sheaf_table_row_count(const sheaf_table *table, size_t *rows)
 {
     REQUIRE(table);
     REQUIRE(rows);
-    ledger l;
-    const float_mode callers = float_mode_enter();
-    const sheaf_status status = rows_of(table, &l);
-    if (status == SHEAF_OK)
-        *rows = l.entries;
-    ledger_release(&table->schema, &l);
-    float_mode_leave(callers);
-    return status;
+    *rows = table->schema.windows.kind == WINDOWS_SLIDING
+                ? count_windows(&table->schema, &table->entries, table->drained_until)
+                : table->entries.entries;
+    return SHEAF_OK;
 }

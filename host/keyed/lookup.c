@@ -5,69 +5,46 @@
 #include "keyed/table.h"
 #include "simd/float_mode.h"
 
-typedef struct lookup {
-    const sheaf_table *table;
-    bytes key;
-    buffer room;
-    writer writer;
-    ledger panes, sessions;
-} lookup;
-
-/* Gives the key's entries in one ledger to `take`, if their panes lie from `first` to `last`. */
-static sheaf_status take_entries(lookup *l, const ledger *from, int64_t first, int64_t last,
-                                 sheaf_status (*take)(writer *, entry), writer *w)
+/* Merges in the key's entries that begin by `last`, and end no earlier than the key's first time.
+ */
+static sheaf_status merge_entries(const block_list *l, entry_key key, int64_t last, state *into,
+                                  state *spare)
 {
-    const schema *s = &l->table->schema;
-    bytes stored;
-    TRY(stored_key(s, l->key, first, &l->room, &stored));
-    cursor c = cursor_at_key(s, from, stored);
-    TRY(stored_key(s, l->key, last, &l->room, &stored));
-    for (; !cursor_done(&c) && compare_stored(s, c.entry.key, stored) <= 0; cursor_next(&c))
-        TRY(take(w, c.entry));
-    return SHEAF_OK;
-}
-
-static sheaf_status find_between(lookup *l, int64_t first, int64_t last)
-{
-    for (size_t i = 0; i < l->table->ledger_count; i++)
-        TRY(take_entries(l, &l->table->ledgers[i], first, last, writer_take, &l->writer));
-    return SHEAF_OK;
-}
-
-static sheaf_status find_session(lookup *l, int64_t time)
-{
-    const schema *s = &l->table->schema;
-    for (size_t i = 0; i < l->table->ledger_count; i++) {
-        writer w;
-        ledger more;
-        sheaf_status status = writer_begin(&w, s);
-        if (status == SHEAF_OK)
-            status = take_entries(l, &l->table->ledgers[i], INT64_MIN, INT64_MAX, write_entry, &w);
-        TRY(writer_end(&w, status, &more));
-        TRY(ledger_absorb(s, &l->panes, &more));
+    wide_room room = {0};
+    const int64_t first = key.times.first;
+    cursor c = cursor_near(l, 0, key);
+    for (key.times.first = last; !cursor_done(c) && compare_keys(key_under(c), key) <= 0;
+         cursor_advance(&c, 1)) {
+        if (compare_names(key_under(c), key) != 0 || key_under(c).times.last < first)
+            continue;
+        const bool is_first = into->count == 0;
+        TRY(cell_list_load(&block_at(c)->cells, c.at, is_first ? into : spare, &room));
+        TRY(is_first ? SHEAF_OK : state_merge(into, spare));
     }
-    TRY(make_windows(s, &l->panes, INT64_MIN, INT64_MAX, &l->sessions, NULL));
-    entry last_begun = {0};
-    for (cursor c = cursor_at_page(&l->sessions, 0);
-         !cursor_done(&c) && span_in(c.entry).first <= time; cursor_next(&c))
-        last_begun = c.entry;
-    const bool holds = last_begun.payload.data &&
-                       (time < span_in(last_begun).last || span_in(last_begun).last == INT64_MAX);
-    return holds ? writer_take(&l->writer, last_begun) : SHEAF_OK;
+    return SHEAF_OK;
 }
 
-static sheaf_status find(lookup *l, int64_t time)
+static sheaf_status find(const sheaf_table *table, entry_key key, int64_t time, state *into)
 {
-    const windowing *w = &l->table->schema.windows;
-    TRY(writer_begin(&l->writer, &l->table->schema));
-    if (w->kind != WINDOWS_SLIDING)
-        return w->kind == WINDOWS_NONE ? find_between(l, 0, 0) : find_session(l, time);
-    const instant start = last_start(w, time);
-    if (time >= start + w->size)
-        return SHEAF_OK;
-    if (clamped(start + w->size) <= l->table->drained_until)
-        return FAIL(SHEAF_ERR_ARGUMENT, "the window at %" PRId64 " has been drained", time);
-    return find_between(l, clamped(start), clamped(start + w->size - 1));
+    const windowing *w = &table->schema.windows;
+    int64_t last = time;
+    if (w->kind == WINDOWS_SESSIONS) {
+        /* A session whose end is given as the last timestamp holds that one too. */
+        key.times.first = clamped((instant)time - w->size + (time < INT64_MAX));
+    } else if (w->kind == WINDOWS_SLIDING) {
+        const instant start = last_start(w, time);
+        if (time >= start + w->size)
+            return SHEAF_OK;
+        if (clamped(start + w->size) <= table->drained_until)
+            return FAIL(SHEAF_ERR_ARGUMENT, "the window at %" PRId64 " has been drained", time);
+        key.times.first = clamped(start);
+        last = clamped(start + w->size - 1);
+    }
+    state *spare = state_create(into->fn);
+    const sheaf_status status =
+        spare ? merge_entries(&table->entries, key, last, into, spare) : SHEAF_ERR_MEMORY;
+    state_free(spare);
+    return status;
 }
 
 static sheaf_status look_up(const sheaf_table *table, const void *key, size_t key_size,
@@ -81,21 +58,21 @@ static sheaf_status look_up(const sheaf_table *table, const void *key, size_t ke
         return FAIL(SHEAF_ERR_ARGUMENT,
                     "the key has %zu bytes, which does not suit the table's keys", key_size);
 
-    lookup l = {table, {key, key_size}};
+    int64_t number = 0;
+    int64_t word = 0;
+    sheaf_acc *made = NULL;
+    if (is_number(s->key))
+        word = *words_of_numbers(s->key, memcpy(&number, key, key_size), 1, &word);
+    TRY(sheaf_acc_create(s->fn, &made));
     const float_mode callers = float_mode_enter();
-    sheaf_status status = find(&l, time);
-    if (status == SHEAF_OK)
-        status = sheaf_acc_create(s->fn, acc);
-    if (status == SHEAF_OK) {
-        state *empty = (*acc)->state;
-        (*acc)->state = l.writer.state;
-        l.writer.state = empty;
-    }
-    ledger_release(s, &l.panes);
-    ledger_release(s, &l.sessions);
-    buffer_release(&l.room);
+    const sheaf_status status =
+        find(table, (entry_key){word, {key, s->has_text ? key_size : 0}}, time, made->state);
     float_mode_leave(callers);
-    return writer_end(&l.writer, status, NULL);
+    if (status == SHEAF_OK)
+        *acc = made;
+    else
+        sheaf_acc_free(made);
+    return status;
 }
 
 sheaf_status sheaf_table_lookup(const sheaf_table *table, const void *key, size_t key_size,

@@ -3,60 +3,99 @@
 #include "keyed/table.h"
 #include "simd/float_mode.h"
 
-typedef struct flat_table {
-    const sheaf_table *table;
-    ledger ledger;
-} flat_table;
+enum { LONGEST_SAVED_KEY = SHEAF_MAX_RECORD_SIZE + sizeof(int64_t) };
 
-/* The entries are saved as they lie, so only encoding one again tells which format it needs. */
-static sheaf_status note_format(const schema *s, const ledger *l, byte_writer *out)
+/* Big-endian with the top bit flipped, so that the bytes order as the words do. */
+static uint64_t saved_word(int64_t word) { return __builtin_bswap64((uint64_t)(word ^ INT64_MIN)); }
+
+static int64_t word_saved_at(const char *bytes)
 {
-    writer w;
-    byte_writer again = {.needs_format_2 = needs_format_2(s->key)};
-    sheaf_status status = writer_begin(&w, s);
-    for (cursor c = cursor_at_page(l, 0); !cursor_done(&c) && status == SHEAF_OK; cursor_next(&c)) {
-        again.needs_format_2 |= !is_timed(s) && *c.entry.payload.data == 0; /* a count of 0 */
-        if (!s->fn->varies_in_format)
-            continue;
-        state_reset(w.state);
-        status = writer_take(&w, c.entry);
-        if (status == SHEAF_OK)
-            status = state_encode(w.state, &again);
+    return (int64_t)__builtin_bswap64(load_bits(bytes, sizeof(int64_t))) ^ INT64_MIN;
+}
+
+string_ref saved_name(const schema *s, entry_key key, uint64_t *room)
+{
+    *room = saved_word(key.word);
+    return is_number(s->key) ? (string_ref){(const char *)room, sizeof *room} : key.text;
+}
+
+typedef struct saving {
+    const schema *schema;
+    state *state;
+    wide_room room;
+    buffer bytes;
+} saving;
+
+/* A packed cell is saved as it lies, unless only encoding it again can tell its format. */
+static sheaf_status encode_cell(saving *s, cursor c, byte_writer *out, string_ref *encoded)
+{
+    const cell_list *cells = &block_at(c)->cells;
+    if (!cells->narrow && !cells->fn->varies_in_format) {
+        const size_t begin = packed_bytes_before(cells, c.at);
+        *encoded =
+            (string_ref){cells->packed.bytes + begin, packed_bytes_before(cells, c.at + 1) - begin};
+        return SHEAF_OK;
     }
-    out->needs_format_2 |= again.needs_format_2;
-    return writer_end(&w, status, NULL);
+    byte_writer measured = {0};
+    size_t size = 0;
+    TRY(cell_list_load(cells, c.at, s->state, &s->room));
+    TRY(cells->fn->varies_in_format ? state_encode(s->state, &measured) : SHEAF_OK);
+    TRY(state_append(s->state, &s->bytes, &size));
+    out->needs_format_2 |= measured.needs_format_2;
+    *encoded = (string_ref){s->bytes.bytes, size};
+    return SHEAF_OK;
+}
+
+static sheaf_status save_entry(saving *s, cursor c, byte_writer *out)
+{
+    const bool timed = is_timed(s->schema);
+    const windowing *w = &s->schema->windows;
+    const entry_key key = key_under(c);
+    uint64_t room = 0;
+    const string_ref name = saved_name(s->schema, key, &room);
+    string_ref cell;
+    TRY(encode_cell(s, c, out, &cell));
+    put_varint(out, name.size + timed * sizeof(int64_t));
+    put_varint(out, cell.size + timed * sizeof key.times);
+    put_bytes(out, name.bytes, name.size);
+    if (timed) {
+        const int64_t pane = pane_of(w, key.times.first);
+        put_bytes(out, &(uint64_t){saved_word(pane)}, sizeof pane);
+        put_bytes(out, &key.times, sizeof key.times);
+        out->needs_format_2 |= pane_of(w, key.times.last) != pane;
+    }
+    put_bytes(out, cell.bytes, cell.size);
+    out->needs_format_2 |= *cell.bytes == 0; /* a count of 0 */
+    return SHEAF_OK;
 }
 
 static sheaf_status write_table(const void *thing, byte_writer *out)
 {
-    const flat_table *flat = thing;
-    const schema *s = &flat->table->schema;
+    const sheaf_table *table = thing;
+    const schema *s = &table->schema;
     put_varint(out, s->key);
     put_varint(out, (uint64_t)s->windows.kind);
     if (is_timed(s)) {
         const int64_t numbers[] = {s->windows.size, s->windows.period, s->windows.offset,
-                                   flat->table->drained_until};
+                                   table->drained_until};
         put_bytes(out, numbers, sizeof numbers);
     }
-    put_varint(out, flat->ledger.entries);
-    for (size_t i = 0; i < flat->ledger.page_count; i++)
-        put_bytes(out, page_at(&flat->ledger, i)->data, page_at(&flat->ledger, i)->size);
-    return out->bytes ? note_format(s, &flat->ledger, out) : SHEAF_OK;
+    put_varint(out, table->entries.entries);
+    out->needs_format_2 |= needs_format_2(s->key);
+    saving own = {s, state_create(s->fn)};
+    sheaf_status status = own.state ? SHEAF_OK : SHEAF_ERR_MEMORY;
+    for (cursor c = {&table->entries}; !cursor_done(c) && status == SHEAF_OK; cursor_advance(&c, 1))
+        status = save_entry(&own, c, out);
+    state_free(own.state);
+    buffer_release(&own.bytes);
+    return status;
 }
 
 sheaf_status sheaf_table_encode(const sheaf_table *table, void *bytes, size_t capacity,
                                 size_t *size)
 {
     REQUIRE(table);
-    flat_table flat = {table};
-    const float_mode callers = float_mode_enter();
-    sheaf_status status = table_flatten(table, &flat.ledger);
-    if (status == SHEAF_OK)
-        status =
-            saved_write(SAVED_TABLE, table->schema.fn, write_table, &flat, bytes, capacity, size);
-    ledger_release(&table->schema, &flat.ledger);
-    float_mode_leave(callers);
-    return status;
+    return saved_write(SAVED_TABLE, table->schema.fn, write_table, table, bytes, capacity, size);
 }
 
 static sheaf_status read_schema(const sheaf_fn *fn, byte_reader *in, sheaf_table **table)
@@ -77,43 +116,69 @@ static sheaf_status read_schema(const sheaf_fn *fn, byte_reader *in, sheaf_table
     return SHEAF_OK;
 }
 
-static sheaf_status check_payload(writer *w, entry e, bool may_be_empty)
+/* Gives false unless a key could have been saved so. Its times are set to its pane. */
+static bool read_key(const schema *s, string_ref saved, entry_key *key)
 {
-    const schema *s = w->schema;
-    byte_reader in = {e.payload.data, e.payload.size};
-    time_span span = {0, 0};
-    TRY(get_bytes(&in, &span, is_timed(s) ? sizeof span : 0));
-    if (is_timed(s) &&
-        (span.first > span.last || pane_of(&s->windows, span.first) != pane_in(e.key) ||
-         pane_of(&s->windows, span.last) != pane_in(e.key)))
-        return CORRUPT("a pane's timestamps lie outside it");
-    state_reset(w->state);
-    TRY(state_decode(w->state, &in));
-    return w->state->count == 0 && !may_be_empty ? CORRUPT("a key has no values")
-                                                 : require_end(&in);
+    *key = (entry_key){0};
+    if (is_timed(s)) {
+        if (saved.size < sizeof(int64_t))
+            return false;
+        saved.size -= sizeof(int64_t);
+        key->times.first = word_saved_at(saved.bytes + saved.size);
+    }
+    if (!is_number(s->key)) {
+        key->text = saved;
+        return s->key == SHEAF_STRING ? saved.size <= SHEAF_MAX_RECORD_SIZE
+                                      : saved.size == width_of(s->key);
+    }
+    int64_t number = 0;
+    if (saved.size != sizeof number)
+        return false;
+    key->word = word_saved_at(saved.bytes);
+    number_of_word(s->key, key->word, &number);
+    return *words_of_numbers(s->key, &number, 1, &(int64_t){0}) == key->word;
 }
 
-static sheaf_status read_entries(writer *w, byte_reader *in)
+/* Format 1 has an entry for each pane of a session, and these merge as they are written. */
+static sheaf_status read_payload(sheaf_table *table, block_writer *w, entry_key key, byte_reader in)
+{
+    const schema *s = w->schema;
+    const int64_t pane = key.times.first;
+    const bool may_go_on = in.has_format_2 && s->windows.kind == WINDOWS_SESSIONS;
+    const bool may_be_empty = in.has_format_2 && !is_timed(s);
+    state *own = NULL;
+    TRY(get_bytes(&in, &key.times, is_timed(s) ? sizeof key.times : 0));
+    if (is_timed(s) &&
+        (key.times.first > key.times.last || pane_of(&s->windows, key.times.first) != pane ||
+         (!may_go_on && pane_of(&s->windows, key.times.last) != pane)))
+        return CORRUPT("a pane's timestamps lie outside it");
+    TRY(builder_lend_state(&w->cells, &own));
+    TRY(state_decode(own, &in));
+    TRY(own->count == 0 && !may_be_empty ? CORRUPT("a key has no values") : require_end(&in));
+    table->most_values = lesser(table->most_values + own->count, INT64_MAX);
+    return write_lent_state(w, key);
+}
+
+static sheaf_status read_entries(sheaf_table *table, block_writer *w, byte_reader *in)
 {
     uint64_t count = 0;
-    bytes previous = {0};
+    entry_key previous = {0};
     TRY(get_varint(in, in->left, &count));
     for (uint64_t i = 0; i < count; i++) {
         uint64_t key_size = 0;
         uint64_t payload_size = 0;
-        const void *key = NULL;
+        const void *saved = NULL;
         const void *payload = NULL;
-        TRY(get_varint(in, LONGEST_STORED_KEY, &key_size));
+        entry_key key;
+        TRY(get_varint(in, LONGEST_SAVED_KEY, &key_size));
         TRY(get_varint(in, in->left, &payload_size));
-        TRY(get_span(in, key_size, &key));
+        TRY(get_span(in, key_size, &saved));
         TRY(get_span(in, payload_size, &payload));
-        const entry e = {{key, key_size}, {payload, payload_size}};
-        if (!is_stored_key(w->schema, e.key) ||
-            (i > 0 && compare_stored(w->schema, previous, e.key) >= 0))
+        if (!read_key(w->schema, (string_ref){saved, key_size}, &key) ||
+            (i > 0 && compare_keys(previous, key) >= 0))
             return CORRUPT("a key is not valid, or is out of order");
-        TRY(check_payload(w, e, in->has_format_2 && !is_timed(w->schema)));
-        TRY(write_entry(w, e));
-        previous = e.key;
+        TRY(read_payload(table, w, key, (byte_reader){payload, payload_size, in->has_format_2}));
+        previous = key;
     }
     return require_end(in);
 }
@@ -121,12 +186,9 @@ static sheaf_status read_entries(writer *w, byte_reader *in)
 static sheaf_status read_table(const sheaf_fn *fn, byte_reader *in, void *result)
 {
     sheaf_table **made = result;
-    writer w;
     TRY(read_schema(fn, in, made));
-    sheaf_status status = writer_begin(&w, &(*made)->schema);
-    if (status == SHEAF_OK)
-        status = read_entries(&w, in);
-    return writer_end(&w, status, &(*made)->ledgers[(*made)->ledger_count++]);
+    block_writer w = writer_for(&(*made)->schema);
+    return writer_end(&w, read_entries(*made, &w, in), &(*made)->entries);
 }
 
 sheaf_status sheaf_table_decode(const sheaf_fn *fn, const void *bytes, size_t size,

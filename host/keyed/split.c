@@ -7,28 +7,27 @@
 typedef struct dealing {
     const sheaf_table *table;
     size_t count;
-    ledger flat;
-    size_t *ends;   /* of each piece, among the entries */
-    entry *entries; /* by piece, and then by key */
+    size_t *ends;    /* of each piece, among the entries */
+    cursor *entries; /* by piece, and then by key */
     sheaf_table **pieces;
 } dealing;
 
-static size_t piece_of(const dealing *d, entry e)
+static size_t piece_of(const dealing *d, cursor c)
 {
-    const bytes key = without_pane(&d->table->schema, e.key);
-    return mul_hi(checksum_of(key.data, key.size), d->count);
+    const string_ref name = saved_name(&d->table->schema, key_under(c), &(uint64_t){0});
+    return mul_hi(checksum_of(name.bytes, name.size), d->count);
 }
 
 static void sort_by_piece(dealing *d)
 {
-    for (cursor c = cursor_at_page(&d->flat, 0); !cursor_done(&c); cursor_next(&c))
-        d->ends[piece_of(d, c.entry)]++;
+    EACH_ENTRY (c, &d->table->entries)
+        d->ends[piece_of(d, c)]++;
     for (size_t piece = 0, before = 0; piece < d->count; piece++) {
         before += d->ends[piece];
         d->ends[piece] = before - d->ends[piece];
     }
-    for (cursor c = cursor_at_page(&d->flat, 0); !cursor_done(&c); cursor_next(&c))
-        d->entries[d->ends[piece_of(d, c.entry)]++] = c.entry;
+    EACH_ENTRY (c, &d->table->entries)
+        d->entries[d->ends[piece_of(d, c)]++] = c;
 }
 
 static sheaf_status make_piece(const dealing *d, size_t piece)
@@ -37,19 +36,22 @@ static sheaf_status make_piece(const dealing *d, size_t piece)
     TRY(table_create(s->fn, s->key, s->windows, &d->pieces[piece]));
     sheaf_table *made = d->pieces[piece];
     made->drained_until = d->table->drained_until;
-    writer w;
-    sheaf_status status = writer_begin(&w, &made->schema);
+    block_writer w = writer_for(&made->schema);
+    sheaf_status status = SHEAF_OK;
     for (size_t i = piece > 0 ? d->ends[piece - 1] : 0; i < d->ends[piece] && status == SHEAF_OK;
-         i++)
-        status = write_entry(&w, d->entries[i]);
-    return writer_end(&w, status, &made->ledgers[made->ledger_count++]);
+         i++) {
+        const cursor c = d->entries[i];
+        made->most_values =
+            lesser(made->most_values + cell_list_count(&block_at(c)->cells, c.at), INT64_MAX);
+        status = write_cell(&w, key_under(c), &block_at(c)->cells, c.at);
+    }
+    return writer_end(&w, status, &made->entries);
 }
 
 static sheaf_status deal(dealing *d)
 {
-    TRY(table_flatten(d->table, &d->flat));
     d->ends = allocate(d->count * sizeof *d->ends);
-    d->entries = allocate(d->flat.entries * sizeof *d->entries);
+    d->entries = allocate(d->table->entries.entries * sizeof *d->entries);
     d->pieces = allocate(d->count * sizeof(sheaf_table *));
     if (!d->ends || !d->entries || !d->pieces)
         return SHEAF_ERR_MEMORY;
@@ -78,7 +80,6 @@ sheaf_status sheaf_table_split(const sheaf_table *table, size_t count, sheaf_tab
     release(d.pieces);
     release(d.entries);
     release(d.ends);
-    ledger_release(&table->schema, &d.flat);
     float_mode_leave(callers);
     return status;
 }

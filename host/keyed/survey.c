@@ -1,132 +1,125 @@
 #include "keyed/survey.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include "common/hash.h"
+#include "core/tile_walk.h"
+#include "keyed/order.h"
 
-#include "common/fixed.h"
-#include "common/wide.h"
+enum { FEWEST_SURVEYED = 4096, MOST_SAMPLED = 4096 };
 
-enum {
-    STRETCH = 8, /* rows in a row, which cost little more than one */
-    MOST_STRETCHES = 1024,
-    ROWS_FOR_A_STRETCH = 256,
-    FREQUENT_SIGHTINGS = 4
-};
-
-_Static_assert(MOST_STRETCHES *STRETCH / FREQUENT_SIGHTINGS <= MOST_FREQUENT, "they all fit");
-
-typedef struct sample {
-    uint64_t *words;
-    size_t count;
-    int32_t lowest, highest; /* positions of the last bits of float values, as doubles */
-} sample;
-
-static void note_values(sample *s, sheaf_type type, const tile *t)
+/* One row from anywhere in each of some even stretches, so that no period of the keys is hit. */
+static sheaf_status take_sample(const keyed_input *source, survey *s, size_t count,
+                                uint64_t *counts, buffer *tiles)
 {
-    for (size_t i = 0; i < t->count && is_float(type); i++) {
-        const double value = real_value(type, (const char *)t->values + i * width_of(type));
-        const int32_t position =
-            isfinite(value) && value != 0 ? ilogb(value) - 52 + F64_ORIGIN : F64_SPAN;
-        s->lowest = position < s->lowest ? position : s->lowest;
-        s->highest = position > s->highest && value != 0 ? position : s->highest;
-    }
-}
-
-static sheaf_status take_sample(const row_source *source, span rows, size_t stretches,
-                                buffer *tiles, sample *s)
-{
-    for (size_t i = 0; i < stretches; i++) {
-        /* The unevenness keeps the sample out of step with keys that repeat. */
-        const uint64_t apart = rows.count / stretches;
-        const uint64_t skipped = i * apart + mul_hi(i * GOLDEN, apart);
-        tile_walk w;
-        TRY(tile_walk_begin(&w, source->isa, source->schema->fn, source->in,
-                            (span){rows.begin + skipped, rows.count - skipped}, tiles));
-        const tile t = tile_walk_next(&w, lesser(STRETCH, (i + 1) * apart - skipped));
-        TRY(first_words(source, &t, s->words + s->count));
-        note_values(s, source->schema->fn->input, &t);
-        s->count += t.count;
+    const input *in = source->in;
+    const uint64_t apart = in->count / count;
+    tile_walk w;
+    int64_t previous = 0;
+    TRY(tile_walk_begin(&w, source->isa, source->schema->fn, in, (span){0, in->count}, tiles));
+    s->looks_sorted = true;
+    for (size_t i = 0; i < count; i++) {
+        int64_t number = 0;
+        tile_reader_seek(&w.reader, i * apart + scrambled(i) % apart);
+        const tile t = read_tile(&w.reader, 1);
+        if (t.count == 0)
+            continue;
+        TRY(check_rows(source, &t));
+        TRY(index_rows(&s->sample, &t, &number));
+        s->looks_sorted &= compare_keys(key_at(&s->sample.keys, (size_t)previous),
+                                        key_at(&s->sample.keys, (size_t)number)) <= 0;
+        previous = number;
+        counts[number]++;
     }
     return SHEAF_OK;
 }
 
-static int ascending(const void *a, const void *b)
+/* Chao's estimate (1984), from the keys that were seen once and twice. */
+static size_t estimate_distinct(const uint64_t *counts, size_t seen)
 {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
-/* Chao's estimate, from the keys of a sorted sample that were seen once and twice. */
-static size_t distinct_keys(const sample *s)
-{
-    size_t seen[4] = {0};
-    for (size_t begin = 0, end = 0; begin < s->count; begin = end) {
-        while (end < s->count && s->words[end] == s->words[begin])
-            end++;
-        seen[lesser(end - begin, 3)]++;
+    size_t once = 0;
+    size_t twice = 0;
+    for (size_t i = 0; i < seen; i++) {
+        once += counts[i] == 1;
+        twice += counts[i] == 2;
     }
-    return seen[1] + seen[2] + seen[3] + seen[1] * seen[1] / (2 * seen[2] + 2);
+    return seen + once * once / (2 * twice + 2);
 }
 
-static totals_plan plan_totals(const row_source *source, const sample *s, uint64_t rows_a_share)
+/* A few keys at either end are left out, in case they are outliers. */
+static word_range usual_words(const key_list *keys, const uint32_t *order, size_t count)
 {
-    enum { LEAST_SLOTS = 4096, MOST_KEYS = 400000, LEAST_ROWS_A_KEY = 16, LEAST_SLACK = 4 };
-    const size_t keys = distinct_keys(s);
-    const int32_t slack = FIXED_REACH - (s->highest - s->lowest);
-    /* Small values stray further from the sample than large ones. Zeros alone suit any unit. */
-    const int32_t unit = s->highest < s->lowest ? F64_ORIGIN - 80 : s->lowest - slack * 3 / 4;
-    if (source->stashes || source->schema->fn->lacks_add_total || source->in->fanout != 0 ||
-        keys == 0 || keys > MOST_KEYS || greater(keys, 1024) * LEAST_ROWS_A_KEY > rows_a_share ||
-        slack < LEAST_SLACK || unit < 0 || unit + FIXED_REACH >= F64_SPAN - 53)
-        return (totals_plan){0};
-    const size_t slots = greater((size_t)4 << bits_in(keys / 2), LEAST_SLOTS);
-    return (totals_plan){slots, s->words[s->count - 1] - s->words[0] < slots, unit};
+    const int128 low = key_at(keys, order[count / 32]).word;
+    const int128 high = key_at(keys, order[count - 1 - count / 32]).word;
+    const int128 margin = (high - low) / 20 + 2;
+    const int64_t first = clamped(low - margin);
+    return (word_range){first,
+                        high - low > INT32_MAX ? 0 : (size_t)(clamped(high + margin) - first) + 1};
 }
 
-static void read_sample(const row_source *source, uint64_t rows, size_t shares, const sample *taken,
-                        survey *found)
+static sheaf_status study_sample(const keyed_input *source, survey *s, const uint64_t *counts,
+                                 size_t most_rows)
 {
-    uint64_t *words = taken->words;
-    const size_t count = taken->count;
-    const schema *s = source->schema;
-    found->looks_sorted = count > 0 && is_number(s->key) && !is_timed(s);
-    for (size_t i = 1; i < count; i++)
-        found->looks_sorted &= words[i - 1] <= words[i];
-    qsort(words, count, sizeof *words, ascending);
-
-    found->totals = plan_totals(source, taken, rows / shares);
-    frequent_keys *f = &found->frequent;
-    size_t others = 0;
-    f->count = 0;
-    for (size_t begin = 0, end = 0; begin < count; begin = end) {
-        while (end < count && words[end] == words[begin])
-            end++;
-        if (end - begin >= FREQUENT_SIGHTINGS && is_last_word(s, words[begin]) && !is_timed(s) &&
-            source->in->fanout != 1 && found->totals.slots == 0)
-            f->words[++f->count] = words[begin];
-        else
-            others += end - begin;
-    }
-    if (f->count > 0)
-        frequent_index(f);
-    /* A few stray keys must not squeeze the rest into one partition. */
-    const size_t strays = count / 1024;
-    found->partitioning = count == 0 ? partitioning_for(0, 0, 0)
-                                     : partitioning_for(rows * others / count, words[strays],
-                                                        words[count - 1 - strays]);
+    const schema *of = source->schema;
+    const key_list *keys = &s->sample.keys;
+    const uint32_t *order = NULL;
+    size_t seen = 0;
+    TRY(index_order(&s->sample, counts, &order, &seen));
+    if (seen == 0)
+        return SHEAF_OK;
+    s->distinct = lesser(estimate_distinct(counts, seen), source->in->count);
+    if (has_plain_words(of))
+        s->usual = usual_words(keys, order, seen);
+    s->prefix = common_prefix(keys, order, seen);
+    TRY(buffer_reserve(&s->leads, most_rows * sizeof(int64_t), 0));
+    for (const uint32_t *number = order; number < order + seen; number++)
+        for (size_t i = 0; i < counts[*number]; i++)
+            ((int64_t *)s->leads.bytes)[s->lead_count++] =
+                lead_of(of, key_at(keys, *number), s->prefix);
+    return SHEAF_OK;
 }
 
-sheaf_status survey_keys(const row_source *source, span rows, size_t shares, survey *found)
+/* A sample of twice the root of the rows can tell when they are all distinct. */
+sheaf_status survey_keys(const keyed_input *source, survey *s)
 {
-    const size_t stretches =
-        lesser(rows.count / ROWS_FOR_A_STRETCH + (source->in->fanout > 1), MOST_STRETCHES);
-    sample s = {allocate(stretches * STRETCH * sizeof *s.words), 0, F64_SPAN, -F64_SPAN};
+    if (source->in->count < FEWEST_SURVEYED)
+        return SHEAF_OK;
+    const size_t count = lesser(2 * (size_t)sqrt((double)source->in->count), MOST_SAMPLED);
+    uint64_t *counts = allocate(count * sizeof *counts);
     buffer tiles = {0};
-    const sheaf_status status =
-        s.words ? take_sample(source, rows, stretches, &tiles, &s) : SHEAF_ERR_MEMORY;
+    s->sample.source = source;
+    sheaf_status status = counts ? index_reset(&s->sample, (word_range){0}) : SHEAF_ERR_MEMORY;
     if (status == SHEAF_OK)
-        read_sample(source, rows.count, shares, &s, found);
+        status = take_sample(source, s, count, counts, &tiles);
+    if (status == SHEAF_OK)
+        status = study_sample(source, s, counts, count);
     buffer_release(&tiles);
-    release(s.words);
+    release(counts);
     return status;
+}
+
+void survey_release(survey *s)
+{
+    index_release(&s->sample);
+    buffer_release(&s->leads);
+}
+
+void plan_parts(const survey *s, size_t wanted, partitioning *p)
+{
+    const int64_t *leads = (const int64_t *)s->leads.bytes;
+    size_t bounds = 0;
+    wanted = lesser(lesser(wanted, MOST_PARTS), s->lead_count);
+    for (size_t i = 1; i < wanted; i++) {
+        p->bounds[bounds] = leads[i * s->lead_count / wanted];
+        bounds += bounds == 0 || p->bounds[bounds] > p->bounds[bounds - 1];
+    }
+    p->count = bounds + 1;
+    if (bounds == 0)
+        return;
+    const uint64_t reach = (uint64_t)p->bounds[bounds - 1] - (uint64_t)*p->bounds;
+    p->shift = bits_in(reach / LEAD_BUCKETS);
+    for (size_t bucket = 0, part = 1; bucket <= LEAD_BUCKETS; bucket++) {
+        while (part < bounds &&
+               ((uint64_t)p->bounds[part] - (uint64_t)*p->bounds) >> p->shift < bucket)
+            part++;
+        p->first_parts[bucket] = (uint16_t)part;
+    }
 }

@@ -5,11 +5,12 @@
 
 #include "dispatch/schedule.h"
 #include "keyed/build.h"
+#include "keyed/revise.h"
 #include "sheaf/builtin.h"
 #include "sheaf/transport.h"
 #include "simd/float_mode.h"
 
-enum { LEDGER_RATIO = 4 };
+enum { MOST_FANOUT = 256 };
 
 sheaf_status table_create(const sheaf_fn *fn, sheaf_type key, windowing windows,
                           sheaf_table **table)
@@ -24,7 +25,7 @@ sheaf_status table_create(const sheaf_fn *fn, sheaf_type key, windowing windows,
     sheaf_table *made = allocate(sizeof *made);
     if (!made)
         return SHEAF_ERR_MEMORY;
-    made->schema = (schema){fn_retain(fn), key, windows};
+    made->schema = (schema){fn_retain(fn), key, !is_number(key) && key != SHEAF_NO_KEY, windows};
     made->drained_until = INT64_MIN;
     *table = made;
     return SHEAF_OK;
@@ -39,8 +40,8 @@ void sheaf_table_reset(sheaf_table *table)
 {
     if (!table)
         return;
-    while (table->ledger_count > 0)
-        ledger_release(&table->schema, &table->ledgers[--table->ledger_count]);
+    blocks_release(&table->entries);
+    table->most_values = 0;
     table->drained_until = INT64_MIN;
 }
 
@@ -57,43 +58,15 @@ sheaf_type sheaf_table_key_type(const sheaf_table *table) { return table ? table
 
 size_t sheaf_table_memory(const sheaf_table *table)
 {
-    size_t total = table ? sizeof *table : 0;
-    for (size_t i = 0; table && i < table->ledger_count; i++)
-        total += table->ledgers[i].bytes;
-    return total;
+    return table ? sizeof *table + table->entries.bytes : 0;
 }
 
-/* Merges into `l` a ledger that stays as it is. */
-static sheaf_status merge_copy(const schema *s, ledger *l, const ledger *other)
+/* Any pane of a sliding window can count its values, but the window must too. */
+static sheaf_status count_values(const sheaf_table *table, uint64_t more, uint64_t *total)
 {
-    ledger merged;
-    TRY(ledger_merge(s, other, l, &merged));
-    ledger_release(s, l);
-    *l = merged;
-    return SHEAF_OK;
-}
-
-/* The table takes the ledger, unless this fails. */
-static sheaf_status take_ledger(sheaf_table *table, ledger *l)
-{
-    size_t kept = table->ledger_count;
-    if (l->entries == 0)
-        return SHEAF_OK;
-    for (; kept > 0 && table->ledgers[kept - 1].bytes <= LEDGER_RATIO * l->bytes; kept--)
-        TRY(merge_copy(&table->schema, l, &table->ledgers[kept - 1]));
-    while (table->ledger_count > kept)
-        ledger_release(&table->schema, &table->ledgers[--table->ledger_count]);
-    table->ledgers[table->ledger_count++] = *l;
-    *l = (ledger){0};
-    return SHEAF_OK;
-}
-
-sheaf_status table_flatten(const sheaf_table *table, ledger *flat)
-{
-    *flat = (ledger){0};
-    for (size_t i = table->ledger_count; i-- > 0;)
-        TRY(merge_copy(&table->schema, flat, &table->ledgers[i]));
-    return SHEAF_OK;
+    const windowing *w = &table->schema.windows;
+    *total = lesser(table->most_values + more, INT64_MAX);
+    return w->size > w->period ? check_total(table->most_values, more) : SHEAF_OK;
 }
 
 static sheaf_status check_keys(const schema *s, const sheaf_view *keys,
@@ -114,39 +87,39 @@ static sheaf_status check_keys(const schema *s, const sheaf_view *keys,
     return SHEAF_OK;
 }
 
-static sheaf_status build(sheaf_ctx *ctx, row_source *source, ledger *built)
+static sheaf_status build(sheaf_ctx *ctx, const keyed_input *source, block_list *built)
 {
-    return runs_on_cpu(ctx, source->in) ? build_on_cpu(ctx, source, built)
-                                        : build_on_device(ctx, source->schema, source->in, built);
+    return (runs_on_cpu(ctx, source->in) ? build_on_cpu : build_on_device)(ctx, source, built);
 }
 
-static sheaf_status write_empty_states(const schema *s, const ledger *keys, ledger *written)
+static sheaf_status write_empty_states(block_writer *w, const block_list *keys)
 {
-    writer w;
-    sheaf_status status = writer_begin(&w, s);
-    for (cursor c = cursor_at_page(keys, 0); !cursor_done(&c) && status == SHEAF_OK;
-         cursor_next(&c))
-        status = write_any_state(&w, c.entry.key, (time_span){0, 0});
-    return writer_end(&w, status, written);
+    EACH_ENTRY (c, keys) {
+        TRY(builder_lend_state(&w->cells, &(state *){NULL}));
+        TRY(write_lent_state(w, key_under(c)));
+    }
+    return SHEAF_OK;
 }
 
 /* Counting the keys, with nothing dropped, finds them all. */
-static sheaf_status add_every_key(sheaf_ctx *ctx, const row_source *of, const sheaf_view *keys,
-                                  ledger *built)
+static sheaf_status add_every_key(sheaf_ctx *ctx, const schema *s, const sheaf_view *keys,
+                                  block_list *built)
 {
-    schema counts = {NULL, of->schema->key};
+    schema counts = *s;
     input in;
-    ledger found = {0};
-    ledger empty = {0};
+    block_list found = {0};
+    block_list empty = {0};
+    block_writer w = writer_for(s);
     TRY(sheaf_fn_count(keys->type, &counts.fn));
     sheaf_status status = input_prepare(&in, counts.fn, keys, NULL, (grouping){keys});
     if (status == SHEAF_OK)
-        status = build(ctx, &(row_source){&counts, &in, of->isa, of->strings, INT64_MIN}, &found);
+        status = build(ctx, &(keyed_input){&counts, &in, ctx->isa, INT64_MIN}, &found);
     if (status == SHEAF_OK)
-        status = write_empty_states(of->schema, &found, &empty);
-    ledger_release(&counts, &found);
+        status = write_empty_states(&w, &found);
+    blocks_release(&found);
     sheaf_fn_free(counts.fn);
-    return status == SHEAF_OK ? ledger_absorb(of->schema, built, &empty) : status;
+    TRY(writer_end(&w, status, &empty));
+    return blocks_absorb(s, built, &empty);
 }
 
 sheaf_status table_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_view *keys,
@@ -155,13 +128,9 @@ sheaf_status table_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_view *key
 {
     REQUIRE(table);
     input in;
-    row_source source = {&table->schema, &in, .drained_until = table->drained_until};
+    uint64_t values_then = 0;
     TRY(ctx_resolve(&ctx));
     TRY(check_keys(&table->schema, keys, timestamps));
-    if (table->schema.key == SHEAF_STRING) {
-        TRY(view_of_strings(keys, &source.strings));
-        keys = &source.strings.bounds;
-    }
     TRY(input_prepare(&in, table->schema.fn, values, options, (grouping){keys, timestamps}));
     if (in.fanout > MOST_FANOUT)
         return FAIL(SHEAF_ERR_ARGUMENT, "the fanout is %" PRIu64 ", and the limit is %d", in.fanout,
@@ -170,16 +139,20 @@ sheaf_status table_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_view *key
         return FAIL(SHEAF_ERR_ARGUMENT, "keep_keys is for tables without windows");
     if (in.count == 0)
         return SHEAF_OK;
+    TRY(count_values(table, in.count, &values_then));
 
-    ledger built = {0};
-    source.isa = ctx->isa;
+    block_list built = {0};
     const float_mode callers = float_mode_enter();
-    sheaf_status status = build(ctx, &source, &built);
+    sheaf_status status =
+        build(ctx, &(keyed_input){&table->schema, &in, ctx->isa, table->drained_until}, &built);
     if (status == SHEAF_OK && in.keeps_keys && in.is_filtered)
-        status = add_every_key(ctx, &source, keys, &built);
+        status = add_every_key(ctx, &table->schema, keys, &built);
     if (status == SHEAF_OK)
-        status = take_ledger(table, &built);
-    ledger_release(&table->schema, &built);
+        status = table->entries.count == 0 ? blocks_absorb(&table->schema, &table->entries, &built)
+                                           : blocks_merge(&table->schema, &table->entries, &built);
+    if (status == SHEAF_OK)
+        table->most_values = values_then;
+    blocks_release(&built);
     float_mode_leave(callers);
     return status;
 }
@@ -197,13 +170,14 @@ sheaf_status sheaf_table_add_with(sheaf_ctx *ctx, sheaf_table *table, sheaf_view
 
 static sheaf_status check_not_late(const sheaf_table *table, int64_t until)
 {
-    for (size_t i = 0; i < table->ledger_count && table->drained_until < until; i++)
-        for (cursor c = cursor_at_page(&table->ledgers[i], 0); !cursor_done(&c); cursor_next(&c))
-            if (is_late(&table->schema.windows, span_in(c.entry).first, until))
-                return FAIL(SHEAF_ERR_MISMATCH,
-                            "one table was drained until %" PRId64
-                            ", and the other has a value at %" PRId64,
-                            until, span_in(c.entry).first);
+    if (table->drained_until >= until || table->entries.least.first > until)
+        return SHEAF_OK;
+    EACH_ENTRY (c, &table->entries)
+        if (is_late(&table->schema.windows, key_under(c).times.first, until))
+            return FAIL(SHEAF_ERR_MISMATCH,
+                        "one table was drained until %" PRId64
+                        ", and the other has a value at %" PRId64,
+                        until, key_under(c).times.first);
     return SHEAF_OK;
 }
 
@@ -244,14 +218,14 @@ sheaf_status sheaf_table_merge(sheaf_table *table, const sheaf_table *other)
     TRY(check_not_late(table, other->drained_until));
     TRY(check_not_late(other, table->drained_until));
 
-    ledger flat;
+    uint64_t values_then = 0;
+    TRY(count_values(table, other->most_values, &values_then));
     const float_mode callers = float_mode_enter();
-    sheaf_status status = table_flatten(other, &flat);
-    if (status == SHEAF_OK)
-        status = take_ledger(table, &flat);
-    ledger_release(ours, &flat);
+    const sheaf_status status = blocks_merge(ours, &table->entries, &other->entries);
     float_mode_leave(callers);
-    if (status == SHEAF_OK && other->drained_until > table->drained_until)
+    TRY(status);
+    table->most_values = values_then;
+    if (other->drained_until > table->drained_until)
         table->drained_until = other->drained_until;
-    return status;
+    return SHEAF_OK;
 }

@@ -1,18 +1,14 @@
 #ifndef SHEAF_KEYED_TABLE_H
 #define SHEAF_KEYED_TABLE_H
 
-#include "keyed/ledger.h"
+#include "keyed/blocks.h"
 #include "sheaf/windows.h"
 
-enum { MOST_LEDGERS = 48 };
-
-/* Each ledger is under a quarter the size of the one before, and a key may be in several. So a
- * small add to a large table is quick, and the repeats take under a third more memory. */
 struct sheaf_table {
     schema schema;
     int64_t drained_until;
-    size_t ledger_count;
-    ledger ledgers[MOST_LEDGERS];
+    uint64_t most_values; /* that it has ever taken, up to 2^63 - 1 */
+    block_list entries;   /* of keys; or of their panes, or their sessions */
 };
 
 sheaf_status table_create(const sheaf_fn *fn, sheaf_type key, windowing windows,
@@ -23,16 +19,16 @@ sheaf_status table_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_view *key
 
 /* The rest need the default floating-point mode. */
 
-/* All of the table in one ledger, which is the caller's to release even after a failure. */
-sheaf_status table_flatten(const sheaf_table *table, ledger *flat);
+/* sliding.c. Both are of the windows that end after `drained` and by `until`. */
+sheaf_status make_windows(const schema *s, const block_list *panes, int64_t drained, int64_t until,
+                          block_list *windows);
+size_t count_windows(const schema *s, const block_list *panes, int64_t drained);
 
-/* panes.c. Makes the windows that end after `drained` and by `until`, with their bounds as their
- * spans. If `kept` is not null, it gets the panes that later windows need. */
-sheaf_status make_windows(const schema *s, const ledger *panes, int64_t drained, int64_t until,
-                          ledger *windows, ledger *kept);
+/* extract.c. Each entry is a row. */
+sheaf_status extract_entries(sheaf_ctx *ctx, const schema *s, const block_list *l,
+                             const sheaf_rows *rows);
 
-/* extract.c */
-sheaf_status extract_ledger(sheaf_ctx *ctx, const schema *s, const ledger *l,
-                            const sheaf_rows *rows);
+/* saved_table.c. A key as it is saved, without its pane. `room` has eight bytes. */
+string_ref saved_name(const schema *s, entry_key key, uint64_t *room);
 
 #endif

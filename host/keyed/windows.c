@@ -1,4 +1,5 @@
 /* The calls that are for tables with windows alone. */
+#include "keyed/revise.h"
 #include "keyed/table.h"
 #include "simd/float_mode.h"
 
@@ -37,35 +38,96 @@ sheaf_status sheaf_windows_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_v
     return table_add(ctx, table, keys, &timestamps, &values, options);
 }
 
+/* Whether an entry whose times are no earlier than these can be in a window that closes. */
+static bool may_close(const windowing *w, time_span least, int64_t drained, int64_t until)
+{
+    const instant start = w->kind == WINDOWS_SESSIONS
+                              ? least.last
+                              : first_start(w, least.first > drained ? least.first : drained);
+    return clamped(start + w->size) <= until;
+}
+
+/* Whether the last window that it is in has closed. A pane between windows is in none. */
+static bool is_finished(const windowing *w, time_span times, int64_t until)
+{
+    const instant end =
+        (w->kind == WINDOWS_SESSIONS ? times.last : last_start(w, times.first)) + w->size;
+    return clamped(end) <= until || end <= times.first;
+}
+
+typedef struct draining {
+    const sheaf_table *table;
+    int64_t until;
+    revision kept;
+    block_writer closing; /* the sessions that close; or the panes that may be in such windows */
+} draining;
+
+static sheaf_status drain_block(draining *d, block *b)
+{
+    const windowing *w = &d->table->schema.windows;
+    if (w->kind == WINDOWS_SLIDING)
+        TRY(blocks_share(&d->closing.written, b));
+    for (size_t begin = 0, end = 0; begin < b->keys.count; begin = end) {
+        const bool finished = is_finished(w, times_in(&b->keys)[begin], d->until);
+        while (end < b->keys.count && is_finished(w, times_in(&b->keys)[end], d->until) == finished)
+            end++;
+        if (!finished || w->kind == WINDOWS_SESSIONS)
+            TRY(write_entries(finished ? &d->closing : &d->kept.writer, b, begin, end - begin));
+    }
+    return SHEAF_OK;
+}
+
+/* Blocks in a row are written again together, so that what is left of them is not many small ones.
+ */
+static sheaf_status drain_blocks(draining *d)
+{
+    const sheaf_table *t = d->table;
+    const windowing *w = &t->schema.windows;
+    block *const *blocks = blocks_in(&t->entries);
+    for (size_t first = 0, end = 0; first < t->entries.count; first = ++end) {
+        for (;
+             end < t->entries.count && may_close(w, blocks[end]->least, t->drained_until, d->until);
+             end++)
+            TRY(drain_block(d, blocks[end]));
+        if (end > first)
+            TRY(revision_replace(&d->kept, first, end));
+    }
+    return revision_prepare(&d->kept);
+}
+
+static sheaf_status drain(sheaf_ctx *ctx, sheaf_table *table, int64_t until, const sheaf_rows *rows)
+{
+    const schema *s = &table->schema;
+    block_list *entries = &table->entries;
+    const bool any = may_close(&s->windows, entries->least, table->drained_until, until);
+    draining d = {table, until, {entries, writer_for(s)}, writer_for(s)};
+    block_list closing = {0};
+    block_list windows = {0};
+    sheaf_status status = writer_end(&d.closing, any ? drain_blocks(&d) : SHEAF_OK, &closing);
+    if (status == SHEAF_OK && s->windows.kind == WINDOWS_SLIDING)
+        status = make_windows(s, &closing, table->drained_until, until, &windows);
+    if (status == SHEAF_OK)
+        status =
+            extract_entries(ctx, s, s->windows.kind == WINDOWS_SLIDING ? &windows : &closing, rows);
+    blocks_release(&closing);
+    blocks_release(&windows);
+    TRY(revision_end(&d.kept, status));
+    table->drained_until = until;
+    if (any)
+        blocks_find_least(entries);
+    return SHEAF_OK;
+}
+
 sheaf_status sheaf_windows_drain(sheaf_ctx *ctx, sheaf_table *table, int64_t until,
                                  const sheaf_rows *rows)
 {
     REQUIRE(table);
     REQUIRE(rows);
-    const schema *s = &table->schema;
-    if (!is_timed(s))
+    if (!is_timed(&table->schema))
         return FAIL(SHEAF_ERR_ARGUMENT, "the table has no windows");
-    if (until < table->drained_until)
-        until = table->drained_until;
-
-    ledger panes;
-    ledger windows = {0};
-    ledger kept = {0};
     const float_mode callers = float_mode_enter();
-    sheaf_status status = table_flatten(table, &panes);
-    if (status == SHEAF_OK)
-        status = make_windows(s, &panes, table->drained_until, until, &windows, &kept);
-    if (status == SHEAF_OK)
-        status = extract_ledger(ctx, s, &windows, rows);
-    if (status == SHEAF_OK) {
-        sheaf_table_reset(table);
-        table->ledgers[table->ledger_count++] = kept;
-        table->drained_until = until;
-    } else {
-        ledger_release(s, &kept);
-    }
-    ledger_release(s, &windows);
-    ledger_release(s, &panes);
+    const sheaf_status status =
+        drain(ctx, table, until < table->drained_until ? table->drained_until : until, rows);
     float_mode_leave(callers);
     return status;
 }

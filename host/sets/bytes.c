@@ -37,12 +37,8 @@ static string_ref element_at(const set_call *call, size_t number)
     const operand *o = operand_with(call, number);
     const stream *s = &o->in.streams[STREAM_VALUES];
     size_t position = number - o->first;
-    if (call->type == SHEAF_STRING) {
-        const int64_t begin = integer_at(s->data, o->strings.offset_width, position);
-        return (string_ref){
-            o->strings.bytes + begin,
-            (size_t)(integer_at(s->data, o->strings.offset_width, position + 1) - begin)};
-    }
+    if (call->type == SHEAF_STRING)
+        return string_at(&o->in.value_strings, s->data, position);
     int64_t offset = s->origin;
     for (size_t axis = o->in.rank - 1; axis > 0; position /= o->in.shape[axis--])
         offset += (int64_t)(position % o->in.shape[axis]) * s->strides[axis];
@@ -235,8 +231,8 @@ sheaf_status combine_bytes(set_call *call)
                 .share_count = shares_for(call->ctx, call->total)};
     buffer memory = {0};
     s.key_bytes = (64 - LENGTH_BITS - s.number_bits) / 8;
-    for (size_t i = 0; call->type == SHEAF_STRING && i < call->operand_count; i++)
-        TRY(strings_check(&call->operands[i].strings));
+    for (const operand *o = call->operands; o < call->operands + call->operand_count; o++)
+        TRY(strings_check(&o->in.value_strings, o->in.streams[STREAM_VALUES].data, o->in.count));
     TRY(buffer_reserve(&memory, (call->total + 1) * sizeof *s.keys, 0));
     s.keys = (int64_t *)memory.bytes;
     sheaf_status status = sort_all(&s);

@@ -6,8 +6,7 @@
 #include "sheaf/sets.h"
 
 typedef struct operand {
-    input in; /* of strings, only its count is of use */
-    strings strings;
+    input in;
     size_t first; /* the elements of the operands before it */
 } operand;
 

@@ -93,10 +93,15 @@ static sheaf_status choose(choice *c)
 {
     const set_call *call = c->call;
     if (call->op == SHEAF_UNION_DISTINCT) {
-        TRY(run_of_all(call, &c->left));
+        TRY(run_of_all_from(call, call->operands, &c->left));
         return flag(c);
     }
     TRY(run_of(call, call->operands, &c->left));
+    /* Taking the others away one by one would read the first set again for each. */
+    if (excepts(call->op) && c->left.count > 0) {
+        TRY(run_of_all_from(call, call->operands + 1, &c->right));
+        return flag(c);
+    }
     for (size_t i = 1; i < call->operand_count; i++) {
         if (i > 1)
             TRY(keep_only_flagged(c));

@@ -153,16 +153,18 @@ static bool looks_sorted(const set_call *call, const operand *o)
 }
 
 /* Unless many of the keys are sorted already, one sort of them all is quicker than merges. */
-sheaf_status run_of_all(const set_call *call, run *made)
+sheaf_status run_of_all_from(const set_call *call, const operand *first, run *made)
 {
     const operand *const end = call->operands + call->operand_count;
+    const size_t total = call->total - first->first;
     size_t sorted = 0;
-    for (const operand *o = call->operands; o < end; o++)
+    for (const operand *o = first; o < end; o++)
         sorted += looks_sorted(call, o) ? o->in.count : 0;
-    if (sorted > call->total / 4)
-        return merge_operands(call, call->operands, call->operand_count, made);
-    TRY(reserve_run(call, call->total, made));
-    for (const operand *o = call->operands; o < end; o++)
-        TRY(copy_members(call, o, true, made->memory.bytes + o->first * width_of(call->type)));
+    if (sorted > total / 4)
+        return merge_operands(call, first, (size_t)(end - first), made);
+    TRY(reserve_run(call, total, made));
+    for (const operand *o = first; o < end; o++)
+        TRY(copy_members(call, o, true,
+                         made->memory.bytes + (o->first - first->first) * width_of(call->type)));
     return sort_run(call, made);
 }

@@ -16,6 +16,6 @@ sheaf_status copy_members(const set_call *call, const operand *o, bool as_keys, 
 /* A run that these make is the caller's to release, even after a failure. One for an operation
  * that keeps no copies may or may not have them. */
 sheaf_status run_of(const set_call *call, const operand *o, run *made);
-sheaf_status run_of_all(const set_call *call, run *made);
+sheaf_status run_of_all_from(const set_call *call, const operand *first, run *made);
 
 #endif

@@ -13,13 +13,10 @@ static sheaf_status take_operand(set_call *call, size_t number, const sheaf_view
     if (view->buffer)
         return FAIL(SHEAF_ERR_UNSUPPORTED, "sets must be in host memory, and set %zu is not",
                     number);
-    if (view->type == SHEAF_STRING) {
-        TRY(view_of_strings(view, &o->strings));
-        view = &o->strings.bounds;
-    }
-    TRY(require_element(view->type, "a set"));
-    TRY(input_prepare(&o->in, &(sheaf_fn){.input = view->type}, view, NULL,
-                      (grouping){.keeps_order = call->op == SHEAF_UNION_ALL}));
+    TRY(require_element_or_string(view->type, "a set"));
+    TRY(input_prepare(
+        &o->in, &(sheaf_fn){.input = view->type}, view, NULL,
+        (grouping){.leaves_strings_unchecked = true, .keeps_order = call->op == SHEAF_UNION_ALL}));
     if (o->in.count > MOST_ELEMENTS - call->total)
         return FAIL(SHEAF_ERR_ARGUMENT, "the sets have more than 2^46 elements in all");
     o->first = call->total;
@@ -52,8 +49,9 @@ static sheaf_status check_output(const set_call *call, const sheaf_output *out, 
     REQUIRE_DATA(out, "output");
     for (size_t i = 0; i < call->operand_count; i++) {
         const operand *o = &call->operands[i];
+        const strings *text = &o->in.value_strings;
         if (input_overlaps(&o->in, out) ||
-            output_overlaps(out, o->strings.bytes, (extent){0, (int64_t)o->strings.size}))
+            output_overlaps(out, text->bytes, (extent){0, (int64_t)text->size}))
             return FAIL(SHEAF_ERR_ARGUMENT, "the output overlaps set %zu", i);
     }
     return SHEAF_OK;

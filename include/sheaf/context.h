@@ -30,11 +30,14 @@ typedef struct sheaf_member_report {
     uint64_t failures;
     uint64_t values_handed_back; /* for other members to redo, because of those failures */
     char last_failure[256];
-    /* How the CPU took the values of axes, grids, slices and groups; see docs/fields.md. The first
+    /* How the CPU took the values of axes, grids, groups and tables; see docs/fields.md. The first
      * three are the ways into narrow cells. */
     uint64_t values_across, values_in_runs, values_scattered, values_in_full_states;
     uint64_t terms_spilled;       /* that a narrow sum could not hold */
     uint64_t results_from_digits; /* of narrow cells, where an estimate could not round them */
+    /* How the rows of tables found their cells; see docs/keys.md. Those that were partitioned first
+     * count in one of the other two as well. */
+    uint64_t keys_indexed_directly, keys_hashed, keys_partitioned;
 } sheaf_member_report;
 
 /* The CPU, if the context has it, is member 0, and devices follow in the order of the spec. The

@@ -1,12 +1,37 @@
-/* Numbers as 128-bit integers that count some unit, which is a position as in common/wide.h. */
+/* Exact sums in fixed point, for scattering. All the cells share one scale, so a term is cut into
+ * digits before its cell is known, and adding it there is one addition of integer vectors.
+ *
+ * A cell is a row of words: its digits from the least, with no carries made, and last its count. */
 #ifndef SHEAF_COMMON_FIXED_H
 #define SHEAF_COMMON_FIXED_H
 
-#include "base/portable.h"
+#include "common/cells.h"
 
-/* A double fits if its last bit lies from the unit to FIXED_REACH above. Any MOST_FIXED_TERMS that
- * fit add up without overflow. Integers always fit, and ignore the unit. */
-enum { FIXED_REACH = 49, MOST_FIXED_TERMS = 1 << 25 };
-#define MISFIT ((uint64_t)1 << 63) /* as an upper half */
+enum {
+    FIXED_DIGIT_BITS = 40,
+    MOST_FIXED_TERMS = 1 << 22, /* so many cannot overflow a word */
+    MOST_FIXED_WORDS = 8,
+    FIXED_CELL_MULTIPLE = 8 /* there is room for whole vectors of cells */
+};
+
+typedef struct fixed_sums {
+    sum_kind kind;
+    int32_t unit; /* the least digit counts 2^unit */
+    int64_t *words;
+} fixed_sums;
+
+INLINE size_t fixed_digits(sum_kind kind) { return kind == SUM_OF_VALUES ? 3 : 6; }
+INLINE size_t fixed_words(sum_kind kind) { return kind == SUM_OF_VALUES ? 4 : MOST_FIXED_WORDS; }
+
+/* Terms on their way to cells: term i goes to cells[i]. */
+typedef struct scattered_terms {
+    enum { TERMS_OF_REALS, TERMS_OF_I64, TERMS_OF_U64 } type; /* integers need a unit of 0 */
+    const void *x;
+    const double *y; /* for products */
+    const int64_t *cells;
+    size_t count;
+    lookahead ahead;
+    bool prefetches_cells;
+} scattered_terms;
 
 #endif

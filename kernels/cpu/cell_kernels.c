@@ -50,15 +50,10 @@ static size_t add_runs(sum_columns c, const cell_row *row, const uint32_t *ends,
 {
     return BY_KIND(sum_runs, c, *row, ends, runs, missed);
 }
-
-static size_t add_scattered(sum_columns c, const cell_row *row, const int64_t *cells, size_t count,
-                            uint32_t *missed)
-{
-    return BY_KIND(sum_scattered, c, *row, cells, count, missed);
-}
 #endif
 
 #if ELEM_FLOAT && ELEM_BITS == 64
+#include "cpu/fixed.h"
 #include "cpu/round_cells.h"
 
 static void count_across(uint64_t *counts, const uint16_t *keep, size_t count, uint64_t amount)
@@ -81,6 +76,26 @@ static size_t add_cells(sum_columns c, sum_columns from, size_t count, uint32_t 
                                    : merge_sums(AS_KIND(SUM_OF_PRODUCTS, c), from, count, missed);
 }
 
+static size_t scatter(fixed_sums f, const scattered_terms *terms, uint32_t *missed)
+{
+    const fixed_sums values = {SUM_OF_VALUES, f.unit, f.words};
+    if (terms->type != TERMS_OF_REALS)
+        return scatter_fixed(values, *terms, missed);
+    scattered_terms reals = *terms;
+    reals.type = TERMS_OF_REALS;
+    return f.kind == SUM_OF_VALUES ? scatter_fixed(values, reals, missed)
+           : f.kind == SUM_OF_SQUARES
+               ? scatter_fixed((fixed_sums){SUM_OF_SQUARES, f.unit, f.words}, reals, missed)
+               : scatter_fixed((fixed_sums){SUM_OF_PRODUCTS, f.unit, f.words}, reals, missed);
+}
+
+static size_t settle(fixed_sums f, sum_columns c, size_t count, uint32_t *missed)
+{
+    return f.kind == SUM_OF_VALUES
+               ? settle_fixed((fixed_sums){SUM_OF_VALUES, f.unit, f.words}, c, count, missed)
+               : settle_fixed((fixed_sums){SUM_OF_PRODUCTS, f.unit, f.words}, c, count, missed);
+}
+
 static bool round_cells(formula f, const sum_columns *sums, cell_counts counts, size_t count,
                         bool is_for_narrower, double *results)
 {
@@ -98,11 +113,12 @@ const cell_kernels PASTE(KERNEL_TABLE, _cells) = {
 #if ELEM_FLOAT
     .sum_across = add_rows,
     .sum_runs = add_runs,
-    .sum_scattered = add_scattered,
 #endif
 #if ELEM_FLOAT && ELEM_BITS == 64
     .count_across = count_across,
     .merge_sums = add_cells,
+    .scatter_fixed = scatter,
+    .settle_fixed = settle,
     .estimate = round_cells,
 #endif
 };

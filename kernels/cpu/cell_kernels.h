@@ -2,7 +2,7 @@
 #ifndef SHEAF_CPU_CELL_KERNELS_H
 #define SHEAF_CPU_CELL_KERNELS_H
 
-#include "common/cells.h"
+#include "common/fixed.h"
 #include "common/formula.h"
 
 typedef struct cell_kernels {
@@ -11,8 +11,6 @@ typedef struct cell_kernels {
                          uint32_t *missed);
     size_t (*sum_runs)(sum_columns c, const cell_row *row, const uint32_t *ends, size_t runs,
                        uint32_t *missed);
-    size_t (*sum_scattered)(sum_columns c, const cell_row *row, const int64_t *cells, size_t count,
-                            uint32_t *missed);
 
     /* See cpu/cell_extremes.h. */
     void (*extremes_across)(extreme_columns c, const cell_row *rows, size_t row_count,
@@ -26,7 +24,10 @@ typedef struct cell_kernels {
      * A null `keep` keeps all. */
     void (*count_across)(uint64_t *counts, const uint16_t *keep, size_t count, uint64_t amount);
     size_t (*merge_sums)(sum_columns c, sum_columns from, size_t count, uint32_t *missed);
-    /* See cpu/estimate.h. */
+    /* See cpu/fixed.h. */
+    size_t (*scatter_fixed)(fixed_sums f, const scattered_terms *terms, uint32_t *missed);
+    size_t (*settle_fixed)(fixed_sums f, sum_columns c, size_t count, uint32_t *missed);
+    /* See cpu/round_cells.h. */
     bool (*estimate)(formula f, const sum_columns *sums, cell_counts counts, size_t count,
                      bool is_for_narrower, double *results);
 } cell_kernels;

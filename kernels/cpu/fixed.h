@@ -1,41 +1,170 @@
-/* See common/fixed.h. */
+/* The kernels of common/fixed.h, in the table for f64. */
 #ifndef SHEAF_CPU_FIXED_H
 #define SHEAF_CPU_FIXED_H
 
 #include "common/fixed.h"
-#include "cpu/stream.h"
-#include "cpu/terms.h"
+#include "cpu/cell_sums.h"
 
-INLINE void fix_lanes(wide_bits bits, uint64_t unit, uint64_t *lowers, uint64_t *uppers)
+enum { FIXED_BLOCK = 32 }; /* terms are cut this many at a time, and then added */
+
+INLINE wide_real power_of_two(int32_t exponent)
 {
-    if (!ELEM_FLOAT) {
-        wide_to_lanes(bits, lowers);
-        wide_to_lanes(-(bits >> 63), uppers);
-        return;
-    }
-    const wide_terms t = terms_of(bits);
-    const wide_bits shift = (t.position - unit) & 63;
-    const wide_bits fits = AS(wide_bits, (t.position - unit <= FIXED_REACH) | (t.magnitude == 0));
-    const wide_bits lower = t.magnitude << shift;
-    const wide_bits upper =
-        (t.magnitude >> 1 >> (63 - shift) ^ t.flip) - (t.flip & AS(wide_bits, lower == 0));
-    wide_to_lanes((lower ^ t.flip) - t.flip, lowers);
-    wide_to_lanes((upper & fits) | (~fits & MISFIT), uppers);
+    return AS(wide_real, wide_splat((uint64_t)(exponent + 1023) << 52));
 }
 
-/* The unit must be too low for an infinity to fit. The outputs have room for whole vectors. */
-INLINE void to_fixed(const elem_bits *values, size_t count, uint64_t unit, uint64_t *lowers,
-                     uint64_t *uppers)
+/* Adding this rounds a smaller number to a multiple of 2^unit, whose count is then in the low
+ * bits. */
+INLINE wide_real rounder_for(int32_t unit) { return 1.5 * power_of_two(unit + 52); }
+
+/* Adds x to the digits, and gives a mask of the lanes where they cannot hold it. */
+INLINE wide_bits cut_into_digits(fixed_sums f, wide_real x, vec_bits *digits)
 {
-    elem_bits rest[WIDE_LANES] = {0};
-    size_t i = 0;
-    for (; i + WIDE_LANES <= count; i += WIDE_LANES) {
-        prefetch_stream(values + i, WIDE_LANES);
-        fix_lanes(wide_load(values + i), unit, lowers + i, uppers + i);
+    const size_t count = fixed_digits(f.kind);
+    const wide_bits fits =
+        MASK(wide_bits, wide_abs(x) < power_of_two(f.unit + FIXED_DIGIT_BITS * (int32_t)count - 1));
+    UNROLL
+    for (size_t j = count; j-- > 0;) {
+        const wide_real rounder = rounder_for(f.unit + FIXED_DIGIT_BITS * (int32_t)j);
+        const wide_real rounded = x + rounder;
+        digits[j] += AS(vec_bits, rounded) - AS(vec_bits, rounder);
+        x -= rounded - rounder;
     }
-    if (i < count)
-        fix_lanes(wide_load(memcpy(rest, values + i, (count - i) * sizeof *rest)), unit, lowers + i,
-                  uppers + i);
+    return ~fits | MASK(wide_bits, x != 0);
+}
+
+INLINE wide_bits cut_reals(fixed_sums f, wide_real x, wide_real y, vec_bits *digits)
+{
+    if (f.kind == SUM_OF_VALUES)
+        return cut_into_digits(f, x, digits);
+    const wide_real factor = f.kind == SUM_OF_PRODUCTS ? y : x;
+    const wide_real nearest = x * factor;
+    const wide_bits has_underflowed =
+        MASK(wide_bits, nearest == 0) & MASK(wide_bits, x != 0) & MASK(wide_bits, factor != 0);
+    return has_underflowed | cut_into_digits(f, nearest, digits) |
+           cut_into_digits(f, product_error(x, factor, nearest), digits);
+}
+
+/* Each round makes the lanes of the first half of the vectors alternate with those of the second.
+ * So log2(count) rounds turn columns into rows, and log2(LANES) rounds turn rows into columns. */
+INLINE void interleave_halves(vec_bits *v, size_t count, size_t rounds)
+{
+    UNROLL
+    for (size_t round = 0; round < rounds; round++) {
+        vec_key mixed[MOST_FIXED_WORDS];
+        UNROLL
+        for (size_t i = 0; i < count / 2; i++) {
+            mixed[2 * i] = AS(vec_key, v[i]);
+            mixed[2 * i + 1] = AS(vec_key, v[count / 2 + i]);
+            vec_interleave(&mixed[2 * i], &mixed[2 * i + 1]);
+        }
+        UNROLL
+        for (size_t i = 0; i < count; i++)
+            v[i] = AS(vec_bits, mixed[i]);
+    }
+}
+
+/* Writes a row of words for each of `count` terms from the i-th, and gives a bit for each miss. A
+ * miss has only its count. */
+INLINE uint32_t cut_terms(fixed_sums f, const scattered_terms *t, size_t i, size_t count,
+                          uint64_t *rows)
+{
+    const size_t words = fixed_words(f.kind);
+    const wide_real x = x_of(&(cell_row){t->x}, i, count);
+    vec_bits v[MOST_FIXED_WORDS] = {ZERO_VECTOR};
+    wide_bits misses = ZERO_VECTOR;
+    if (t->type == TERMS_OF_REALS) {
+        misses = cut_reals(f, x, y_of(f.kind, &(cell_row){.y = t->y}, i, count), v);
+    } else {
+        v[0] = AS(vec_bits, x) & (((uint64_t)1 << FIXED_DIGIT_BITS) - 1);
+        v[1] = t->type == TERMS_OF_I64 ? AS(vec_bits, AS(vec_key, x) >> FIXED_DIGIT_BITS)
+                                       : AS(vec_bits, x) >> FIXED_DIGIT_BITS;
+    }
+    UNROLL
+    for (size_t j = 0; j < fixed_digits(f.kind); j++)
+        v[j] &= ~AS(vec_bits, misses);
+    v[words - 1] = vec_splat(1);
+    interleave_halves(v, words, (size_t)__builtin_ctzll(words));
+    UNROLL
+    for (size_t j = 0; j < words; j++)
+        vec_store(rows + j * LANES, v[j]);
+    return wide_sign_bits(misses) & low_bits(count);
+}
+
+INLINE void add_row(fixed_sums f, int64_t cell, const uint64_t *row)
+{
+    enum { STEP = LANES < 4 ? LANES : 4 };
+    typedef uint64_t some_words __attribute__((vector_size(STEP * sizeof(uint64_t)), may_alias));
+    some_words *sum = (some_words *)(f.words + (size_t)cell * fixed_words(f.kind));
+    UNROLL
+    for (size_t j = 0; j < fixed_words(f.kind) / STEP; j++)
+        sum[j] += ((const some_words *)row)[j];
+}
+
+/* A miss is the number of a term that the digits cannot hold. It is counted all the same. */
+INLINE size_t scatter_fixed(fixed_sums f, scattered_terms t, uint32_t *missed)
+{
+    _Alignas(CACHE_LINE) uint64_t rows[FIXED_BLOCK * MOST_FIXED_WORDS];
+    const size_t words = fixed_words(f.kind);
+    uint32_t *next = missed;
+    size_t first = 0;
+    for (; first + FIXED_BLOCK <= t.count; first += FIXED_BLOCK) {
+        uint32_t bits = 0;
+        for (size_t i = first + FIXED_BLOCK, end = lesser(i + FIXED_BLOCK, t.count);
+             t.prefetches_cells && i < end; i++)
+            __builtin_prefetch(f.words + (size_t)t.cells[i] * words);
+        for (size_t i = 0; i < FIXED_BLOCK; i += LINE_ELEMENTS) {
+            prefetch_next(&t.ahead, LINE_ELEMENTS);
+            for (size_t k = i; k < i + LINE_ELEMENTS; k += LANES)
+                bits |= cut_terms(f, &t, first + k, LANES, rows + k * words) << k;
+        }
+        UNROLL
+        for (size_t i = 0; i < FIXED_BLOCK; i++)
+            add_row(f, t.cells[first + i], rows + i * words);
+        next = list_lanes(next, bits, first, 1);
+    }
+    for (; first < t.count; first += LANES) {
+        const size_t count = lesser(LANES, t.count - first);
+        next = list_lanes(next, cut_terms(f, &t, first, count, rows), first, 1);
+        for (size_t i = 0; i < count; i++)
+            add_row(f, t.cells[first + i], rows + i * words);
+    }
+    return (size_t)(next - missed);
+}
+
+/* An integer of up to 51 bits, times 2^unit. */
+INLINE wide_real real_of_count(vec_bits count, int32_t unit)
+{
+    return AS(wide_real, AS(vec_bits, rounder_for(unit)) + count) - rounder_for(unit);
+}
+
+/* Adds fixed sum i to the limbs of cell i. A miss is i, and leaves those limbs as they were. */
+INLINE size_t settle_fixed(fixed_sums f, sum_columns c, size_t count, uint32_t *missed)
+{
+    const size_t words = fixed_words(f.kind);
+    const size_t digits = fixed_digits(f.kind);
+    uint32_t *next = missed;
+    c.kind = f.kind;
+    for (size_t i = 0; i < count; i += LANES) {
+        vec_bits v[MOST_FIXED_WORDS];
+        wide_real pieces[2 * MOST_FIXED_WORDS];
+        UNROLL
+        for (size_t j = 0; j < words; j++)
+            v[j] = vec_load((const uint64_t *)f.words + i * words + j * LANES);
+        interleave_halves(v, words, (size_t)__builtin_ctz(LANES));
+        UNROLL
+        for (size_t j = 0; j < digits; j++) {
+            const int32_t unit = f.unit + FIXED_DIGIT_BITS * (int32_t)j;
+            pieces[2 * j] = real_of_count(v[j] & UINT32_MAX, unit);
+            pieces[2 * j + 1] = real_of_count(AS(vec_bits, AS(vec_key, v[j]) >> 32), unit + 32);
+        }
+        limbs l = limbs_load(c, i, LANES);
+        limbs tried = l;
+        const wide_bits faults = limbs_add_pieces(&tried, limbs_of(c.kind), pieces, 1, 2 * digits);
+        next =
+            list_lanes(next, limbs_accept(c.kind, &l, renormalised(c.kind, tried), faults), i, 1);
+        limbs_store(c, i, LANES, l);
+    }
+    return (size_t)(next - missed);
 }
 
 #endif

@@ -5,8 +5,8 @@
 #include "cpu/convert.h"
 #include "cpu/fast_sum.h"
 #include "cpu/filter.h"
-#include "cpu/fixed.h"
 #include "cpu/fold.h"
+#include "cpu/key_numbers.h"
 #include "cpu/locate.h"
 #include "cpu/network.h"
 #include "cpu/threshold.h"
@@ -101,6 +101,13 @@ static void widen(int32_t kind, const void *values, size_t count, void *to, look
 #endif
 
 #if !ELEM_FLOAT && ELEM_BITS == 64
+static size_t number_keys(const int64_t *keys, size_t count, int64_t first, size_t limit,
+                          int64_t *numbers, uint16_t *outside)
+{
+    return number_directly((const elem_bits *)keys, count, (elem_bits)first, limit,
+                           (elem_bits *)numbers, outside);
+}
+
 static void sum_lowered(const void *values, size_t count, int64_t *cells, int32_t origin,
                         lookahead ahead)
 {
@@ -122,11 +129,6 @@ static void sum_products(monomial m, size_t count, int64_t *cells, split_window 
 static void to_reals(const void *values, size_t count, bool is_signed, void *to, lookahead ahead)
 {
     widen_to_64(is_signed ? TO_REALS : UNSIGNED_TO_REALS, values, count, to, ahead);
-}
-
-static void fix(const void *values, size_t count, uint64_t unit, uint64_t *lowers, uint64_t *uppers)
-{
-    to_fixed(values, count, unit, lowers, uppers);
 }
 
 static void flag(const void *flags, size_t width, bool inverted, size_t count, uint16_t *keep)
@@ -258,7 +260,6 @@ const cpu_kernels KERNEL_TABLE = {
     .cells = &PASTE(KERNEL_TABLE, _cells),
     .identity = identity,
     .exact_sum = sum_exact,
-    .to_fixed = fix,
 #if ELEM_FLOAT && ELEM_BITS == 64
     .product_sum = sum_products,
 #endif
@@ -281,6 +282,7 @@ const cpu_kernels KERNEL_TABLE = {
 #if ELEM_BITS == 64
     .lowered_sum = sum_lowered,
     .count_in_rows = count_in_rows,
+    .number_directly = number_keys,
 #endif
     .partition = divide,
     .classify = divide_by_cuts,

@@ -31,9 +31,6 @@ typedef struct cpu_kernels {
     /* In the table for i64: the same for u64, less 2^63 for each value. */
     void (*lowered_sum)(const void *values, size_t count, int64_t *cells, int32_t origin,
                         lookahead ahead);
-    /* See cpu/fixed.h. */
-    void (*to_fixed)(const void *values, size_t count, uint64_t unit, uint64_t *lowers,
-                     uint64_t *uppers);
     /* In the table for f64, but for factors of any type. See cpu/product_sum.h. */
     void (*product_sum)(monomial m, size_t count, int64_t *cells, split_window *guesses,
                         lookahead ahead);
@@ -76,6 +73,10 @@ typedef struct cpu_kernels {
     void (*select_range)(void *keys, size_t count, size_t first, size_t end);
     size_t (*match)(matching m, size_t begin, size_t end, uint16_t *keep);
     void (*merge_sorted)(const void *a, size_t a_count, const void *b, size_t b_count, void *out);
+
+    /* See cpu/key_numbers.h. */
+    size_t (*number_directly)(const int64_t *keys, size_t count, int64_t first, size_t limit,
+                              int64_t *numbers, uint16_t *outside);
 
     /* See cpu/counting.h. The second is in the table for i64. */
     void (*hash_keys)(const void *keys, size_t count, uint64_t *hashes);

@@ -171,8 +171,9 @@ sheaf_status least_decode(const combiner *self, void *state, uint64_t count, byt
         return CORRUPT("a list is too short for its count");
     TRY(buffer_reserve(&l->keys, held * width, 0));
     TRY(get_bytes(in, l->keys.bytes, held * width));
+    /* A user's comparator need not call ties equal, so it cannot tell damage. */
     for (const char *key = l->keys.bytes + width; key < l->keys.bytes + held * width; key += width)
-        if (compare_keys(key, key - width, (void *)fn) < (fn->drops_copies ? 1 : 0))
+        if (!fn->compare && compare_keys(key, key - width, (void *)fn) < (fn->drops_copies ? 1 : 0))
             return CORRUPT("a list is out of order");
     *l = (least){held, held == fn->k, l->keys};
     return SHEAF_OK;

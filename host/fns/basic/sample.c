@@ -101,8 +101,12 @@ static sheaf_status merge(const combiner *self, void *state, const void *other)
     const reservoir *sides[] = {state, other};
     reservoir *r = state;
     uint64_t in_urn[] = {sides[0]->seen, sides[1]->seen};
-    r->seen += sides[1]->seen;
     stir(r, sides[1]->random);
+    /* A small reservoir has all its inputs, and adding them is quicker than a draw for each place.
+     */
+    if (in_urn[0] > 0 && in_urn[1] < k_of(self) / 4)
+        return add(self, r, &(tile){sides[1]->values.bytes, in_urn[1]});
+    r->seen += sides[1]->seen;
     for (size_t place = lesser(r->seen, k_of(self)); place-- > 0;) {
         const bool side = random_below(r, in_urn[0] + in_urn[1]) >= in_urn[0];
         memmove(r->values.bytes + place * width,

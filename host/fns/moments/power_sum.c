@@ -7,11 +7,6 @@ static void add_one(const combiner *self, void *state, const void *value)
     wide_sum_add_one(&self->cell.sum, state, value);
 }
 
-static void add_total(const combiner *self, void *state, int128 total, int32_t unit)
-{
-    wide_sum_add_total(&self->cell.sum, state, total, is_float(self->input) ? unit : 0);
-}
-
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
     wide_sum_add_tile(&self->cell.sum, state, t);
@@ -136,6 +131,5 @@ combiner power_sum_of(powers p, sheaf_type input)
                       .reduction = ONLY(reduction_for(p)),
                       .takes_gaps = true,
                       .cell = {CELL_SUM, f},
-                      .add_one = is_plain_sum(&f) ? add_one : NULL,
-                      .add_total = is_plain_sum(&f) ? add_total : NULL};
+                      .add_one = is_plain_sum(&f) ? add_one : NULL};
 }

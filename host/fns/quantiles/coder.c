@@ -20,7 +20,8 @@ static sheaf_status decode_run(const sketch_kind *k, sketch *s, size_t rung, byt
     for (size_t i = 0; i <= length; i++) {
         const char *key =
             i < length ? run + i * k->order.width : sketch_extreme(k, s, GREATEST_KEY);
-        if (order_compare(&k->order, before, key) > 0)
+        /* A user's comparator need not call ties equal, so it cannot tell damage. */
+        if (k->order.kernels && order_compare(&k->order, before, key) > 0)
             return CORRUPT("a sketch's values are out of order");
         before = key;
     }

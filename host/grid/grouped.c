@@ -4,58 +4,20 @@
 #include <inttypes.h>
 
 #include "cells/combine.h"
-#include "cells/extract.h"
-#include "keyed/sheet.h"
+#include "cells/sheet.h"
 #include "simd/float_mode.h"
-
-typedef struct grouped {
-    sheets sheets;
-    extractor *extractors;
-} grouped;
-
-/* A narrow cell with values has one result for each part. An empty one may have fewer. */
-static sheaf_status put_narrow(const grouped *g, sheet *own, extractor *x, const strip *s)
-{
-    for (size_t begin = 0, end = 0; begin < s->count; begin = end) {
-        char *rows = NULL;
-        while (end < s->count && count_of(s->narrow, end) > 0)
-            end++;
-        if (end > begin) {
-            TRY(sheet_append_rows(&g->sheets, own, end - begin, x->part_count, &rows));
-            TRY(extract_narrow(x, s->narrow, begin, end - begin, rows, 1));
-        } else {
-            state_reset(x->scratch);
-            TRY(sheet_put_results(&g->sheets, own, x->scratch));
-            end++;
-        }
-    }
-    return SHEAF_OK;
-}
 
 static sheaf_status put_strip(void *shared, size_t worker, const strip *s)
 {
-    const grouped *g = shared;
+    const sheets *all = shared;
     if (s->narrow)
-        return put_narrow(g, &g->sheets.each[worker], &g->extractors[worker], s);
+        return sheet_put_narrow(all, &all->each[worker], s->narrow, s->count);
     for (size_t i = 0; i < s->count; i++)
-        TRY(sheet_put_results(&g->sheets, &g->sheets.each[worker], s->states[i]));
+        TRY(sheet_put_results(all, &all->each[worker], s->states[i]));
     return SHEAF_OK;
 }
 
-static void restart(void *shared) { sheet_clear(((grouped *)shared)->sheets.each); }
-
-static sheaf_status combine(sheaf_ctx *ctx, const cell_layout *l, grouped *g, sheaf_type type)
-{
-    const sheaf_fn *fn = l->fn;
-    if (l->cell_count > 0)
-        TRY(check_result_type(fn->parts, fn->part_count, type));
-    g->extractors = allocate(g->sheets.count * sizeof *g->extractors);
-    if (!g->extractors)
-        return SHEAF_ERR_MEMORY;
-    for (size_t i = 0; i < g->sheets.count && l->is_narrow; i++)
-        TRY(extractor_begin(&g->extractors[i], ctx->isa, fn, fn->parts, fn->part_count, type));
-    return combine_cells(ctx, l, g->sheets.count, &(strip_sink){put_strip, restart, g});
-}
+static void restart(void *shared) { sheet_clear(((sheets *)shared)->each); }
 
 static sheaf_status run(sheaf_ctx *ctx, const cell_layout *l, sheaf_output *results,
                         sheaf_output *result_offsets)
@@ -63,20 +25,17 @@ static sheaf_status run(sheaf_ctx *ctx, const cell_layout *l, sheaf_output *resu
     if (l->cell_count > INT32_MAX)
         return FAIL(SHEAF_ERR_ARGUMENT, "there are %zu groups, and the limit is %d", l->cell_count,
                     INT32_MAX);
-    grouped g = {0};
+    sheets all;
     const float_mode callers = float_mode_enter();
     sheaf_status status = sheets_begin(
-        &g.sheets, l->fn, &(sheaf_rows){.results = results, .result_offsets = result_offsets},
+        &all, ctx, l->fn, &(sheaf_rows){.results = results, .result_offsets = result_offsets},
         workers_for(ctx, l));
+    if (status == SHEAF_OK && l->cell_count > 0)
+        status = check_result_type(l->fn->parts, l->fn->part_count, results->type);
     if (status == SHEAF_OK)
-        status = combine(ctx, l, &g, results->type);
-    for (size_t i = 0; g.extractors && i < g.sheets.count; i++) {
-        ctx_count_cells(ctx, &g.extractors[i].report);
-        extractor_release(&g.extractors[i]);
-    }
-    release(g.extractors);
+        status = combine_cells(ctx, l, all.count, &(strip_sink){put_strip, restart, &all});
     float_mode_leave(callers);
-    return sheets_end(&g.sheets, status);
+    return sheets_end(&all, status);
 }
 
 static sheaf_status check_offsets(const sheaf_view *offsets, uint64_t values)

@@ -1,4 +1,4 @@
-#include "keyed/sheet.h"
+#include "cells/sheet.h"
 
 static const char *const column_names[COLUMNS] = {"keys",           "key offsets", "results",
                                                   "result offsets", "starts",      "ends"};
@@ -28,10 +28,12 @@ void sheet_clear(sheet *own)
     own->shortest = SIZE_MAX;
 }
 
-sheaf_status sheets_begin(sheets *s, const sheaf_fn *fn, const sheaf_rows *wanted, size_t count)
+sheaf_status sheets_begin(sheets *s, sheaf_ctx *ctx, const sheaf_fn *fn, const sheaf_rows *wanted,
+                          size_t count)
 {
     *s = (sheets){{wanted->keys, wanted->key_offsets, wanted->results, wanted->result_offsets,
                    wanted->starts, wanted->ends},
+                  ctx,
                   fn->parts,
                   fn->part_count};
     if (wanted->part) {
@@ -80,11 +82,30 @@ sheaf_status sheet_put_results(const sheets *s, sheet *own, const state *of)
     return end_rows(s, own, 1, r->count - before);
 }
 
-sheaf_status sheet_append_rows(const sheets *s, sheet *own, size_t count, size_t length,
-                               char **room)
+/* A narrow cell with values has one result for each part. An empty one may have fewer. */
+sheaf_status sheet_put_narrow(const sheets *s, sheet *own, const narrow_cells *cells, size_t count)
 {
-    TRY(results_append(&own->columns[COLUMN_RESULTS], count * length, room));
-    return end_rows(s, own, count, length);
+    extractor *x = &own->extractor;
+    results *r = &own->columns[COLUMN_RESULTS];
+    if (!x->parts) {
+        TRY(check_result_type(s->parts, s->part_count, r->type));
+        TRY(extractor_begin(x, s->ctx->isa, cells->fn, s->parts, s->part_count, r->type));
+    }
+    for (size_t begin = 0, end = 0; begin < count; begin = end) {
+        char *rows = NULL;
+        while (end < count && count_of(cells, end) > 0)
+            end++;
+        if (end > begin) {
+            TRY(results_append(r, (end - begin) * s->part_count, &rows));
+            TRY(extract_narrow(x, cells, begin, end - begin, rows, 1));
+            TRY(end_rows(s, own, end - begin, s->part_count));
+        } else {
+            state_reset(x->scratch);
+            TRY(sheet_put_results(s, own, x->scratch));
+            end++;
+        }
+    }
+    return SHEAF_OK;
 }
 
 static size_t total_of(const sheets *s, size_t column)
@@ -153,9 +174,12 @@ sheaf_status sheets_end(sheets *s, sheaf_status status)
     for (size_t column = 0; column < COLUMNS && status == SHEAF_OK; column++)
         if (s->outputs[column])
             hand_over(s, column);
-    for (size_t i = 0; i < s->count; i++)
+    for (sheet *own = s->each; own < s->each + s->count; own++) {
         for (size_t column = 0; column < COLUMNS; column++)
-            results_release(&s->each[i].columns[column]);
+            results_release(&own->columns[column]);
+        ctx_count_cells(s->ctx, &own->extractor.report);
+        extractor_release(&own->extractor);
+    }
     release(s->each);
     return status;
 }

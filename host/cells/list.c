@@ -1,0 +1,224 @@
+#include "cells/list.h"
+
+#include "cells/merge.h"
+
+enum { FEWEST_BUILT = 384 }; /* narrow cells, so that a builder seldom grows */
+
+/* In place of its bytes, a cell of a function with no coder has a pointer to one of these. */
+typedef struct shared_state {
+    atomic_size_t references;
+    state *state;
+    sheaf_fn *fn; /* the state may outlive the list that it was made for */
+} shared_state;
+
+static bool is_packed(const cell_list *l) { return l->fn->lacks_narrow_cells; }
+static shared_state *shared_in(const cell_list *l, size_t cell)
+{
+    return ((shared_state **)l->packed.bytes)[cell];
+}
+
+static void drop_cells_from(cell_list *l, size_t first)
+{
+    for (size_t i = first; l->fn->lacks_coder && i < l->count; i++) {
+        shared_state *shared = shared_in(l, i);
+        if (atomic_fetch_sub(&shared->references, 1) == 1) {
+            state_free(shared->state);
+            sheaf_fn_free(shared->fn);
+            release(shared);
+        }
+    }
+    l->count = first;
+}
+
+void cell_list_release(cell_list *l)
+{
+    drop_cells_from(l, 0);
+    narrow_free(l->narrow);
+    buffer_release(&l->ends);
+    buffer_release(&l->packed);
+}
+
+size_t cell_list_memory(const cell_list *l)
+{
+    return l->narrow ? narrow_memory(l->narrow) : l->ends.capacity + l->packed.capacity;
+}
+
+static byte_reader bytes_of(const cell_list *l, size_t cell)
+{
+    const size_t begin = packed_bytes_before(l, cell);
+    return (byte_reader){(const unsigned char *)l->packed.bytes + begin,
+                         packed_bytes_before(l, cell + 1) - begin};
+}
+
+uint64_t cell_list_count(const cell_list *l, size_t cell)
+{
+    if (l->narrow || l->fn->lacks_coder)
+        return l->narrow ? count_of(l->narrow, cell) : shared_in(l, cell)->state->count;
+    byte_reader in = bytes_of(l, cell);
+    uint64_t count = 0;
+    (void)get_varint(&in, INT64_MAX, &count);
+    return count;
+}
+
+sheaf_status cell_list_load(const cell_list *l, size_t cell, state *into, wide_room *room)
+{
+    if (l->narrow) {
+        narrow_load(l->narrow, cell, into, room);
+        return SHEAF_OK;
+    }
+    state_reset(into);
+    if (l->fn->lacks_coder)
+        return state_merge(into, shared_in(l, cell)->state);
+    byte_reader in = bytes_of(l, cell);
+    return state_decode(into, &in);
+}
+
+void builder_release(cell_builder *b)
+{
+    cell_list_release(&b->list);
+    state_free(b->last);
+    state_free(b->spare);
+}
+
+void builder_clear(cell_builder *b)
+{
+    if (b->list.narrow)
+        narrow_reset(b->list.narrow, b->list.count, true);
+    drop_cells_from(&b->list, 0);
+    b->is_merging = false;
+}
+
+static sheaf_status reserve(cell_list *l, size_t more)
+{
+    if (is_packed(l))
+        return buffer_reserve(&l->ends, (l->count + more) * sizeof(size_t),
+                              l->count * sizeof(size_t));
+    return narrow_reserve(&l->narrow, l->fn, greater(l->count + more, FEWEST_BUILT), l->count);
+}
+
+/* A function with no coder keeps the state itself, and leaves a null. */
+static sheaf_status append_packed(cell_list *l, state **s)
+{
+    size_t size = packed_bytes_before(l, l->count);
+    TRY(reserve(l, 1));
+    if (l->fn->lacks_coder) {
+        TRY(buffer_reserve(&l->packed, size + sizeof(shared_state *), size));
+        shared_state *shared = allocate(sizeof *shared);
+        if (!shared)
+            return SHEAF_ERR_MEMORY;
+        *shared = (shared_state){1, *s, fn_retain((*s)->fn)};
+        *s = NULL;
+        ((shared_state **)l->packed.bytes)[l->count] = shared;
+        size += sizeof(shared_state *);
+    } else {
+        TRY(state_append(*s, &l->packed, &size));
+    }
+    ((size_t *)l->ends.bytes)[l->count++] = size;
+    return SHEAF_OK;
+}
+
+sheaf_status builder_seal(cell_builder *b)
+{
+    const bool was_merging = b->is_merging;
+    b->is_merging = false;
+    return was_merging ? append_packed(&b->list, &b->last) : SHEAF_OK;
+}
+
+static sheaf_status copy_packed(cell_list *l, const cell_list *from, size_t at, size_t count)
+{
+    const size_t used = packed_bytes_before(l, l->count);
+    const size_t begin = packed_bytes_before(from, at);
+    const size_t size = packed_bytes_before(from, at + count) - begin;
+    TRY(buffer_reserve(&l->packed, used + size, used));
+    memcpy(l->packed.bytes + used, from->packed.bytes + begin, size);
+    for (size_t i = 0; i < count; i++) {
+        ((size_t *)l->ends.bytes)[l->count + i] =
+            used + packed_bytes_before(from, at + i + 1) - begin;
+        if (l->fn->lacks_coder)
+            atomic_fetch_add(&shared_in(from, at + i)->references, 1);
+    }
+    return SHEAF_OK;
+}
+
+static sheaf_status copy_cells(cell_list *l, const cell_list *from, size_t at, size_t count)
+{
+    TRY(is_packed(l) ? copy_packed(l, from, at, count)
+                     : narrow_copy(l->narrow, from->narrow, (stretch){l->count, at, count}));
+    l->count += count;
+    return SHEAF_OK;
+}
+
+sheaf_status builder_append(cell_builder *b, const cell_list *from, size_t at, size_t count)
+{
+    TRY(builder_seal(b));
+    TRY(reserve(&b->list, count));
+    return copy_cells(&b->list, from, at, count);
+}
+
+static sheaf_status make_state(const cell_builder *b, state **s)
+{
+    return *s || (*s = state_create(b->list.fn)) ? SHEAF_OK : SHEAF_ERR_MEMORY;
+}
+
+sheaf_status builder_lend_state(cell_builder *b, state **lent)
+{
+    TRY(make_state(b, &b->spare));
+    state_reset(*lent = b->spare);
+    return SHEAF_OK;
+}
+
+/* The last cell stays unpacked until the next is begun, since more may be merged into it. */
+static sheaf_status merge_spare(cell_builder *b)
+{
+    if (!b->is_merging) {
+        TRY(make_state(b, &b->last));
+        TRY(cell_list_load(&b->list, b->list.count - 1, b->last, &b->room));
+        drop_cells_from(&b->list, b->list.count - 1);
+        b->is_merging = true;
+    }
+    return state_merge(b->last, b->spare);
+}
+
+sheaf_status builder_merge(cell_builder *b, const cell_list *from, size_t at, size_t count)
+{
+    if (!is_packed(from))
+        return narrow_merge(b->list.narrow, from->narrow,
+                            (stretch){b->list.count - count, at, count},
+                            count == 1 ? ISA_SCALAR : b->list.fn->isa);
+    TRY(make_state(b, &b->spare));
+    TRY(cell_list_load(from, at, b->spare, &b->room));
+    return merge_spare(b);
+}
+
+sheaf_status builder_take_state(cell_builder *b, bool merges)
+{
+    cell_list *l = &b->list;
+    if (is_packed(l) && merges)
+        return merge_spare(b);
+    TRY(builder_seal(b));
+    if (is_packed(l))
+        return append_packed(l, &b->spare);
+    if (!merges) {
+        TRY(reserve(l, 1));
+        return narrow_store(l->narrow, l->count++, b->spare, &b->room);
+    }
+    cell_list one = {l->fn};
+    sheaf_status status = narrow_create_scratch(l->fn, 1, &one.narrow);
+    if (status == SHEAF_OK)
+        status = narrow_store(one.narrow, 0, b->spare, &b->room);
+    if (status == SHEAF_OK)
+        status = builder_merge(b, &one, 0, 1);
+    cell_list_release(&one);
+    return status;
+}
+
+sheaf_status builder_finish(cell_builder *b, cell_list *into)
+{
+    TRY(builder_seal(b));
+    const size_t count = b->list.count;
+    TRY(is_packed(into) ? reserve(into, count)
+                        : narrow_create_scratch(into->fn, count, &into->narrow));
+    TRY(copy_cells(into, &b->list, 0, count));
+    builder_clear(b);
+    return SHEAF_OK;
+}

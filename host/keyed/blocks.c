@@ -1,0 +1,171 @@
+#include "keyed/blocks.h"
+
+void block_release(block *b)
+{
+    if (!b || atomic_fetch_sub(&b->references, 1) > 1)
+        return;
+    keys_release(&b->keys);
+    cell_list_release(&b->cells);
+    sheaf_fn_free((sheaf_fn *)b->cells.fn);
+    release(b);
+}
+
+void blocks_release(block_list *l)
+{
+    for (size_t i = 0; i < l->count; i++)
+        block_release(blocks_in(l)[i]);
+    buffer_release(&l->blocks);
+    *l = (block_list){0};
+}
+
+static time_span least_of(time_span a, time_span b)
+{
+    return (time_span){a.first < b.first ? a.first : b.first, a.last < b.last ? a.last : b.last};
+}
+
+void blocks_note_times(block_list *l, time_span least)
+{
+    l->least = l->entries == 0 ? least : least_of(l->least, least);
+}
+
+void blocks_find_least(block_list *l)
+{
+    l->least = (time_span){INT64_MAX, INT64_MAX};
+    for (size_t i = 0; i < l->count; i++)
+        l->least = least_of(l->least, blocks_in(l)[i]->least);
+}
+
+sheaf_status blocks_share(block_list *l, block *b)
+{
+    TRY(buffer_append(&l->blocks, l->count * sizeof(block *), &b, sizeof(block *)));
+    blocks_note_times(l, b->least);
+    l->count++;
+    l->entries += b->keys.count;
+    l->bytes += b->bytes;
+    atomic_fetch_add(&b->references, 1);
+    return SHEAF_OK;
+}
+
+cursor cursor_near(const block_list *l, size_t first_block, entry_key key)
+{
+    cursor c = {l, first_block};
+    for (size_t end = l->count; c.block + 1 < end;) {
+        const size_t middle = (c.block + end) / 2;
+        *(compare_keys(key_under((cursor){l, middle}), key) <= 0 ? &c.block : &end) = middle;
+    }
+    for (size_t end = cursor_done(c) ? 0 : block_at(c)->keys.count; c.at + 1 < end;) {
+        const size_t middle = (c.at + end) / 2;
+        *(compare_keys(key_at(&block_at(c)->keys, middle), key) <= 0 ? &c.at : &end) = middle;
+    }
+    return c;
+}
+
+static sheaf_status fill_block(block_writer *w, block *b)
+{
+    const key_list *keys = &b->keys;
+    TRY(keys_copy(w->schema, &b->keys, &w->keys, 0, w->keys.count));
+    TRY(builder_finish(&w->cells, &b->cells));
+    w->keys.count = 0;
+    b->bytes = sizeof *b + sizeof(block *) + keys->words.capacity + keys->text.capacity +
+               keys->times.capacity + cell_list_memory(&b->cells);
+    b->least = key_at(keys, 0).times;
+    for (size_t i = 1; is_timed(w->schema) && i < keys->count; i++)
+        b->least = least_of(b->least, times_in(keys)[i]);
+    return blocks_share(&w->written, b);
+}
+
+sheaf_status writer_cut(block_writer *w)
+{
+    if (w->keys.count == 0)
+        return SHEAF_OK;
+    block *b = allocate(sizeof *b);
+    if (!b)
+        return SHEAF_ERR_MEMORY;
+    atomic_init(&b->references, 1);
+    b->cells.fn = fn_retain(w->schema->fn);
+    const sheaf_status status = fill_block(w, b);
+    block_release(b);
+    return status;
+}
+
+sheaf_status writer_end(block_writer *w, sheaf_status status, block_list *written)
+{
+    if (status == SHEAF_OK)
+        status = writer_cut(w);
+    keys_release(&w->keys);
+    builder_release(&w->cells);
+    if (status == SHEAF_OK && written)
+        *written = w->written;
+    else
+        blocks_release(&w->written);
+    return status;
+}
+
+bool writer_meets(const block_writer *w, entry_key key)
+{
+    return w->keys.count > 0 && !w->keeps_apart &&
+           entries_meet(w->schema, last_key_in(&w->keys), key);
+}
+
+/* If the key meets the last, this widens that to take it in. */
+static bool joins_last(block_writer *w, entry_key key)
+{
+    if (!writer_meets(w, key))
+        return false;
+    time_span *last = is_timed(w->schema) ? &times_in(&w->keys)[w->keys.count - 1] : &key.times;
+    last->last = key.times.last > last->last ? key.times.last : last->last;
+    return true;
+}
+
+/* A block grows to twice the usual weight rather than leave a small one after it. Gives the weight
+ * that it can still take. */
+static sheaf_status make_room(block_writer *w, size_t to_come, size_t *room)
+{
+    const size_t weight = weight_of(&w->keys, &w->cells.list);
+    const bool takes_all = weight + to_come < BLOCK_WEIGHT * 3 / 2;
+    const size_t limit = takes_all || to_come < BLOCK_WEIGHT / 2 ? 2 * BLOCK_WEIGHT : BLOCK_WEIGHT;
+    *room = weight < limit ? limit - weight : BLOCK_WEIGHT;
+    return weight < limit ? SHEAF_OK : writer_cut(w);
+}
+
+sheaf_status write_entries(block_writer *w, const block *from, size_t at, size_t count)
+{
+    const size_t each = weight_of(&from->keys, &from->cells) / from->keys.count;
+    for (const size_t end = at + count; at < end; at += count) {
+        size_t room = 0;
+        count = 1;
+        if (joins_last(w, key_at(&from->keys, at))) {
+            TRY(builder_merge(&w->cells, &from->cells, at, 1));
+            continue;
+        }
+        TRY(make_room(w, (from->keys.count - at) * each, &room));
+        count = lesser(end - at, divide_up(room, each));
+        TRY(keys_copy(w->schema, &w->keys, &from->keys, at, count));
+        TRY(builder_append(&w->cells, &from->cells, at, count));
+    }
+    return SHEAF_OK;
+}
+
+/* Appends the key, unless it joins the last. */
+static sheaf_status write_key(block_writer *w, entry_key key, bool *joins)
+{
+    *joins = joins_last(w, key);
+    if (*joins)
+        return SHEAF_OK;
+    TRY(make_room(w, BLOCK_WEIGHT, &(size_t){0}));
+    return keys_append(w->schema, &w->keys, key);
+}
+
+sheaf_status write_cell(block_writer *w, entry_key key, const cell_list *from, size_t at)
+{
+    bool joins = false;
+    TRY(write_key(w, key, &joins));
+    return (joins ? builder_merge : builder_append)(&w->cells, from, at, 1);
+}
+
+sheaf_status write_lent_state(block_writer *w, entry_key key)
+{
+    bool joins = false;
+    TRY(write_key(w, key, &joins));
+    return builder_take_state(&w->cells, joins);
+}

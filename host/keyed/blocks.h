@@ -1,0 +1,103 @@
+/* A table's entries, by ascending key, in *blocks* of a few hundred keys and their cells.
+ *
+ * A block never changes once written, and lists may share it. A change writes new blocks for those
+ * that it touches, and swaps them in when nothing more can fail. All of this needs the default
+ * floating-point mode. */
+#ifndef SHEAF_KEYED_BLOCKS_H
+#define SHEAF_KEYED_BLOCKS_H
+
+#include "cells/list.h"
+#include "keyed/keys.h"
+
+typedef struct block {
+    atomic_size_t references;
+    key_list keys;
+    cell_list cells;
+    size_t bytes;
+    time_span least; /* of its entries' firsts, and of their lasts */
+} block;
+
+/* An entry weighs 1, and more if its text or its packed state is long. */
+enum { BLOCK_WEIGHT = 256, BYTES_A_WEIGHT = 64 };
+
+static inline size_t weight_of(const key_list *keys, const cell_list *cells)
+{
+    return keys->count +
+           (text_before(keys, keys->count) + packed_bytes_before(cells, cells->count)) /
+               BYTES_A_WEIGHT;
+}
+
+static inline entry_key last_key_in(const key_list *keys) { return key_at(keys, keys->count - 1); }
+
+/* All zeros is an empty one. No two of its entries meet. */
+typedef struct block_list {
+    buffer blocks;
+    size_t count, entries, bytes;
+    time_span least; /* if it has entries, no more than that of any block */
+} block_list;
+
+static inline block **blocks_in(const block_list *l) { return (block **)l->blocks.bytes; }
+
+void block_release(block *b);
+void blocks_release(block_list *l);
+
+/* Appends a reference to the block. */
+sheaf_status blocks_share(block_list *l, block *b);
+
+/* The first lowers the list's least times to take in these. The second makes them exact. */
+void blocks_note_times(block_list *l, time_span least);
+void blocks_find_least(block_list *l);
+
+typedef struct cursor {
+    const block_list *list;
+    size_t block, at;
+} cursor;
+
+static inline bool cursor_done(cursor c) { return c.block >= c.list->count; }
+static inline block *block_at(cursor c) { return blocks_in(c.list)[c.block]; }
+INLINE entry_key key_under(cursor c) { return key_at(&block_at(c)->keys, c.at); }
+
+/* Moves on by no more than is left of the block. */
+static inline void cursor_advance(cursor *c, size_t count)
+{
+    c->at += count;
+    if (c->at == block_at(*c)->keys.count)
+        *c = (cursor){c->list, c->block + 1};
+}
+
+#define EACH_ENTRY(c, list) for (cursor(c) = {list}; !cursor_done(c); cursor_advance(&(c), 1))
+
+/* At the last entry that is not after the key, or else at the first of that block. */
+cursor cursor_near(const block_list *l, size_t first_block, entry_key key);
+
+/* Appends entries in order. One that meets the last is merged into it, unless `keeps_apart`. */
+typedef struct block_writer {
+    const schema *schema;
+    bool keeps_apart;
+    block_list written;
+    key_list keys;
+    cell_builder cells;
+} block_writer;
+
+static inline block_writer writer_for(const schema *s)
+{
+    return (block_writer){s, .cells.list.fn = s->fn};
+}
+
+/* Gives the list if the status is SHEAF_OK and there is a place for it, and passes that on. */
+sheaf_status writer_end(block_writer *w, sheaf_status status, block_list *written);
+
+/* Ends the block that is being written, if there is one. */
+sheaf_status writer_cut(block_writer *w);
+
+bool writer_meets(const block_writer *w, entry_key key);
+
+/* Writes some of a block's entries, which must not meet one another. */
+sheaf_status write_entries(block_writer *w, const block *from, size_t at, size_t count);
+
+/* These write an entry whose cell is a copy of one in a list, or the state that the writer's cells
+ * have lent. */
+sheaf_status write_cell(block_writer *w, entry_key key, const cell_list *from, size_t at);
+sheaf_status write_lent_state(block_writer *w, entry_key key);
+
+#endif

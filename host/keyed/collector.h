@@ -1,0 +1,49 @@
+/* One thread's share of an add. Rows gather in cells that the index numbers. When those fill their
+ * memory, or a part of the input ends, they are *flushed*: written to blocks in the order of their
+ * keys. */
+#ifndef SHEAF_KEYED_COLLECTOR_H
+#define SHEAF_KEYED_COLLECTOR_H
+
+#include "cells/scatter.h"
+#include "core/row_store.h"
+#include "keyed/blocks.h"
+#include "keyed/index.h"
+
+enum { MOST_FLUSHED_LISTS = 64 };
+
+/* All zeros is one that can be released. */
+typedef struct collector {
+    _Alignas(BLOCK_ALIGNMENT) key_index index;
+    size_t memory, most_keys;
+    uint64_t salt;
+    scatterer scatterer; /* for narrow cells */
+    /* Any other function's rows are held, with their numbers, until each key's go to one state. */
+    row_store held, grouped;
+    size_t held_count;
+    buffer numbers, ends, room;
+    size_t list_count;
+    block_list lists[MOST_FLUSHED_LISTS]; /* each under half the size of the one before */
+} collector;
+
+/* The keys whose cells fit that much working memory. */
+size_t keys_that_fit(const schema *s, size_t memory);
+
+/* It flushes at `most_keys`, or sooner if it would outgrow `memory`. */
+sheaf_status collector_begin(collector *c, const keyed_input *source, size_t memory,
+                             size_t most_keys);
+void collector_release(collector *c);
+
+/* Flushes, and then indexes that range directly. */
+sheaf_status collector_restart(collector *c, word_range direct);
+
+/* The tile has been checked, and has up to ROWS_A_TILE rows. */
+sheaf_status collector_take(collector *c, const tile *t);
+
+/* Leaves all that it has taken in its first list. */
+sheaf_status collector_finish(collector *c);
+
+/* Writes the narrow cells that have these numbers, which are in the order of their keys. */
+sheaf_status write_numbered(block_writer *w, const key_list *keys, const narrow_cells *cells,
+                            const uint32_t *numbers, size_t count);
+
+#endif

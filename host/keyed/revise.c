@@ -1,0 +1,216 @@
+#include "keyed/revise.h"
+
+typedef struct edit {
+    size_t first, end;
+    size_t written_end;
+} edit;
+
+static edit *edits_in(const revision *r) { return (edit *)r->edits.bytes; }
+
+sheaf_status revision_replace(revision *r, size_t first, size_t end)
+{
+    TRY(writer_cut(&r->writer));
+    const edit e = {first, end, r->writer.written.count};
+    TRY(buffer_append(&r->edits, r->edit_count * sizeof e, &e, sizeof e));
+    r->edit_count++;
+    return SHEAF_OK;
+}
+
+sheaf_status revision_prepare(revision *r)
+{
+    block_list *l = r->list;
+    return buffer_reserve(&l->blocks, (l->count + r->writer.written.count) * sizeof(block *),
+                          l->count * sizeof(block *));
+}
+
+static void retire(block_list *l, size_t first, size_t end)
+{
+    for (block **b = blocks_in(l) + first; b < blocks_in(l) + end; *b++ = NULL) {
+        l->entries -= *b ? (*b)->keys.count : 0;
+        l->bytes -= *b ? (*b)->bytes : 0;
+        block_release(*b);
+    }
+}
+
+/* The blocks between one edit and the next move only if the edits so far change their number. Those
+ * that move down go first, from the front; and then those that move up, from the back. */
+static void move_kept(const revision *r, bool down, size_t dropped)
+{
+    block **blocks = blocks_in(r->list);
+    for (size_t step = 0; step < r->edit_count; step++) {
+        const size_t i = down ? step : r->edit_count - 1 - step;
+        const edit *e = &edits_in(r)[i];
+        const size_t end = i + 1 < r->edit_count ? e[1].first : r->list->count;
+        dropped += down ? e->end - e->first : 0;
+        const size_t to = e->end - dropped + e->written_end;
+        if (down ? to < e->end : to > e->end)
+            memmove(blocks + to, blocks + e->end, (end - e->end) * sizeof(block *));
+        dropped -= down ? 0 : e->end - e->first;
+    }
+}
+
+static void apply(const revision *r, const block_list *written)
+{
+    block_list *l = r->list;
+    const edit *const edits = edits_in(r);
+    size_t dropped = 0;
+    for (const edit *e = edits; e < edits + r->edit_count; e++) {
+        retire(l, e->first, e->end);
+        dropped += e->end - e->first;
+    }
+    move_kept(r, true, 0);
+    move_kept(r, false, dropped);
+    for (size_t i = 0, gone = 0, taken = 0; i < r->edit_count; i++) {
+        for (; taken < edits[i].written_end; taken++)
+            blocks_in(l)[edits[i].first - gone + taken] = blocks_in(written)[taken];
+        gone += edits[i].end - edits[i].first;
+    }
+    if (written->count > 0)
+        blocks_note_times(l, written->least);
+    l->count += written->count - dropped;
+    l->entries += written->entries;
+    l->bytes += written->bytes;
+}
+
+sheaf_status revision_end(revision *r, sheaf_status status)
+{
+    block_list written;
+    if (status == SHEAF_OK)
+        status = revision_prepare(r);
+    status = writer_end(&r->writer, status, &written);
+    if (status == SHEAF_OK) {
+        if (r->edit_count > 0)
+            apply(r, &written);
+        buffer_release(&written.blocks);
+    }
+    buffer_release(&r->edits);
+    return status;
+}
+
+typedef struct merging {
+    revision revision;
+    cursor ours, theirs;
+    block_list *scratch; /* theirs, if the blocks of both may go once they have been read */
+} merging;
+
+/* The entries of the cursor's block that come before the other's, up to one that may meet it. */
+static size_t entries_before(cursor c, cursor other)
+{
+    const key_list *keys = &block_at(c)->keys;
+    if (cursor_done(other))
+        return keys->count - c.at;
+    const entry_key limit = key_under(other);
+    size_t last = c.at;
+    size_t end = last + 1;
+    for (size_t step = 2; end < keys->count && compare_keys(key_at(keys, end), limit) < 0;
+         step *= 2) {
+        last = end;
+        end = lesser(end + step, keys->count);
+    }
+    while (last + 1 < end) {
+        const size_t middle = (last + end) / 2;
+        *(compare_keys(key_at(keys, middle), limit) < 0 ? &last : &end) = middle;
+    }
+    return end - c.at;
+}
+
+/* A whole block is shared rather than copied, if that leaves none small. */
+static bool can_share(const block_writer *w, const block *b, cursor other)
+{
+    return weight_of(&b->keys, &b->cells) >= BLOCK_WEIGHT / 2 &&
+           (w->keys.count == 0 || weight_of(&w->keys, &w->cells.list) >= BLOCK_WEIGHT / 2) &&
+           !writer_meets(w, key_at(&b->keys, 0)) &&
+           (cursor_done(other) ||
+            !entries_meet(w->schema, last_key_in(&b->keys), key_under(other)));
+}
+
+static sheaf_status take_lesser(block_writer *w, cursor *c, cursor other)
+{
+    block *b = block_at(*c);
+    const size_t count = entries_before(*c, other);
+    if (count == b->keys.count && can_share(w, b, other)) {
+        TRY(writer_cut(w));
+        TRY(blocks_share(&w->written, b));
+    } else {
+        TRY(write_entries(w, b, c->at, count));
+    }
+    cursor_advance(c, count);
+    return SHEAF_OK;
+}
+
+/* Both lists mostly have the same keys, and narrow cells then merge in lanes. */
+static sheaf_status take_equal(block_writer *w, cursor *a, cursor *b)
+{
+    const key_list *ours = &block_at(*a)->keys;
+    const key_list *theirs = &block_at(*b)->keys;
+    const size_t most = lesser(lesser(ours->count - a->at, theirs->count - b->at),
+                               2 * BLOCK_WEIGHT - lesser(w->keys.count, 2 * BLOCK_WEIGHT - 1));
+    size_t count = 1;
+    while (count < most &&
+           compare_names(key_at(ours, a->at + count), key_at(theirs, b->at + count)) == 0)
+        count++;
+    if (w->keys.count >= BLOCK_WEIGHT && ours->count - a->at >= BLOCK_WEIGHT / 2)
+        TRY(writer_cut(w));
+    TRY(keys_copy(w->schema, &w->keys, ours, a->at, count));
+    TRY(builder_append(&w->cells, &block_at(*a)->cells, a->at, count));
+    TRY(builder_merge(&w->cells, &block_at(*b)->cells, b->at, count));
+    cursor_advance(a, count);
+    cursor_advance(b, count);
+    return SHEAF_OK;
+}
+
+/* Rewrites our block in which their next entry falls, and any after it that a session joins. */
+static sheaf_status merge_region(merging *m)
+{
+    block_writer *w = &m->revision.writer;
+    const bool merges_in_lanes = !is_timed(w->schema) && !w->schema->fn->lacks_narrow_cells;
+    const size_t their_first = m->theirs.block;
+    const size_t first = cursor_near(m->ours.list, m->ours.block, key_under(m->theirs)).block;
+    m->ours.block = first;
+    while (!cursor_done(m->ours) || !cursor_done(m->theirs)) {
+        const int order = cursor_done(m->ours) ? 1
+                          : cursor_done(m->theirs)
+                              ? -1
+                              : compare_keys(key_under(m->ours), key_under(m->theirs));
+        if (order <= 0 && m->ours.at == 0 && m->ours.block > first &&
+            !writer_meets(w, key_under(m->ours)))
+            break;
+        TRY(order == 0 && merges_in_lanes ? take_equal(w, &m->ours, &m->theirs)
+            : order <= 0                  ? take_lesser(w, &m->ours, m->theirs)
+                                          : take_lesser(w, &m->theirs, m->ours));
+    }
+    if (m->scratch) {
+        retire(m->revision.list, first, m->ours.block);
+        retire(m->scratch, their_first, m->theirs.block);
+    }
+    return revision_replace(&m->revision, first, m->ours.block);
+}
+
+static sheaf_status merge(const schema *s, block_list *l, const block_list *more,
+                          block_list *scratch)
+{
+    merging m = {{l, writer_for(s)}, {l}, {more}, scratch};
+    sheaf_status status = SHEAF_OK;
+    while (status == SHEAF_OK && !cursor_done(m.theirs))
+        status = merge_region(&m);
+    return revision_end(&m.revision, status);
+}
+
+sheaf_status blocks_merge(const schema *s, block_list *l, const block_list *more)
+{
+    return merge(s, l, more, NULL);
+}
+
+sheaf_status blocks_absorb(const schema *s, block_list *l, block_list *more)
+{
+    sheaf_status status = SHEAF_OK;
+    if (l->count == 0) {
+        const block_list empty = *l;
+        *l = *more;
+        *more = empty;
+    } else {
+        status = merge(s, l, more, more);
+    }
+    blocks_release(more);
+    return status;
+}
