@@ -156,8 +156,11 @@ static int32_t unit_for(sum_kind kind, const scattered_terms *t)
 static scattered_terms terms_for(scatterer *s, const column *c, const tile *t)
 {
     const powers p = form_of(c)->powers;
-    scattered_terms terms = {TERMS_OF_REALS, t->values, .count = t->count,
+    scattered_terms terms = {TERMS_OF_REALS,
+                             t->values,
+                             .count = t->count,
                              .ahead = tile_lookahead(t, SHEAF_F64),
+                             .next_keys = (uintptr_t)t->keys + t->count * sizeof(int64_t),
                              .prefetches_cells = s->used > CACHED_CELLS};
     if (p.y > 0)
         terms.y = feeder_reals(&s->feeder, t, t->second, t->second_type, 1);

@@ -7,7 +7,4 @@
 /* XXH64, with seed 0. */
 uint64_t checksum_of(const void *bytes, size_t size);
 
-/* A quicker one, for hash tables. Nothing that is saved may depend on it. */
-uint64_t seeded_hash(const void *bytes, size_t size, uint64_t seed);
-
 #endif

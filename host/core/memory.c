@@ -15,6 +15,7 @@ enum { HUGE_PAGE = 2 << 20, LEAST_HUGE_BLOCK = 2 * HUGE_PAGE };
 typedef struct origin {
     _Alignas(BLOCK_ALIGNMENT) sheaf_allocator allocator;
     size_t bytes;
+    void *start; /* of what the C library gave */
 } origin;
 
 static _Thread_local sheaf_allocator in_force;
@@ -32,21 +33,29 @@ sheaf_status sheaf_use_allocator(const sheaf_allocator *allocator)
     return SHEAF_OK;
 }
 
-static void *from_c_library(size_t bytes)
+/* Aligning by hand is several times quicker than posix_memalign, which also fragments the heap. But
+ * it would hide a small overrun from AddressSanitizer. */
+static origin *from_c_library(size_t bytes, void **start)
 {
-    void *block = NULL;
-    if (posix_memalign(&block, bytes >= LEAST_HUGE_BLOCK ? HUGE_PAGE : BLOCK_ALIGNMENT, bytes) != 0)
+#ifndef __SANITIZE_ADDRESS__
+    if (bytes < LEAST_HUGE_BLOCK) {
+        char *block = *start = malloc(bytes + BLOCK_ALIGNMENT);
+        return block ? (origin *)(block + BLOCK_ALIGNMENT - (uintptr_t)block % BLOCK_ALIGNMENT)
+                     : NULL;
+    }
+#endif
+    if (posix_memalign(start, bytes >= LEAST_HUGE_BLOCK ? HUGE_PAGE : BLOCK_ALIGNMENT, bytes) != 0)
         return NULL;
     if (bytes >= LEAST_HUGE_BLOCK)
-        madvise(block, bytes, MADV_HUGEPAGE);
-    return block;
+        madvise(*start, bytes, MADV_HUGEPAGE);
+    return *start;
 }
 
 static void *allocate_unzeroed(size_t bytes)
 {
-    const origin made = {in_force, sizeof made + lesser(bytes, PTRDIFF_MAX - sizeof made)};
+    origin made = {in_force, sizeof made + lesser(bytes, PTRDIFF_MAX - sizeof made)};
     origin *o = in_force.allocate ? in_force.allocate(in_force.user, made.bytes, BLOCK_ALIGNMENT)
-                                  : from_c_library(made.bytes);
+                                  : from_c_library(made.bytes, &made.start);
     if (!o) {
         set_last_error("out of memory: could not allocate %zu bytes", bytes);
         return NULL;
@@ -69,7 +78,7 @@ void release(void *block)
     if (o->allocator.release)
         o->allocator.release(o->allocator.user, o, o->bytes);
     else
-        free(o);
+        free(o->start);
 }
 
 char *allocate_text(const char *format, ...)

@@ -1,5 +1,7 @@
 #include "keyed/blocks.h"
 
+#include "cells/merge.h"
+
 void block_release(block *b)
 {
     if (!b || atomic_fetch_sub(&b->references, 1) > 1)
@@ -60,12 +62,20 @@ cursor cursor_near(const block_list *l, size_t first_block, entry_key key)
     return c;
 }
 
-static sheaf_status fill_block(block_writer *w, block *b)
+static block *block_create(const schema *s)
+{
+    block *b = allocate(sizeof *b);
+    if (b) {
+        atomic_init(&b->references, 1);
+        b->cells.fn = fn_retain(s->fn);
+    }
+    return b;
+}
+
+/* Appends a block that has just been filled. */
+static sheaf_status add_block(block_writer *w, block *b)
 {
     const key_list *keys = &b->keys;
-    TRY(keys_copy(w->schema, &b->keys, &w->keys, 0, w->keys.count));
-    TRY(builder_finish(&w->cells, &b->cells));
-    w->keys.count = 0;
     b->bytes = sizeof *b + sizeof(block *) + keys->words.capacity + keys->text.capacity +
                keys->times.capacity + cell_list_memory(&b->cells);
     b->least = key_at(keys, 0).times;
@@ -74,16 +84,20 @@ static sheaf_status fill_block(block_writer *w, block *b)
     return blocks_share(&w->written, b);
 }
 
+static sheaf_status move_into(block_writer *w, block *b)
+{
+    TRY(keys_copy(w->schema, &b->keys, &w->keys, 0, w->keys.count));
+    TRY(builder_finish(&w->cells, &b->cells));
+    w->keys.count = 0;
+    return add_block(w, b);
+}
+
 sheaf_status writer_cut(block_writer *w)
 {
     if (w->keys.count == 0)
         return SHEAF_OK;
-    block *b = allocate(sizeof *b);
-    if (!b)
-        return SHEAF_ERR_MEMORY;
-    atomic_init(&b->references, 1);
-    b->cells.fn = fn_retain(w->schema->fn);
-    const sheaf_status status = fill_block(w, b);
+    block *b = block_create(w->schema);
+    const sheaf_status status = b ? move_into(w, b) : SHEAF_ERR_MEMORY;
     block_release(b);
     return status;
 }
@@ -144,6 +158,36 @@ sheaf_status write_entries(block_writer *w, const block *from, size_t at, size_t
         TRY(builder_append(&w->cells, &from->cells, at, count));
     }
     return SHEAF_OK;
+}
+
+/* The panes of a session meet, and so go one by one. */
+static sheaf_status write_gathered(block_writer *w, block *b, const key_list *keys,
+                                   const narrow_cells *cells, const uint32_t *numbers)
+{
+    const size_t count = b->cells.count;
+    TRY(keys_gather(w->schema, &b->keys, keys, numbers, count));
+    TRY(narrow_create_scratch(b->cells.fn, count, &b->cells.narrow));
+    TRY(narrow_gather(b->cells.narrow, cells, numbers, count));
+    if (w->schema->windows.kind != WINDOWS_SESSIONS)
+        return add_block(w, b);
+    for (size_t i = 0; i < count; i++)
+        TRY(write_entries(w, b, i, 1));
+    return SHEAF_OK;
+}
+
+sheaf_status write_numbered(block_writer *w, const key_list *keys, const narrow_cells *cells,
+                            const uint32_t *numbers, size_t count)
+{
+    sheaf_status status = SHEAF_OK;
+    for (size_t done = 0, length = 0; done < count && status == SHEAF_OK; done += length) {
+        block *b = block_create(w->schema);
+        if (!b)
+            return SHEAF_ERR_MEMORY;
+        length = b->cells.count = (count - done) / greater((count - done) / BLOCK_WEIGHT, 1);
+        status = write_gathered(w, b, keys, cells, numbers + done);
+        block_release(b);
+    }
+    return status;
 }
 
 /* Appends the key, unless it joins the last. */

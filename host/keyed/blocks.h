@@ -95,6 +95,11 @@ bool writer_meets(const block_writer *w, entry_key key);
 /* Writes some of a block's entries, which must not meet one another. */
 sheaf_status write_entries(block_writer *w, const block *from, size_t at, size_t count);
 
+/* Writes the narrow cells that have these numbers, which are in the order of their keys. Nothing
+ * else may be written before them. */
+sheaf_status write_numbered(block_writer *w, const key_list *keys, const narrow_cells *cells,
+                            const uint32_t *numbers, size_t count);
+
 /* These write an entry whose cell is a copy of one in a list, or the state that the writer's cells
  * have lent. */
 sheaf_status write_cell(block_writer *w, entry_key key, const cell_list *from, size_t at);

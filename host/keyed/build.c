@@ -82,8 +82,9 @@ static sheaf_status count_parts(void *shared, size_t number)
 {
     const building *b = shared;
     const schema *s = b->source->schema;
-    uint32_t *counts = memset(b->workers[number].next, 0, sizeof b->workers->next);
-    uint16_t *parts = part_numbers_of(b, number);
+    const partitioning *restrict plan = b->parts;
+    uint32_t *restrict counts = memset(b->workers[number].next, 0, sizeof b->workers->next);
+    uint16_t *restrict parts = part_numbers_of(b, number);
     int64_t room[ROWS_A_TILE];
     tile_walk walk;
     TRY(begin_share(b, number, &walk));
@@ -96,7 +97,7 @@ static sheaf_status count_parts(void *shared, size_t number)
         const int64_t *leads = words ? words : room;
         for (size_t i = 0, count = t.count; i < count; i++) {
             __builtin_prefetch(leads + i + PREFETCH_BYTES / sizeof *leads);
-            counts[ *parts++ = (uint16_t)part_of(b->parts, leads[i])]++;
+            counts[ *parts++ = (uint16_t)part_of(plan, leads[i])]++;
         }
     }
     return SHEAF_OK;
@@ -203,10 +204,8 @@ static sheaf_status finish(void *shared, size_t number)
 static sheaf_status join_pair(void *shared, size_t pair)
 {
     const building *b = shared;
-    collector *first = &b->workers[2 * pair * b->apart].collector;
-    first->list_count = 1;
-    return blocks_absorb(b->source->schema, first->lists,
-                         b->workers[(2 * pair + 1) * b->apart].collector.lists);
+    return blocks_absorb(b->source->schema, b->workers[2 * pair * b->apart].collector.flushed.lists,
+                         b->workers[(2 * pair + 1) * b->apart].collector.flushed.lists);
 }
 
 static sheaf_status collect(building *b)
@@ -239,7 +238,7 @@ sheaf_status build_on_cpu(sheaf_ctx *ctx, const keyed_input *source, block_list 
         return SHEAF_ERR_MEMORY;
     sheaf_status status = collect(&b);
     if (status == SHEAF_OK) {
-        status = blocks_absorb(source->schema, built, b.workers->collector.lists);
+        status = blocks_absorb(source->schema, built, b.workers->collector.flushed.lists);
         ctx_count_cpu(ctx, in->count);
     }
     for (worker *w = b.workers; w < b.workers + b.worker_count; w++) {

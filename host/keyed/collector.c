@@ -1,12 +1,10 @@
 #include "keyed/collector.h"
 
-#include "cells/merge.h"
 #include "common/hash.h"
 #include "core/checksum.h"
-#include "keyed/revise.h"
 
 /* Buffers grow by half, and hold their old bytes too while they do. */
-enum { SLACK = 2, INDEX_BYTES_A_KEY = 40 };
+enum { SLACK = 2, INDEX_BYTES_A_KEY = 48 };
 
 static const schema *schema_of(const collector *c) { return c->index.source->schema; }
 static bool is_narrow(const schema *s) { return !s->fn->lacks_narrow_cells; }
@@ -22,6 +20,7 @@ sheaf_status collector_begin(collector *c, const keyed_input *source, size_t mem
 {
     c->index.source = source;
     c->memory = memory;
+    c->flushed.is_scratch = true;
     c->most_keys = lesser(most_keys, keys_that_fit(source->schema, memory));
     c->held = c->grouped = (row_store){source->in, .drops_keys = true};
     return is_narrow(source->schema)
@@ -38,38 +37,7 @@ void collector_release(collector *c)
     buffer_release(&c->numbers);
     buffer_release(&c->ends);
     buffer_release(&c->room);
-    while (c->list_count > 0)
-        blocks_release(&c->lists[--c->list_count]);
-}
-
-static sheaf_status gather_block(const schema *s, block *b, const key_list *keys,
-                                 const narrow_cells *cells, const uint32_t *numbers, size_t count)
-{
-    TRY(narrow_reserve(&b->cells.narrow, s->fn, count, 0));
-    narrow_reset(b->cells.narrow, 0, true);
-    b->cells.count = count;
-    b->keys.count = 0;
-    TRY(keys_gather(s, &b->keys, keys, numbers, count));
-    return narrow_gather(b->cells.narrow, cells, numbers, count);
-}
-
-/* The panes of a session meet, and so go one by one. */
-sheaf_status write_numbered(block_writer *w, const key_list *keys, const narrow_cells *cells,
-                            const uint32_t *numbers, size_t count)
-{
-    const schema *s = w->schema;
-    block b = {.cells.fn = s->fn};
-    sheaf_status status = SHEAF_OK;
-    for (size_t done = 0; done < count && status == SHEAF_OK; done += BLOCK_WEIGHT) {
-        const size_t length = lesser(BLOCK_WEIGHT, count - done);
-        const size_t step = s->windows.kind == WINDOWS_SESSIONS ? 1 : length;
-        status = gather_block(s, &b, keys, cells, numbers + done, length);
-        for (size_t i = 0; i < length && status == SHEAF_OK; i += step)
-            status = write_entries(w, &b, i, step);
-    }
-    keys_release(&b.keys);
-    cell_list_release(&b.cells);
-    return status;
+    stack_release(&c->flushed);
 }
 
 static sheaf_status write_narrow(collector *c, block_writer *w)
@@ -147,27 +115,16 @@ static sheaf_status write_held(collector *c, block_writer *w)
     return SHEAF_OK;
 }
 
-/* Merging only lists of like size keeps many flushes from taking quadratic time. */
-static sheaf_status merge_lists(collector *c, bool all)
-{
-    for (; c->list_count > 1; c->list_count--) {
-        block_list *last = &c->lists[c->list_count - 1];
-        if (!all && 2 * last->bytes < last[-1].bytes)
-            break;
-        TRY(blocks_absorb(schema_of(c), last - 1, last));
-    }
-    return SHEAF_OK;
-}
-
 static sheaf_status flush(collector *c)
 {
     if (c->held_count == 0 && c->scatterer.used == 0)
         return SHEAF_OK;
     block_writer w = writer_for(schema_of(c));
-    const sheaf_status status = (is_narrow(w.schema) ? write_narrow : write_held)(c, &w);
-    TRY(writer_end(&w, status, &c->lists[c->list_count]));
-    c->list_count++;
-    return merge_lists(c, false);
+    block_list written;
+    TRY(writer_end(&w, (is_narrow(w.schema) ? write_narrow : write_held)(c, &w), &written));
+    const sheaf_status status = stack_push(w.schema, &c->flushed, &written);
+    blocks_release(&written);
+    return status;
 }
 
 sheaf_status collector_restart(collector *c, word_range direct)
@@ -217,5 +174,5 @@ sheaf_status collector_take(collector *c, const tile *t)
 sheaf_status collector_finish(collector *c)
 {
     TRY(flush(c));
-    return merge_lists(c, true);
+    return stack_settle(schema_of(c), &c->flushed);
 }

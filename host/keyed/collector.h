@@ -6,10 +6,8 @@
 
 #include "cells/scatter.h"
 #include "core/row_store.h"
-#include "keyed/blocks.h"
 #include "keyed/index.h"
-
-enum { MOST_FLUSHED_LISTS = 64 };
+#include "keyed/stack.h"
 
 /* All zeros is one that can be released. */
 typedef struct collector {
@@ -21,8 +19,7 @@ typedef struct collector {
     row_store held, grouped;
     size_t held_count;
     buffer numbers, ends, room;
-    size_t list_count;
-    block_list lists[MOST_FLUSHED_LISTS]; /* each under half the size of the one before */
+    block_stack flushed;
 } collector;
 
 /* The keys whose cells fit that much working memory. */
@@ -41,9 +38,5 @@ sheaf_status collector_take(collector *c, const tile *t);
 
 /* Leaves all that it has taken in its first list. */
 sheaf_status collector_finish(collector *c);
-
-/* Writes the narrow cells that have these numbers, which are in the order of their keys. */
-sheaf_status write_numbered(block_writer *w, const key_list *keys, const narrow_cells *cells,
-                            const uint32_t *numbers, size_t count);
 
 #endif

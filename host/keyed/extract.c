@@ -4,7 +4,6 @@
 #include "dispatch/cpu.h"
 #include "dispatch/team.h"
 #include "keyed/table.h"
-#include "simd/float_mode.h"
 
 typedef struct extraction {
     const schema *schema;
@@ -100,18 +99,35 @@ static sheaf_status check_wanted(const schema *s, const sheaf_rows *wanted)
     return results_expect(&keys, "the table's key", strings ? SHEAF_U8 : s->key);
 }
 
-sheaf_status extract_entries(sheaf_ctx *ctx, const schema *s, const block_list *l,
-                             const sheaf_rows *rows)
+sheaf_status extract_entries(sheaf_ctx *ctx, const sheaf_table *table, const block_list *entries,
+                             int64_t until, const sheaf_rows *rows)
 {
+    const schema *s = &table->schema;
     sheaf_rows wanted;
-    extraction x = {s, l};
+    block_list windows = {0};
+    extraction x = {s, s->windows.kind == WINDOWS_SLIDING ? &windows : entries};
     TRY(ctx_resolve(&ctx));
     TRY(sized_read(&wanted, sizeof wanted, rows, "sheaf_rows"));
     TRY(check_wanted(s, &wanted));
-    sheaf_status status = sheets_begin(&x.sheets, ctx, s->fn, &wanted, threads_for(ctx, l->bytes));
+    if (s->windows.kind == WINDOWS_SLIDING)
+        TRY(make_windows(s, entries, table->drained_until, until, &windows));
+    sheaf_status status =
+        sheets_begin(&x.sheets, ctx, s->fn, &wanted, threads_for(ctx, x.entries->bytes));
     if (status == SHEAF_OK)
         status = team_run(x.sheets.count, put_share, &x);
+    blocks_release(&windows);
     return sheets_end(&x.sheets, status);
+}
+
+typedef struct request {
+    sheaf_ctx *ctx;
+    const sheaf_rows *rows;
+} request;
+
+static sheaf_status extract_table(const sheaf_table *table, const block_list *entries, void *own)
+{
+    const request *r = own;
+    return extract_entries(r->ctx, table, entries, INT64_MAX, r->rows);
 }
 
 sheaf_status sheaf_table_extract_rows(sheaf_ctx *ctx, const sheaf_table *table,
@@ -119,18 +135,7 @@ sheaf_status sheaf_table_extract_rows(sheaf_ctx *ctx, const sheaf_table *table,
 {
     REQUIRE(table);
     REQUIRE(rows);
-    const schema *s = &table->schema;
-    const bool slides = s->windows.kind == WINDOWS_SLIDING;
-    block_list windows = {0};
-    const float_mode callers = float_mode_enter();
-    sheaf_status status =
-        slides ? make_windows(s, &table->entries, table->drained_until, INT64_MAX, &windows)
-               : SHEAF_OK;
-    if (status == SHEAF_OK)
-        status = extract_entries(ctx, s, slides ? &windows : &table->entries, rows);
-    blocks_release(&windows);
-    float_mode_leave(callers);
-    return status;
+    return table_read(table, extract_table, &(request){ctx, rows});
 }
 
 sheaf_status sheaf_table_extract(sheaf_ctx *ctx, const sheaf_table *table, sheaf_output *keys,
@@ -142,12 +147,17 @@ sheaf_status sheaf_table_extract(sheaf_ctx *ctx, const sheaf_table *table, sheaf
         ctx, table, &(sheaf_rows){sizeof(sheaf_rows), .keys = keys, .results = results});
 }
 
+static sheaf_status count_rows(const sheaf_table *table, const block_list *entries, void *rows)
+{
+    *(size_t *)rows = table->schema.windows.kind == WINDOWS_SLIDING
+                          ? count_windows(&table->schema, entries, table->drained_until)
+                          : entries->entries;
+    return SHEAF_OK;
+}
+
 sheaf_status sheaf_table_row_count(const sheaf_table *table, size_t *rows)
 {
     REQUIRE(table);
     REQUIRE(rows);
-    *rows = table->schema.windows.kind == WINDOWS_SLIDING
-                ? count_windows(&table->schema, &table->entries, table->drained_until)
-                : table->entries.entries;
-    return SHEAF_OK;
+    return table_read(table, count_rows, rows);
 }

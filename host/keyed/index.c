@@ -3,11 +3,10 @@
 #include <time.h>
 
 #include "common/hash.h"
-#include "core/checksum.h"
+#include "core/xxhash_inline.h"
 #include "keyed/order.h"
 
-/* A slot holds a number. The table is at most half full, and a small one far less. */
-#define EMPTY UINT32_MAX
+/* The hash table is at most a quarter full, and a small one far less. */
 enum { SPARSE_SLOTS = 1 << 16 };
 
 /* What the table tells keys apart by: their words, or else hashes that must be confirmed. */
@@ -30,7 +29,7 @@ sheaf_status index_reset(key_index *x, word_range direct)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    x->seed = scrambled(scrambled((uintptr_t)x) + (uint64_t)now.tv_nsec);
+    x->seed = scrambled(scrambled((uintptr_t)x) + (uint64_t)now.tv_nsec) | 1;
     x->slot_bits = x->keys.count = 0;
     TRY(buffer_reserve(&x->keys.words, direct.count * sizeof(int64_t), 0));
     for (size_t i = 0; i < direct.count; i++)
@@ -40,10 +39,16 @@ sheaf_status index_reset(key_index *x, word_range direct)
     return SHEAF_OK;
 }
 
-INLINE size_t home_of(int64_t identity, uint64_t seed, size_t slot_bits)
+static key_slots table_of(key_index *x)
 {
-    const uint64_t once = ((uint64_t)identity ^ seed) * GOLDEN;
-    return (once ^ once >> 32) * (seed | 1) >> (64 - slot_bits);
+    return (key_slots){(uint32_t *)x->slots.bytes, x->slot_bits, x->seed,
+                       (int64_t *)identities_of(x)->bytes, x->keys.count};
+}
+
+INLINE size_t first_slot(key_slots table, int64_t identity)
+{
+    uint64_t key = (uint64_t)identity;
+    return FIRST_SLOT(key, table);
 }
 
 /* Makes room for `more` new keys. */
@@ -51,7 +56,7 @@ static sheaf_status reserve_slots(key_index *x, size_t more)
 {
     buffer *identities = identities_of(x);
     const size_t most = x->keys.count - x->direct.count + more;
-    const size_t bits = bits_in(greater(2 * most, lesser(8 * most, SPARSE_SLOTS)) - 1);
+    const size_t bits = bits_in(greater(4 * most, lesser(8 * most, SPARSE_SLOTS)) - 1);
     TRY(buffer_reserve(identities, (x->keys.count + more) * sizeof(int64_t),
                        x->keys.count * sizeof(int64_t)));
     if (bits <= x->slot_bits)
@@ -59,9 +64,10 @@ static sheaf_status reserve_slots(key_index *x, size_t more)
     TRY(buffer_reserve(&x->slots, sizeof(uint32_t) << bits, 0));
     uint32_t *slots = memset(x->slots.bytes, 0xFF, sizeof(uint32_t) << bits);
     x->slot_bits = bits;
+    const key_slots table = table_of(x);
     for (size_t number = x->direct.count; number < x->keys.count; number++) {
-        size_t slot = home_of(((int64_t *)identities->bytes)[number], x->seed, bits);
-        while (slots[slot] != EMPTY)
+        size_t slot = first_slot(table, table.known[number]);
+        while (slots[slot] != EMPTY_SLOT)
             slot = (slot + 1) & (((size_t)1 << bits) - 1);
         slots[slot] = (uint32_t)number;
     }
@@ -83,16 +89,15 @@ typedef struct probes {
 static sheaf_status probe(key_index *x, probes *p)
 {
     TRY(reserve_slots(x, p->count));
-    uint32_t *restrict slots = (uint32_t *)x->slots.bytes;
-    int64_t *restrict known = (int64_t *)identities_of(x)->bytes;
+    const key_slots table = table_of(x);
+    uint32_t *restrict slots = table.slots;
+    int64_t *restrict known = table.known;
     const int64_t *restrict wanted = p->identities;
     int64_t *restrict numbers = p->numbers;
-    const uint64_t seed = x->seed;
-    const size_t bits = x->slot_bits;
-    const size_t mask = ((size_t)1 << bits) - 1;
+    const size_t mask = ((size_t)1 << table.slot_bits) - 1;
     uint32_t places[ROWS_A_TILE];
     for (size_t i = 0; i < p->count; i++) {
-        places[i] = (uint32_t)home_of(wanted[p->rows[i]], seed, bits);
+        places[i] = (uint32_t)first_slot(table, wanted[p->rows[i]]);
         __builtin_prefetch(slots + places[i]);
     }
     p->new_count = 0;
@@ -100,7 +105,7 @@ static sheaf_status probe(key_index *x, probes *p)
         for (size_t i = 0; i < count; i++) {
             const size_t row = p->rows[i];
             const size_t place = places[i];
-            if (slots[place] == EMPTY) {
+            if (slots[place] == EMPTY_SLOT) {
                 slots[place] = (uint32_t)(x->keys.count + p->new_count);
                 known[slots[place]] = wanted[row];
                 p->firsts[p->new_count++] = (uint16_t)row;
@@ -115,24 +120,31 @@ static sheaf_status probe(key_index *x, probes *p)
     return SHEAF_OK;
 }
 
-static void list_all_rows(probes *p, size_t count)
+/* Leaves to be probed the rows that the kernel does not find. */
+static void try_first_slots(key_index *x, probes *p, size_t count)
 {
-    p->count = count;
-    for (size_t i = 0; i < count; i++)
-        p->rows[i] = (uint16_t)i;
+    if (x->slot_bits > 0)
+        p->count =
+            kernels_for(x->source->isa, SHEAF_I64)
+                ->number_by_first_slot(table_of(x), p->identities, count, p->numbers, p->rows);
+    else
+        for (p->count = 0; p->count < count; p->count++)
+            p->rows[p->count] = (uint16_t)p->count;
+    x->report.hashed += count;
 }
 
 static sheaf_status index_words(key_index *x, probes *p, size_t count)
 {
     const word_range r = x->direct;
-    if (r.count == 0)
-        list_all_rows(p, count);
-    else
+    if (r.count == 0) {
+        try_first_slots(x, p, count);
+    } else {
         p->count =
             kernels_for(x->source->isa, SHEAF_I64)
                 ->number_directly(p->identities, count, r.first, r.count, p->numbers, p->rows);
-    x->report.indexed_directly += count - p->count;
-    x->report.hashed += p->count;
+        x->report.indexed_directly += count - p->count;
+        x->report.hashed += p->count;
+    }
     if (p->count == 0)
         return SHEAF_OK;
     TRY(probe(x, p));
@@ -143,52 +155,68 @@ static sheaf_status index_words(key_index *x, probes *p, size_t count)
 /* It has 32 bits, so that collisions, though rare, are met in ordinary use. */
 INLINE int64_t hash_of(const schema *s, entry_key key, uint64_t seed)
 {
-    const uint64_t hash = s->has_text ? seeded_hash(key.text.bytes, key.text.size, seed)
+    const uint64_t hash = s->has_text ? XXH3_64bits_withSeed(key.text.bytes, key.text.size, seed)
                                       : scrambled((uint64_t)key.word ^ seed);
     return (uint32_t)(is_timed(s)
                           ? scrambled(hash + (uint64_t)pane_of(&s->windows, key.times.first))
                           : hash);
 }
 
-/* Whether a row is of the entry that its hash found. If so, the entry's times take in the row's. */
-INLINE bool confirm(key_index *x, entry_key row, size_t number)
+/* Two overlapping words cover a short key, and cost less than a call. */
+INLINE bool is_same_text(string_ref a, string_ref b)
 {
-    const windowing *w = &x->source->schema->windows;
-    const entry_key known = key_at(&x->keys, number);
+    const size_t n = a.size;
+    if (n != b.size || n < 8 || n > 16)
+        return n == b.size && memcmp(a.bytes, b.bytes, n) == 0;
+    return ((load_bits(a.bytes, 8) ^ load_bits(b.bytes, 8)) |
+            (load_bits(a.bytes + n - 8, 8) ^ load_bits(b.bytes + n - 8, 8))) == 0;
+}
+
+/* Whether a row is of the entry that its hash found. If so, the entry's times take in the row's. */
+INLINE bool confirm(const schema *s, key_list *keys, entry_key row, size_t number)
+{
+    const windowing *w = &s->windows;
+    const entry_key known = key_at(keys, number);
     const int64_t t = row.times.first;
-    if (compare_names(row, known) != 0)
+    if (s->has_text ? !is_same_text(row.text, known.text) : row.word != known.word)
         return false;
-    if (known.times.first <= t && t <= known.times.last)
+    if (!is_timed(s) || (known.times.first <= t && t <= known.times.last))
         return true;
     if (pane_of(w, t) != pane_of(w, known.times.first))
         return false;
-    time_span *times = &times_in(&x->keys)[number];
+    time_span *times = &times_in(keys)[number];
     *(t < times->first ? &times->first : &times->last) = t;
     return true;
 }
 
-/* A row whose hash is another key's is hashed again, with another seed. */
-static sheaf_status index_hashes(key_index *x, probes *p, const tile *t, const int64_t *words)
+static sheaf_status probe_hashes(key_index *x, probes *p, const tile *t, const int64_t *words)
 {
     const schema *s = x->source->schema;
+    TRY(probe(x, p));
+    for (const uint16_t *row = p->firsts; row < p->firsts + p->new_count; row++)
+        TRY(keys_append(s, &x->keys, key_of_row(s, t, words, *row)));
+    return SHEAF_OK;
+}
+
+/* A row whose hash is another key's is hashed again, with another seed. */
+INLINE sheaf_status index_hashes(key_index *x, const schema s, probes *p, const tile t)
+{
+    const int64_t *words = p->identities;
     int64_t hashes[ROWS_A_TILE];
-    uint16_t pending[ROWS_A_TILE];
+    for (size_t i = 0; i < t.count; i++)
+        hashes[i] = hash_of(&s, key_of_row(&s, &t, words, i), x->seed);
     p->identities = hashes;
-    list_all_rows(p, t->count);
-    for (uint64_t seed = x->seed; p->count > 0; seed = scrambled(seed + GOLDEN)) {
-        const size_t count = p->count;
-        memcpy(pending, p->rows, count * sizeof *pending);
-        for (const uint16_t *row = pending; row < pending + count; row++)
-            hashes[*row] = hash_of(s, key_of_row(s, t, words, *row), seed);
-        TRY(probe(x, p));
-        for (const uint16_t *row = p->firsts; row < p->firsts + p->new_count; row++)
-            TRY(keys_append(s, &x->keys, key_of_row(s, t, words, *row)));
-        p->count = 0;
-        for (const uint16_t *row = pending; row < pending + count; row++)
-            if (!confirm(x, key_of_row(s, t, words, *row), (size_t)p->numbers[*row]))
-                p->rows[p->count++] = *row;
+    try_first_slots(x, p, t.count);
+    TRY(probe_hashes(x, p, &t, words));
+    for (size_t i = 0; i < t.count; i++) {
+        const entry_key key = key_of_row(&s, &t, words, i);
+        for (uint64_t seed = x->seed; !confirm(&s, &x->keys, key, (size_t)p->numbers[i]);) {
+            hashes[i] = hash_of(&s, key, next_random(&seed));
+            p->rows[0] = (uint16_t)i;
+            p->count = 1;
+            TRY(probe_hashes(x, p, &t, words));
+        }
     }
-    x->report.hashed += t->count;
     return SHEAF_OK;
 }
 
@@ -199,7 +227,12 @@ sheaf_status index_rows(key_index *x, const tile *t, int64_t *numbers)
     probes p;
     p.identities = words_of_rows(s, t, room);
     p.numbers = numbers;
-    return has_plain_words(s) ? index_words(x, &p, t->count) : index_hashes(x, &p, t, p.identities);
+    if (has_plain_words(s))
+        return index_words(x, &p, t->count);
+    /* The constant gives strings loops of their own. */
+    return s->key == SHEAF_STRING && !is_timed(s)
+               ? index_hashes(x, (schema){NULL, SHEAF_STRING, true}, &p, *t)
+               : index_hashes(x, *s, &p, *t);
 }
 
 sheaf_status index_order(key_index *x, const uint64_t *counts, const uint32_t **numbers,

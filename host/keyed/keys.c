@@ -92,17 +92,19 @@ sheaf_status keys_copy(const schema *s, key_list *l, const key_list *from, size_
 sheaf_status keys_gather(const schema *s, key_list *l, const key_list *from,
                          const uint32_t *numbers, size_t count)
 {
-    if (!has_plain_words(s)) {
+    size_t text = 1;
+    for (size_t i = 0; s->has_text && i < count; i++)
+        text += text_at(from, numbers[i]).size;
+    TRY(buffer_reserve(&l->words, count * (s->has_text ? sizeof(uint32_t) : sizeof(int64_t)), 0));
+    TRY(buffer_reserve(&l->text, s->has_text * text, 0));
+    TRY(buffer_reserve(&l->times, is_timed(s) * count * sizeof(time_span), 0));
+    if (has_plain_words(s)) {
         for (size_t i = 0; i < count; i++)
-            TRY(keys_append(s, l, key_at(from, numbers[i])));
-        return SHEAF_OK;
+            ((int64_t *)l->words.bytes)[i] = ((const int64_t *)from->words.bytes)[numbers[i]];
+        l->count = count;
     }
-    TRY(buffer_reserve(&l->words, (l->count + count) * sizeof(int64_t),
-                       l->count * sizeof(int64_t)));
-    int64_t *words = (int64_t *)l->words.bytes + l->count;
-    for (size_t i = 0; i < count; i++)
-        words[i] = ((const int64_t *)from->words.bytes)[numbers[i]];
-    l->count += count;
+    while (l->count < count)
+        TRY(keys_append(s, l, key_at(from, numbers[l->count])));
     return SHEAF_OK;
 }
 

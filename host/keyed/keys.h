@@ -64,6 +64,7 @@ INLINE entry_key key_at(const key_list *l, size_t i)
 
 sheaf_status keys_append(const schema *s, key_list *l, entry_key key);
 sheaf_status keys_copy(const schema *s, key_list *l, const key_list *from, size_t at, size_t count);
+/* Into an empty list. */
 sheaf_status keys_gather(const schema *s, key_list *l, const key_list *from,
                          const uint32_t *numbers, size_t count);
 void keys_release(key_list *l);
@@ -115,12 +116,12 @@ static inline const int64_t *words_of_rows(const schema *s, const tile *t, int64
 
 INLINE entry_key key_of_row(const schema *s, const tile *t, const int64_t *words, size_t i)
 {
-    entry_key key = {words ? words[i] : 0};
+    entry_key key = {!s->has_text && words ? words[i] : 0};
     if (s->key == SHEAF_STRING)
         key.text = ((const string_ref *)t->keys)[i];
     else if (s->has_text)
         key.text = (string_ref){(const char *)t->keys + i * width_of(s->key), width_of(s->key)};
-    if (t->times)
+    if (is_timed(s))
         key.times = (time_span){t->times[i], t->times[i]};
     return key;
 }

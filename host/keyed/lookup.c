@@ -41,8 +41,9 @@ static sheaf_status find(const sheaf_table *table, entry_key key, int64_t time, 
         last = clamped(start + w->size - 1);
     }
     state *spare = state_create(into->fn);
-    const sheaf_status status =
-        spare ? merge_entries(&table->entries, key, last, into, spare) : SHEAF_ERR_MEMORY;
+    sheaf_status status = spare ? SHEAF_OK : SHEAF_ERR_MEMORY;
+    for (size_t i = 0; i < table->entries.count && status == SHEAF_OK; i++)
+        status = merge_entries(&table->entries.lists[i], key, last, into, spare);
     state_free(spare);
     return status;
 }

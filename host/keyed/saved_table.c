@@ -1,7 +1,6 @@
 /* A table as saved bytes; see docs/saved-state.md. */
 #include "fns/saved.h"
 #include "keyed/table.h"
-#include "simd/float_mode.h"
 
 enum { LONGEST_SAVED_KEY = SHEAF_MAX_RECORD_SIZE + sizeof(int64_t) };
 
@@ -20,10 +19,13 @@ string_ref saved_name(const schema *s, entry_key key, uint64_t *room)
 }
 
 typedef struct saving {
-    const schema *schema;
+    void *bytes;
+    size_t capacity, *size;
+    const sheaf_table *table;
+    const block_list *entries;
     state *state;
     wide_room room;
-    buffer bytes;
+    buffer encoded;
 } saving;
 
 /* A packed cell is saved as it lies, unless only encoding it again can tell its format. */
@@ -40,19 +42,19 @@ static sheaf_status encode_cell(saving *s, cursor c, byte_writer *out, string_re
     size_t size = 0;
     TRY(cell_list_load(cells, c.at, s->state, &s->room));
     TRY(cells->fn->varies_in_format ? state_encode(s->state, &measured) : SHEAF_OK);
-    TRY(state_append(s->state, &s->bytes, &size));
+    TRY(state_append(s->state, &s->encoded, &size));
     out->needs_format_2 |= measured.needs_format_2;
-    *encoded = (string_ref){s->bytes.bytes, size};
+    *encoded = (string_ref){s->encoded.bytes, size};
     return SHEAF_OK;
 }
 
 static sheaf_status save_entry(saving *s, cursor c, byte_writer *out)
 {
-    const bool timed = is_timed(s->schema);
-    const windowing *w = &s->schema->windows;
+    const bool timed = is_timed(&s->table->schema);
+    const windowing *w = &s->table->schema.windows;
     const entry_key key = key_under(c);
     uint64_t room = 0;
-    const string_ref name = saved_name(s->schema, key, &room);
+    const string_ref name = saved_name(&s->table->schema, key, &room);
     string_ref cell;
     TRY(encode_cell(s, c, out, &cell));
     put_varint(out, name.size + timed * sizeof(int64_t));
@@ -71,7 +73,8 @@ static sheaf_status save_entry(saving *s, cursor c, byte_writer *out)
 
 static sheaf_status write_table(const void *thing, byte_writer *out)
 {
-    const sheaf_table *table = thing;
+    saving *own = (saving *)thing;
+    const sheaf_table *table = own->table;
     const schema *s = &table->schema;
     put_varint(out, s->key);
     put_varint(out, (uint64_t)s->windows.kind);
@@ -80,14 +83,23 @@ static sheaf_status write_table(const void *thing, byte_writer *out)
                                    table->drained_until};
         put_bytes(out, numbers, sizeof numbers);
     }
-    put_varint(out, table->entries.entries);
+    put_varint(out, own->entries->entries);
     out->needs_format_2 |= needs_format_2(s->key);
-    saving own = {s, state_create(s->fn)};
-    sheaf_status status = own.state ? SHEAF_OK : SHEAF_ERR_MEMORY;
-    for (cursor c = {&table->entries}; !cursor_done(c) && status == SHEAF_OK; cursor_advance(&c, 1))
-        status = save_entry(&own, c, out);
-    state_free(own.state);
-    buffer_release(&own.bytes);
+    EACH_ENTRY (c, own->entries)
+        TRY(save_entry(own, c, out));
+    return SHEAF_OK;
+}
+
+static sheaf_status save(const sheaf_table *table, const block_list *entries, void *own)
+{
+    saving *s = own;
+    s->entries = entries;
+    if (!(s->state = state_create(table->schema.fn)))
+        return SHEAF_ERR_MEMORY;
+    const sheaf_status status =
+        saved_write(SAVED_TABLE, table->schema.fn, write_table, s, s->bytes, s->capacity, s->size);
+    state_free(s->state);
+    buffer_release(&s->encoded);
     return status;
 }
 
@@ -95,7 +107,7 @@ sheaf_status sheaf_table_encode(const sheaf_table *table, void *bytes, size_t ca
                                 size_t *size)
 {
     REQUIRE(table);
-    return saved_write(SAVED_TABLE, table->schema.fn, write_table, table, bytes, capacity, size);
+    return table_read(table, save, &(saving){bytes, capacity, size, table});
 }
 
 static sheaf_status read_schema(const sheaf_fn *fn, byte_reader *in, sheaf_table **table)
@@ -187,8 +199,9 @@ static sheaf_status read_table(const sheaf_fn *fn, byte_reader *in, void *result
 {
     sheaf_table **made = result;
     TRY(read_schema(fn, in, made));
+    (*made)->entries.count = 1;
     block_writer w = writer_for(&(*made)->schema);
-    return writer_end(&w, read_entries(*made, &w, in), &(*made)->entries);
+    return writer_end(&w, read_entries(*made, &w, in), (*made)->entries.lists);
 }
 
 sheaf_status sheaf_table_decode(const sheaf_fn *fn, const void *bytes, size_t size,

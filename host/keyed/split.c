@@ -2,7 +2,6 @@
 #include "core/checksum.h"
 #include "keyed/table.h"
 #include "sheaf/transport.h"
-#include "simd/float_mode.h"
 
 typedef struct dealing {
     const sheaf_table *table;
@@ -18,15 +17,15 @@ static size_t piece_of(const dealing *d, cursor c)
     return mul_hi(checksum_of(name.bytes, name.size), d->count);
 }
 
-static void sort_by_piece(dealing *d)
+static void sort_by_piece(dealing *d, const block_list *entries)
 {
-    EACH_ENTRY (c, &d->table->entries)
+    EACH_ENTRY (c, entries)
         d->ends[piece_of(d, c)]++;
     for (size_t piece = 0, before = 0; piece < d->count; piece++) {
         before += d->ends[piece];
         d->ends[piece] = before - d->ends[piece];
     }
-    EACH_ENTRY (c, &d->table->entries)
+    EACH_ENTRY (c, entries)
         d->entries[d->ends[piece_of(d, c)]++] = c;
 }
 
@@ -45,17 +44,19 @@ static sheaf_status make_piece(const dealing *d, size_t piece)
             lesser(made->most_values + cell_list_count(&block_at(c)->cells, c.at), INT64_MAX);
         status = write_cell(&w, key_under(c), &block_at(c)->cells, c.at);
     }
-    return writer_end(&w, status, &made->entries);
+    made->entries.count = 1;
+    return writer_end(&w, status, made->entries.lists);
 }
 
-static sheaf_status deal(dealing *d)
+static sheaf_status deal(const sheaf_table *table, const block_list *entries, void *own)
 {
+    dealing *d = own;
     d->ends = allocate(d->count * sizeof *d->ends);
-    d->entries = allocate(d->table->entries.entries * sizeof *d->entries);
+    d->entries = allocate(entries->entries * sizeof *d->entries);
     d->pieces = allocate(d->count * sizeof(sheaf_table *));
     if (!d->ends || !d->entries || !d->pieces)
         return SHEAF_ERR_MEMORY;
-    sort_by_piece(d);
+    sort_by_piece(d, entries);
     for (size_t piece = 0; piece < d->count; piece++)
         TRY(make_piece(d, piece));
     return SHEAF_OK;
@@ -69,8 +70,7 @@ sheaf_status sheaf_table_split(const sheaf_table *table, size_t count, sheaf_tab
         return FAIL(SHEAF_ERR_ARGUMENT, "a table splits into 1 to %d pieces, not %zu", INT32_MAX,
                     count);
     dealing d = {table, count};
-    const float_mode callers = float_mode_enter();
-    const sheaf_status status = deal(&d);
+    const sheaf_status status = table_read(table, deal, &d);
     for (size_t piece = 0; d.pieces && piece < count; piece++) {
         if (status == SHEAF_OK)
             pieces[piece] = d.pieces[piece];
@@ -80,6 +80,5 @@ sheaf_status sheaf_table_split(const sheaf_table *table, size_t count, sheaf_tab
     release(d.pieces);
     release(d.entries);
     release(d.ends);
-    float_mode_leave(callers);
     return status;
 }

@@ -116,10 +116,16 @@ void plan_parts(const survey *s, size_t wanted, partitioning *p)
         return;
     const uint64_t reach = (uint64_t)p->bounds[bounds - 1] - (uint64_t)*p->bounds;
     p->shift = bits_in(reach / LEAD_BUCKETS);
-    for (size_t bucket = 0, part = 1; bucket <= LEAD_BUCKETS; bucket++) {
-        while (part < bounds &&
-               ((uint64_t)p->bounds[part] - (uint64_t)*p->bounds) >> p->shift < bucket)
+    /* A bound moves to the start of its bucket if it can, so that few rows need a search. */
+    const uint64_t origin = (uint64_t)*p->bounds;
+    for (size_t bucket = 0, part = 1; bucket < LEAD_BUCKETS; bucket++) {
+        const bool has_bound =
+            part < bounds && ((uint64_t)p->bounds[part] - origin) >> p->shift == bucket;
+        if (has_bound && bucket > 0)
+            p->bounds[part++] = (int64_t)(origin + (bucket << p->shift));
+        p->parts_in[bucket].first = (uint16_t)part;
+        while (part < bounds && ((uint64_t)p->bounds[part] - origin) >> p->shift == bucket)
             part++;
-        p->first_parts[bucket] = (uint16_t)part;
+        p->parts_in[bucket].last = (uint16_t)part;
     }
 }

@@ -26,7 +26,9 @@ typedef struct partitioning {
     size_t count;
     int64_t bounds[MOST_PARTS];
     size_t shift;
-    uint16_t first_parts[LEAD_BUCKETS + 1]; /* of even buckets of leads, from the first bound on */
+    struct {
+        uint16_t first, last;
+    } parts_in[LEAD_BUCKETS]; /* even buckets of leads, from the first bound on */
 } partitioning;
 
 void plan_parts(const survey *s, size_t wanted, partitioning *p);
@@ -35,8 +37,8 @@ INLINE size_t part_of(const partitioning *p, int64_t lead)
 {
     const size_t bucket =
         lesser(((uint64_t)lead - (uint64_t)*p->bounds) >> p->shift, LEAD_BUCKETS - 1);
-    size_t part = p->first_parts[bucket];
-    for (size_t last = p->first_parts[bucket + 1]; part < last;) {
+    size_t part = p->parts_in[bucket].first;
+    for (size_t last = p->parts_in[bucket].last; part < last;) {
         const size_t middle = (part + last) / 2;
         if (lead < p->bounds[middle])
             last = middle;

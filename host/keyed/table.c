@@ -40,7 +40,7 @@ void sheaf_table_reset(sheaf_table *table)
 {
     if (!table)
         return;
-    blocks_release(&table->entries);
+    stack_release(&table->entries);
     table->most_values = 0;
     table->drained_until = INT64_MIN;
 }
@@ -58,15 +58,45 @@ sheaf_type sheaf_table_key_type(const sheaf_table *table) { return table ? table
 
 size_t sheaf_table_memory(const sheaf_table *table)
 {
-    return table ? sizeof *table + table->entries.bytes : 0;
+    if (!table)
+        return 0;
+    size_t total = sizeof *table;
+    EACH_LIST (l, &table->entries)
+        total += l->bytes;
+    return total;
 }
 
-/* Any pane of a sliding window can count its values, but the window must too. */
-static sheaf_status count_values(const sheaf_table *table, uint64_t more, uint64_t *total)
+/* A merge that might be refused is made at once, so that a table can always give its rows. So is
+ * one of sessions, which could otherwise be chained through all the lists. */
+static sheaf_status take_entries(sheaf_table *table, block_list *more, uint64_t values)
 {
-    const windowing *w = &table->schema.windows;
-    *total = lesser(table->most_values + more, INT64_MAX);
-    return w->size > w->period ? check_total(table->most_values, more) : SHEAF_OK;
+    const schema *s = &table->schema;
+    const bool may_overflow = values > INT64_MAX - table->most_values;
+    /* Each pane of a sliding window can count its values, but the window must too. */
+    if (s->windows.size > s->windows.period)
+        TRY(check_total(table->most_values, values));
+    if (table->entries.count > 0 &&
+        (s->fn->fallible || may_overflow || s->windows.kind == WINDOWS_SESSIONS)) {
+        TRY(stack_settle(s, &table->entries));
+        TRY(blocks_merge(s, table->entries.lists, more));
+    } else {
+        TRY(stack_push(s, &table->entries, more));
+    }
+    table->most_values = may_overflow ? INT64_MAX : table->most_values + values;
+    return SHEAF_OK;
+}
+
+sheaf_status table_read(const sheaf_table *table, table_reader *reader, void *own)
+{
+    const block_stack *all = &table->entries;
+    block_list flat = {0};
+    const float_mode callers = float_mode_enter();
+    sheaf_status status = all->count > 1 ? stack_flatten(&table->schema, all, &flat) : SHEAF_OK;
+    if (status == SHEAF_OK)
+        status = reader(table, all->count > 1 ? &flat : all->lists, own);
+    blocks_release(&flat);
+    float_mode_leave(callers);
+    return status;
 }
 
 static sheaf_status check_keys(const schema *s, const sheaf_view *keys,
@@ -128,7 +158,6 @@ sheaf_status table_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_view *key
 {
     REQUIRE(table);
     input in;
-    uint64_t values_then = 0;
     TRY(ctx_resolve(&ctx));
     TRY(check_keys(&table->schema, keys, timestamps));
     TRY(input_prepare(&in, table->schema.fn, values, options, (grouping){keys, timestamps}));
@@ -139,7 +168,6 @@ sheaf_status table_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_view *key
         return FAIL(SHEAF_ERR_ARGUMENT, "keep_keys is for tables without windows");
     if (in.count == 0)
         return SHEAF_OK;
-    TRY(count_values(table, in.count, &values_then));
 
     block_list built = {0};
     const float_mode callers = float_mode_enter();
@@ -148,10 +176,7 @@ sheaf_status table_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_view *key
     if (status == SHEAF_OK && in.keeps_keys && in.is_filtered)
         status = add_every_key(ctx, &table->schema, keys, &built);
     if (status == SHEAF_OK)
-        status = table->entries.count == 0 ? blocks_absorb(&table->schema, &table->entries, &built)
-                                           : blocks_merge(&table->schema, &table->entries, &built);
-    if (status == SHEAF_OK)
-        table->most_values = values_then;
+        status = take_entries(table, &built, in.count);
     blocks_release(&built);
     float_mode_leave(callers);
     return status;
@@ -170,14 +195,16 @@ sheaf_status sheaf_table_add_with(sheaf_ctx *ctx, sheaf_table *table, sheaf_view
 
 static sheaf_status check_not_late(const sheaf_table *table, int64_t until)
 {
-    if (table->drained_until >= until || table->entries.least.first > until)
-        return SHEAF_OK;
-    EACH_ENTRY (c, &table->entries)
-        if (is_late(&table->schema.windows, key_under(c).times.first, until))
-            return FAIL(SHEAF_ERR_MISMATCH,
-                        "one table was drained until %" PRId64
-                        ", and the other has a value at %" PRId64,
-                        until, key_under(c).times.first);
+    EACH_LIST (l, &table->entries) {
+        if (table->drained_until >= until || l->least.first > until)
+            continue;
+        EACH_ENTRY (c, l)
+            if (is_late(&table->schema.windows, key_under(c).times.first, until))
+                return FAIL(SHEAF_ERR_MISMATCH,
+                            "one table was drained until %" PRId64
+                            ", and the other has a value at %" PRId64,
+                            until, key_under(c).times.first);
+    }
     return SHEAF_OK;
 }
 
@@ -218,14 +245,14 @@ sheaf_status sheaf_table_merge(sheaf_table *table, const sheaf_table *other)
     TRY(check_not_late(table, other->drained_until));
     TRY(check_not_late(other, table->drained_until));
 
-    uint64_t values_then = 0;
-    TRY(count_values(table, other->most_values, &values_then));
+    block_list flat = {0};
     const float_mode callers = float_mode_enter();
-    const sheaf_status status = blocks_merge(ours, &table->entries, &other->entries);
+    sheaf_status status = stack_flatten(ours, &other->entries, &flat);
+    if (status == SHEAF_OK)
+        status = take_entries(table, &flat, other->most_values);
+    blocks_release(&flat);
     float_mode_leave(callers);
-    TRY(status);
-    table->most_values = values_then;
-    if (other->drained_until > table->drained_until)
+    if (status == SHEAF_OK && other->drained_until > table->drained_until)
         table->drained_until = other->drained_until;
-    return SHEAF_OK;
+    return status;
 }

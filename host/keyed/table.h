@@ -1,14 +1,14 @@
 #ifndef SHEAF_KEYED_TABLE_H
 #define SHEAF_KEYED_TABLE_H
 
-#include "keyed/blocks.h"
+#include "keyed/stack.h"
 #include "sheaf/windows.h"
 
 struct sheaf_table {
     schema schema;
     int64_t drained_until;
     uint64_t most_values; /* that it has ever taken, up to 2^63 - 1 */
-    block_list entries;   /* of keys; or of their panes, or their sessions */
+    block_stack entries;  /* of keys; or of their panes, or their sessions */
 };
 
 sheaf_status table_create(const sheaf_fn *fn, sheaf_type key, windowing windows,
@@ -17,16 +17,20 @@ sheaf_status table_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_view *key
                        const sheaf_view *timestamps, const sheaf_view *values,
                        const sheaf_add_options *options);
 
-/* The rest need the default floating-point mode. */
+/* Calls the reader with all the table's entries in one list, in the default floating-point mode. */
+typedef sheaf_status table_reader(const sheaf_table *table, const block_list *entries, void *own);
+sheaf_status table_read(const sheaf_table *table, table_reader *reader, void *own);
+
+/* The rest need that mode. */
 
 /* sliding.c. Both are of the windows that end after `drained` and by `until`. */
 sheaf_status make_windows(const schema *s, const block_list *panes, int64_t drained, int64_t until,
                           block_list *windows);
 size_t count_windows(const schema *s, const block_list *panes, int64_t drained);
 
-/* extract.c. Each entry is a row. */
-sheaf_status extract_entries(sheaf_ctx *ctx, const schema *s, const block_list *l,
-                             const sheaf_rows *rows);
+/* extract.c. The entries are the table's, or some of them. Only sliding windows heed `until`. */
+sheaf_status extract_entries(sheaf_ctx *ctx, const sheaf_table *table, const block_list *entries,
+                             int64_t until, const sheaf_rows *rows);
 
 /* saved_table.c. A key as it is saved, without its pane. `room` has eight bytes. */
 string_ref saved_name(const schema *s, entry_key key, uint64_t *room);

@@ -83,10 +83,10 @@ static sheaf_status drain_blocks(draining *d)
 {
     const sheaf_table *t = d->table;
     const windowing *w = &t->schema.windows;
-    block *const *blocks = blocks_in(&t->entries);
-    for (size_t first = 0, end = 0; first < t->entries.count; first = ++end) {
-        for (;
-             end < t->entries.count && may_close(w, blocks[end]->least, t->drained_until, d->until);
+    block *const *blocks = blocks_in(t->entries.lists);
+    for (size_t first = 0, end = 0; first < t->entries.lists->count; first = ++end) {
+        for (; end < t->entries.lists->count &&
+               may_close(w, blocks[end]->least, t->drained_until, d->until);
              end++)
             TRY(drain_block(d, blocks[end]));
         if (end > first)
@@ -98,19 +98,18 @@ static sheaf_status drain_blocks(draining *d)
 static sheaf_status drain(sheaf_ctx *ctx, sheaf_table *table, int64_t until, const sheaf_rows *rows)
 {
     const schema *s = &table->schema;
-    block_list *entries = &table->entries;
-    const bool any = may_close(&s->windows, entries->least, table->drained_until, until);
+    block_list *entries = table->entries.lists;
+    bool any = false;
+    EACH_LIST (l, &table->entries)
+        any |= may_close(&s->windows, l->least, table->drained_until, until);
+    if (any)
+        TRY(stack_settle(s, &table->entries));
     draining d = {table, until, {entries, writer_for(s)}, writer_for(s)};
     block_list closing = {0};
-    block_list windows = {0};
     sheaf_status status = writer_end(&d.closing, any ? drain_blocks(&d) : SHEAF_OK, &closing);
-    if (status == SHEAF_OK && s->windows.kind == WINDOWS_SLIDING)
-        status = make_windows(s, &closing, table->drained_until, until, &windows);
     if (status == SHEAF_OK)
-        status =
-            extract_entries(ctx, s, s->windows.kind == WINDOWS_SLIDING ? &windows : &closing, rows);
+        status = extract_entries(ctx, table, &closing, until, rows);
     blocks_release(&closing);
-    blocks_release(&windows);
     TRY(revision_end(&d.kept, status));
     table->drained_until = until;
     if (any)

@@ -31,6 +31,7 @@ typedef struct scattered_terms {
     const int64_t *cells;
     size_t count;
     lookahead ahead;
+    uint64_t next_keys; /* their address, for a hint */
     bool prefetches_cells;
 } scattered_terms;
 

@@ -5,7 +5,8 @@
 #include "common/fixed.h"
 #include "cpu/cell_sums.h"
 
-enum { FIXED_BLOCK = 32 }; /* terms are cut this many at a time, and then added */
+/* A term is cut this many places before it is added, so that both kinds of work overlap. */
+enum { FIXED_LEAD = 32 };
 
 INLINE wide_real power_of_two(int32_t exponent)
 {
@@ -22,14 +23,15 @@ INLINE wide_bits cut_into_digits(fixed_sums f, wide_real x, vec_bits *digits)
     const size_t count = fixed_digits(f.kind);
     const wide_bits fits =
         MASK(wide_bits, wide_abs(x) < power_of_two(f.unit + FIXED_DIGIT_BITS * (int32_t)count - 1));
+    wide_real taken = ZERO_VECTOR;
     UNROLL
     for (size_t j = count; j-- > 0;) {
         const wide_real rounder = rounder_for(f.unit + FIXED_DIGIT_BITS * (int32_t)j);
-        const wide_real rounded = x + rounder;
-        digits[j] += AS(vec_bits, rounded) - AS(vec_bits, rounder);
-        x -= rounded - rounder;
+        x = j + 1 < count ? x - taken : x;
+        digits[j] += AS(vec_bits, x + rounder) - AS(vec_bits, rounder);
+        taken = x + rounder - rounder;
     }
-    return ~fits | MASK(wide_bits, x != 0);
+    return ~(fits & MASK(wide_bits, x == taken));
 }
 
 INLINE wide_bits cut_reals(fixed_sums f, wide_real x, wide_real y, vec_bits *digits)
@@ -79,15 +81,15 @@ INLINE uint32_t cut_terms(fixed_sums f, const scattered_terms *t, size_t i, size
         v[1] = t->type == TERMS_OF_I64 ? AS(vec_bits, AS(vec_key, x) >> FIXED_DIGIT_BITS)
                                        : AS(vec_bits, x) >> FIXED_DIGIT_BITS;
     }
-    UNROLL
-    for (size_t j = 0; j < fixed_digits(f.kind); j++)
-        v[j] &= ~AS(vec_bits, misses);
     v[words - 1] = vec_splat(1);
     interleave_halves(v, words, (size_t)__builtin_ctzll(words));
     UNROLL
     for (size_t j = 0; j < words; j++)
         vec_store(rows + j * LANES, v[j]);
-    return wide_sign_bits(misses) & low_bits(count);
+    const uint32_t bits = wide_sign_bits(misses) & low_bits(count);
+    for (uint32_t left = bits; __builtin_expect(left != 0, 0); left &= left - 1)
+        memset(rows + (size_t)__builtin_ctz(left) * words, 0, (words - 1) * sizeof *rows);
+    return bits;
 }
 
 INLINE void add_row(fixed_sums f, int64_t cell, const uint64_t *row)
@@ -103,25 +105,31 @@ INLINE void add_row(fixed_sums f, int64_t cell, const uint64_t *row)
 /* A miss is the number of a term that the digits cannot hold. It is counted all the same. */
 INLINE size_t scatter_fixed(fixed_sums f, scattered_terms t, uint32_t *missed)
 {
-    _Alignas(CACHE_LINE) uint64_t rows[FIXED_BLOCK * MOST_FIXED_WORDS];
+    _Alignas(CACHE_LINE) uint64_t rows[FIXED_LEAD * MOST_FIXED_WORDS];
     const size_t words = fixed_words(f.kind);
+    const size_t whole = t.count - t.count % LINE_ELEMENTS;
     uint32_t *next = missed;
     size_t first = 0;
-    for (; first + FIXED_BLOCK <= t.count; first += FIXED_BLOCK) {
-        uint32_t bits = 0;
-        for (size_t i = first + FIXED_BLOCK, end = lesser(i + FIXED_BLOCK, t.count);
-             t.prefetches_cells && i < end; i++)
-            __builtin_prefetch(f.words + (size_t)t.cells[i] * words);
-        for (size_t i = 0; i < FIXED_BLOCK; i += LINE_ELEMENTS) {
-            prefetch_next(&t.ahead, LINE_ELEMENTS);
-            for (size_t k = i; k < i + LINE_ELEMENTS; k += LANES)
-                bits |= cut_terms(f, &t, first + k, LANES, rows + k * words) << k;
+    for (; first < whole; first += LINE_ELEMENTS) {
+        uint64_t *line = rows + first % FIXED_LEAD * words;
+        prefetch_next(&t.ahead, LINE_ELEMENTS);
+        prefetch_address(t.next_keys + first * sizeof *t.cells);
+        if (t.prefetches_cells) {
+            UNROLL
+            for (size_t i = 0; i < LINE_ELEMENTS; i++)
+                __builtin_prefetch(f.words + (size_t)t.cells[first + i] * words);
         }
-        UNROLL
-        for (size_t i = 0; i < FIXED_BLOCK; i++)
-            add_row(f, t.cells[first + i], rows + i * words);
-        next = list_lanes(next, bits, first, 1);
+        if (first >= FIXED_LEAD) {
+            UNROLL
+            for (size_t i = 0; i < LINE_ELEMENTS; i++)
+                add_row(f, t.cells[first - FIXED_LEAD + i], line + i * words);
+        }
+        for (size_t i = 0; i < LINE_ELEMENTS; i += LANES)
+            next = list_lanes(next, cut_terms(f, &t, first + i, LANES, line + i * words), first + i,
+                              1);
     }
+    for (size_t i = whole - lesser(whole, FIXED_LEAD); i < whole; i++)
+        add_row(f, t.cells[i], rows + i % FIXED_LEAD * words);
     for (; first < t.count; first += LANES) {
         const size_t count = lesser(LANES, t.count - first);
         next = list_lanes(next, cut_terms(f, &t, first, count, rows), first, 1);

@@ -6,7 +6,6 @@
 #include "cpu/fast_sum.h"
 #include "cpu/filter.h"
 #include "cpu/fold.h"
-#include "cpu/key_numbers.h"
 #include "cpu/locate.h"
 #include "cpu/network.h"
 #include "cpu/threshold.h"
@@ -101,11 +100,20 @@ static void widen(int32_t kind, const void *values, size_t count, void *to, look
 #endif
 
 #if !ELEM_FLOAT && ELEM_BITS == 64
+#include "cpu/key_numbers.h"
+
 static size_t number_keys(const int64_t *keys, size_t count, int64_t first, size_t limit,
                           int64_t *numbers, uint16_t *outside)
 {
     return number_directly((const elem_bits *)keys, count, (elem_bits)first, limit,
                            (elem_bits *)numbers, outside);
+}
+
+static size_t look_up_keys(key_slots table, const int64_t *keys, size_t count, int64_t *numbers,
+                           uint16_t *others)
+{
+    return number_by_first_slot(table, (const elem_bits *)keys, count, (elem_bits *)numbers,
+                                others);
 }
 
 static void sum_lowered(const void *values, size_t count, int64_t *cells, int32_t origin,
@@ -283,6 +291,7 @@ const cpu_kernels KERNEL_TABLE = {
     .lowered_sum = sum_lowered,
     .count_in_rows = count_in_rows,
     .number_directly = number_keys,
+    .number_by_first_slot = look_up_keys,
 #endif
     .partition = divide,
     .classify = divide_by_cuts,

@@ -6,6 +6,7 @@
 #include "common/binary_op.h"
 #include "common/buckets.h"
 #include "common/keep.h"
+#include "common/key_slots.h"
 #include "common/lookahead.h"
 #include "common/matching.h"
 #include "common/missing.h"
@@ -77,6 +78,8 @@ typedef struct cpu_kernels {
     /* See cpu/key_numbers.h. */
     size_t (*number_directly)(const int64_t *keys, size_t count, int64_t first, size_t limit,
                               int64_t *numbers, uint16_t *outside);
+    size_t (*number_by_first_slot)(key_slots table, const int64_t *keys, size_t count,
+                                   int64_t *numbers, uint16_t *others);
 
     /* See cpu/counting.h. The second is in the table for i64. */
     void (*hash_keys)(const void *keys, size_t count, uint64_t *hashes);

@@ -1,7 +1,8 @@
-/* Finds the cells of keys that lie in a range. In the table for i64. */
+/* Finds the cells of a tile of keys. In the table for i64. */
 #ifndef SHEAF_CPU_KEY_NUMBERS_H
 #define SHEAF_CPU_KEY_NUMBERS_H
 
+#include "common/key_slots.h"
 #include "cpu/stream.h"
 
 /* A key's number is its distance from `first`. This lists the keys whose numbers are not below
@@ -26,6 +27,37 @@ INLINE size_t number_directly(const elem_bits *keys, size_t count, elem_bits fir
         outside[listed] = (uint16_t)i;
         listed += numbers[i] >= limit;
     }
+    return listed;
+}
+
+/* Looks for each key in its first slot alone, and lists those that are not there. The loops are
+ * apart so that no load waits for another, and plain loads are quicker here than gathers. The table
+ * must know at least one key. */
+INLINE size_t number_by_first_slot(key_slots table, const elem_bits *keys, size_t count,
+                                   elem_bits *numbers, uint16_t *others)
+{
+    enum { BITS = 64 }; /* the misses of this many are listed at once, with one branch unforeseen */
+    const size_t whole = count - count % BITS;
+    size_t listed = 0;
+    for (size_t i = 0; i < whole; i += LANES) {
+        vec_bits v = vec_load(keys + i);
+        prefetch_stream(keys + i, LANES);
+        vec_store(numbers + i, FIRST_SLOT(v, table));
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < whole; i++)
+        numbers[i] = lesser(table.slots[numbers[i]], table.known_count - 1);
+    for (size_t first = 0; first < whole; first += BITS) {
+        uint64_t missing = 0;
+        UNROLL
+        for (size_t i = first; i < first + BITS; i++) {
+            missing = 2 * missing + ((elem_bits)table.known[numbers[i]] != vec_load_one(keys + i));
+        }
+        for (; missing != 0; missing &= missing - 1)
+            others[listed++] = (uint16_t)(first + BITS - 1 - (size_t)__builtin_ctzll(missing));
+    }
+    for (size_t i = whole; i < count; i++)
+        others[listed++] = (uint16_t)i;
     return listed;
 }
 
