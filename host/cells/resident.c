@@ -66,13 +66,12 @@ static sheaf_status move_spills(sheaf_status (*step)(spills *, size_t, digit_spa
     return SHEAF_OK;
 }
 
-static sheaf_status feed_and_keep(resident_cells *r, const cell_feed *feed, new_spills *more)
+static sheaf_status feed_and_keep(resident_cells *r, const cell_feed *feed, new_spills *more,
+                                  cell_status *status)
 {
-    cell_status status;
-    TRY(device_feed_cells(r->device, r->cells, feed, &status));
-    if (status.has_failed)
-        return refuse_cell_number(feed->in->streams[STREAM_KEY].type, status.bad_number,
-                                  more->cell_count);
+    TRY(device_feed_cells(r->device, r->cells, feed, status));
+    if (status->has_failed)
+        return SHEAF_OK;
     for (size_t i = 0; i < CELL_SUM_COUNT; i++)
         TRY(move_spills(spill_reserve, &r->spills[i], &more->spills[i], more->cell_count));
     for (size_t i = 0; i < CELL_SUM_COUNT; i++)
@@ -81,18 +80,30 @@ static sheaf_status feed_and_keep(resident_cells *r, const cell_feed *feed, new_
     return SHEAF_OK;
 }
 
-sheaf_status resident_feed(resident_cells *r, const input *in, const cell_layout *l)
+sheaf_status resident_try(resident_cells *r, cell_feed feed, cell_status *told)
 {
     new_spills more = {r->cells->count};
-    const cell_feed feed = {
-        in,   l ? l->length : 0, l ? l->inner : 0, l ? &l->order : NULL, take_spills, forget_spills,
-        &more};
+    feed.take_spills = take_spills;
+    feed.forget_spills = forget_spills;
+    feed.shared = &more;
     EACH_STATEFUL (s, r->fn)
         if (s->combiner->cell.kind == CELL_SUM)
             more.forms[reduction_in_cell(s->combiner) - FIRST_SUM] = &s->combiner->cell.sum;
-    const sheaf_status status = feed_and_keep(r, &feed, &more);
+    const sheaf_status status = feed_and_keep(r, &feed, &more, told);
     release_spills(more.spills);
     return status;
+}
+
+sheaf_status resident_feed(resident_cells *r, const input *in, const cell_layout *l)
+{
+    cell_status told;
+    TRY(resident_try(r,
+                     (cell_feed){in, 0, in->count, .length = l ? l->length : 0, l ? l->inner : 0,
+                                 l ? &l->order : NULL},
+                     &told));
+    return told.has_failed
+               ? refuse_cell_number(in->streams[STREAM_KEY].type, told.bad_number, r->cells->count)
+               : SHEAF_OK;
 }
 
 /* Some cells as they were read from the device. */

@@ -29,6 +29,9 @@ void resident_release_spills(resident_cells *r);
 /* A failure changes nothing. With no layout, the input's keys are the numbers of the cells. */
 sheaf_status resident_feed(resident_cells *r, const input *in, const cell_layout *l);
 
+/* Any feed, but for its callbacks. If `told` says that it has failed, nothing has changed. */
+sheaf_status resident_try(resident_cells *r, cell_feed feed, cell_status *told);
+
 /* Copies them all into empty cells with counts of their own. */
 sheaf_status resident_load(const resident_cells *r, narrow_cells *into);
 

@@ -19,6 +19,11 @@ bool device_holds_cells(const device *d)
     return d->traits.info.has_f64 && d->traits.keeps_subnormal_floats;
 }
 
+bool device_scatters(const device *d)
+{
+    return d->traits.has_wide_atomics && device_holds_cells(d);
+}
+
 sheaf_status device_accepts_cells(const device *d)
 {
     if (device_holds_cells(d))
@@ -117,11 +122,12 @@ static sheaf_status launch(feeding *f, const char *entry, size_t items, bool is_
     device *d = f->device;
     const device_cells *cells = f->cells;
     f->header.begins_empty = is_first && !cells->has_values;
-    return enqueue_kernel(
-        d, d->lanes, named(entry), groups_for_items(d, items),
-        BUFFERS(INPUT_BUFFERS(&f->placed), is_first ? cells->now.buffer : cells->next.buffer,
-                cells->next.buffer, d->work[SCRATCH].buffer, d->work[CELL_STATUS].buffer),
-        &f->header, sizeof f->header);
+    return enqueue_kernel(d, d->lanes, named(entry), groups_for_items(d, items),
+                          BUFFERS(INPUT_BUFFERS(&f->placed),
+                                  is_first ? cells->now.buffer : cells->next.buffer,
+                                  cells->next.buffer, d->work[SCRATCH].buffer,
+                                  d->work[KEY_SLOTS].buffer, d->work[CELL_STATUS].buffer),
+                          &f->header, sizeof f->header);
 }
 
 /* Enough to fill the device and, on a GPU, for neighbouring items to read neighbouring values. */
@@ -153,16 +159,19 @@ static size_t choose_batch(feeding *f, uint64_t position)
     return (size_t)h->outer * h->rows * h->columns;
 }
 
-static sheaf_status add_batch(feeding *f, uint64_t position)
+static sheaf_status reserve_pieces(feeding *f, size_t pieces, size_t cells)
+{
+    cells_header *h = &f->header;
+    h->pieces = h->pieces_after = (uint32_t)pieces;
+    h->pieces_before = 0;
+    return device_memory_reserve(f->device, &f->device->work[SCRATCH],
+                                 pieces > 1 ? pieces * cells * cell_bytes(h->wanted) : 0);
+}
+
+static sheaf_status merge_pieces(feeding *f, size_t cells, bool is_first)
 {
     enum { MERGED_AT_ONCE = 32 };
     cells_header *h = &f->header;
-    const size_t cells = (size_t)h->outer * h->columns;
-    const bool is_first = position / f->feed->inner % f->feed->length == 0;
-    h->pieces = h->pieces_after = (uint32_t)pieces_for(f);
-    TRY(device_memory_reserve(f->device, &f->device->work[SCRATCH],
-                              h->pieces > 1 ? h->pieces * cells * cell_bytes(h->wanted) : 0));
-    TRY(launch(f, "add_to_cells", cells * h->pieces, is_first));
     while (h->pieces_after > 1) {
         h->pieces_before = h->pieces_after;
         h->pieces_after = (uint32_t)divide_up(h->pieces_before, MERGED_AT_ONCE);
@@ -171,19 +180,50 @@ static sheaf_status add_batch(feeding *f, uint64_t position)
     return SHEAF_OK;
 }
 
-static sheaf_status scatter_batch(feeding *f, uint64_t position)
+static sheaf_status add_batch(feeding *f, uint64_t position)
+{
+    const size_t cells = (size_t)f->header.outer * f->header.columns;
+    const bool is_first = position / f->feed->inner % f->feed->length == 0;
+    TRY(reserve_pieces(f, pieces_for(f), cells));
+    TRY(launch(f, "add_to_cells", cells * f->header.pieces, is_first));
+    return merge_pieces(f, cells, is_first);
+}
+
+/* Copies the cells to where they will be changed. */
+static sheaf_status begin_scatter(feeding *f)
 {
     cells_header *h = &f->header;
-    h->outer = h->pieces = h->pieces_after = 1;
-    for (h->first_visited = 0; position == 0 && h->first_visited < h->cell_count;
-         h->first_visited += h->columns) {
+    h->outer = 1;
+    TRY(reserve_pieces(f, 1, h->cell_count));
+    for (h->first_visited = 0; h->first_visited < h->cell_count; h->first_visited += h->columns) {
         h->columns = (uint32_t)lesser(h->cell_count - h->first_visited, LONGEST_BATCH);
         TRY(launch(f, "merge_pieces", h->columns, true));
     }
+    h->first_visited = 0;
+    if (h->hashing.slot_bits == 0)
+        return SHEAF_OK;
+    TRY(device_memory_reserve(f->device, &f->device->work[KEY_SLOTS],
+                              h->cell_count * sizeof(uint64_t)));
+    return launch(f, "clear_key_slots", h->cell_count, false);
+}
+
+static sheaf_status scatter_batch(feeding *f, uint64_t position)
+{
+    const device *d = f->device;
+    cells_header *h = &f->header;
+    const size_t items = groups_for_items(d, h->layout.count) * d->tuning.group_size;
+    const size_t pieces = lesser(lesser(d->tuning.cpu_shape ? items : items / h->cell_count,
+                                        h->layout.count / LEAST_PIECE / h->cell_count),
+                                 device_most_passing_cells(d, h->wanted) / h->cell_count);
+    if (position == f->feed->begin)
+        TRY(begin_scatter(f));
+    TRY(reserve_pieces(f, greater(pieces, 1), h->cell_count));
+    if (pieces > 1)
+        TRY(launch(f, "merge_pieces", pieces * h->cell_count, false)); /* which empties them */
     TRY(launch(f, "scatter", h->layout.count, false));
-    return h->wanted & (ONLY(REDUCE_ARGMIN) | ONLY(REDUCE_ARGMAX))
-               ? launch(f, "scatter_indices", h->layout.count, false)
-               : SHEAF_OK;
+    if (h->wanted & (ONLY(REDUCE_ARGMIN) | ONLY(REDUCE_ARGMAX)))
+        TRY(launch(f, "scatter_indices", h->layout.count, false));
+    return merge_pieces(f, h->cell_count, false);
 }
 
 /* Stops early if a batch fails, or spills more than there is room for. */
@@ -194,9 +234,10 @@ static sheaf_status feed_batches(feeding *f, size_t spill_room, cell_status *sta
     f->header.spill_room = spill_room;
     TRY(device_memory_reserve(d, &d->work[CELL_STATUS],
                               sizeof *status + spill_room * sizeof(spilled_term)));
-    for (uint64_t position = 0; position < feed->in->count; position += f->header.layout.count) {
-        const size_t count = feed->order ? choose_batch(f, position)
-                                         : lesser(f->longest, feed->in->count - position);
+    for (uint64_t position = feed->begin; position < feed->end;
+         position += f->header.layout.count) {
+        const size_t count =
+            feed->order ? choose_batch(f, position) : lesser(f->longest, feed->end - position);
         TRY(place_in_order(d, d->lanes, feed->in, position, count, &f->placed));
         f->header.layout = f->placed.layout;
         TRY(clear_status(d));
@@ -229,7 +270,7 @@ sheaf_status device_feed_cells(device *d, device_cells *cells, const cell_feed *
                  cells,
                  feed,
                  sent > 0 ? lesser(tuned, quarter_of(d) / sent) : tuned,
-                 {.cell_count = cells->count, .wanted = cells->wanted}};
+                 {.cell_count = cells->count, .wanted = cells->wanted, .hashing = feed->hashing}};
     if (feed->order)
         f.header.order = *feed->order;
     TRY(device_memory_reserve(d, &cells->next, cells->count * cell_bytes(cells->wanted)));
@@ -253,6 +294,13 @@ sheaf_status device_read_cells(device *d, const device_cells *cells, size_t firs
                              l->returned.bytes + word * size, size));
     *words = (const uint64_t *)l->returned.bytes;
     return lane_wait(d, l);
+}
+
+sheaf_status device_read_keys(device *d, size_t count, const uint64_t **keys)
+{
+    TRY(read_now(d, d->lanes, d->work[KEY_SLOTS].buffer, 0, count * sizeof **keys));
+    *keys = (const uint64_t *)d->lanes->returned.bytes;
+    return SHEAF_OK;
 }
 
 sheaf_status device_round_cells(device *d, const device_cells *cells, const round_header *parts,

@@ -1,5 +1,5 @@
 /* Narrow cells in a device's memory; see common/device_cells.h. The calls that take a device lie
- * between device_begin and device_end, but for the first three. */
+ * between device_begin and device_end, but for the first four. */
 #ifndef SHEAF_DEVICE_CELLS_H
 #define SHEAF_DEVICE_CELLS_H
 
@@ -22,6 +22,7 @@ typedef struct device_cells {
 } device_cells;
 
 bool device_holds_cells(const device *d);
+bool device_scatters(const device *d);
 /* These say why not. */
 sheaf_status device_accepts_cells(const device *d);
 sheaf_status device_accepts_scatter(const device *d);
@@ -33,9 +34,11 @@ size_t device_most_passing_cells(const device *d, uint32_t wanted);
 void device_release_cells(device *d, device_cells *cells);
 
 /* The input's positions run through outer cells, `length` rows and `inner` cells. If there is no
- * order, its keys are the numbers of the cells instead. */
+ * order, its keys give the cells instead. */
 typedef struct cell_feed {
     const input *in;
+    uint64_t begin, end; /* of the positions */
+    key_hashing hashing;
     uint64_t length;
     size_t inner;
     const cell_order *order;
@@ -44,8 +47,8 @@ typedef struct cell_feed {
     void *shared;
 } cell_feed;
 
-/* Nothing changes until the cells are then kept. A bad cell number stops it, and shows in
- * `status`. */
+/* Nothing changes until the cells are then kept. A bad cell number stops it, or a key that finds no
+ * slot, and shows in `status`. */
 sheaf_status device_feed_cells(device *d, device_cells *cells, const cell_feed *feed,
                                cell_status *status);
 void device_keep_cells(device_cells *cells);
@@ -53,6 +56,9 @@ void device_keep_cells(device_cells *cells);
 /* The words of some cells, with `count` as their pitch. They last until the next call. */
 sheaf_status device_read_cells(device *d, const device_cells *cells, size_t first, size_t count,
                                const uint64_t **words);
+
+/* The key that each cell has after a feed with hashing. They last until the next call. */
+sheaf_status device_read_keys(device *d, size_t count, const uint64_t **keys);
 
 /* Writes each part's results to the view, and says whether all of them could be had on the
  * device. */

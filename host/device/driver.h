@@ -35,7 +35,7 @@ typedef enum command_kind {
     COMMAND_READ
 } command_kind;
 
-enum { MOST_BUFFERS = 10 };
+enum { MOST_BUFFERS = 11 };
 
 /* A kernel takes its buffers, which may be null, and then the bytes as one struct. A transfer is
  * between the bytes and the first buffer. */

@@ -61,7 +61,16 @@ typedef struct placed {
 typedef struct program program;
 
 /* The working memory that the lanes share, which they can because commands run in order. */
-enum { SCRATCH, PACKED_VALUES, PACKED_KEYS, KEPT_COUNTS, VALUES_BY_KEY, CELL_STATUS, WORK_AREAS };
+enum {
+    SCRATCH,
+    PACKED_VALUES,
+    PACKED_KEYS,
+    KEPT_COUNTS,
+    VALUES_BY_KEY,
+    KEY_SLOTS,
+    CELL_STATUS,
+    WORK_AREAS
+};
 
 struct device {
     const driver *driver;

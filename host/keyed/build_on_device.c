@@ -1,22 +1,82 @@
-/* Per key on a device, which brings each key's values together and then combines them. The host
- * only sorts the keys that it found. */
+/* Per key on a device. It hashes the keys and scatters into narrow cells if it can. Otherwise it
+ * brings each key's values together, and combines each range. The host only sorts the keys that
+ * were found. */
 #include <stdlib.h>
 
+#include "cells/resident.h"
 #include "device/ranges.h"
 #include "dispatch/schedule.h"
 #include "keyed/build.h"
+#include "keyed/index.h"
+#include "keyed/order.h"
 #include "keyed/revise.h"
+#include "keyed/stack.h"
 
 typedef struct device_build {
-    const schema *schema;
-    const input *in;
-    block_list *built;
+    const keyed_input *source;
+    block_stack built;
     block_writer writer;
+    buffer found;
+
+    size_t slot_bits;
+    key_list keys;
+    narrow_cells *cells;
+
     state *state; /* that the writer has lent for `key`, or null */
     int64_t key;
-    buffer found;
     range_queue queue;
 } device_build;
+
+static sheaf_status write_cells(device_build *b, const resident_cells *r)
+{
+    const size_t count = r->cells->count;
+    const int64_t flip = b->source->schema->key == SHEAF_U64 ? INT64_MIN : 0;
+    const uint64_t *slots = NULL;
+    size_t found = 0;
+    narrow_free(b->cells);
+    b->cells = NULL;
+    TRY(narrow_create_scratch(r->fn, count, &b->cells));
+    TRY(resident_load(r, b->cells));
+    TRY(device_read_keys(r->device, count, &slots));
+    TRY(buffer_reserve(&b->keys.words, count * sizeof(int64_t), 0));
+    TRY(buffer_reserve(&b->found, count * (sizeof(int64_t) + sizeof(uint32_t)), 0));
+    uint32_t *numbers = (uint32_t *)(b->found.bytes + count * sizeof(int64_t));
+    for (b->keys.count = 0; b->keys.count < count; b->keys.count++) {
+        ((int64_t *)b->keys.words.bytes)[b->keys.count] = (int64_t)slots[b->keys.count] ^ flip;
+        numbers[found] = (uint32_t)b->keys.count;
+        found += count_of(b->cells, b->keys.count) > 0;
+    }
+    order_keys(b->source, &b->keys, numbers, found, (int64_t *)b->found.bytes);
+    return write_numbered(&b->writer, &b->keys, b->cells, numbers, found);
+}
+
+/* A small hash table is tried on all the rows, and then larger ones. The largest takes so few rows
+ * that it cannot fill. */
+static sheaf_status scatter_batch(device_build *b, device *d, span *batch)
+{
+    enum { FEW_PROBES = 32, MORE_BITS = 4 };
+    const sheaf_fn *fn = b->source->schema->fn;
+    const size_t most_bits =
+        lesser(bits_in(device_most_passing_cells(d, wanted_in_cells(fn)) - 1) - 1,
+               bits_in(batch->count) + 1);
+    for (;; b->slot_bits += MORE_BITS) {
+        const size_t slots = (size_t)1 << lesser(b->slot_bits, most_bits);
+        const bool is_largest = b->slot_bits >= most_bits;
+        const key_hashing hashing = {unforeseen_seed(), bits_in(slots) - 1,
+                                     (uint32_t)(is_largest ? slots : FEW_PROBES)};
+        resident_cells r = {fn, d, device_passing_cells(d, wanted_in_cells(fn), slots + 1)};
+        cell_status told = {0};
+        batch->count = is_largest ? lesser(batch->count, slots / 2) : batch->count;
+        sheaf_status status = resident_try(
+            &r, (cell_feed){b->source->in, batch->begin, batch->begin + batch->count, hashing},
+            &told);
+        if (status == SHEAF_OK && !told.has_failed)
+            status = write_cells(b, &r);
+        resident_release_spills(&r);
+        if (status != SHEAF_OK || !told.has_failed)
+            return status;
+    }
+}
 
 static sheaf_status write_key(device_build *b)
 {
@@ -44,12 +104,15 @@ static int by_key(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static sheaf_status write_batch(device_build *b, device *d, span batch)
+static sheaf_status combine_ranges(device_build *b, device *d, span *batch)
 {
+    const input *in = b->source->in;
     size_t count = 0;
-    b->writer = writer_for(b->schema);
     b->state = NULL;
-    TRY(device_place_by_key(d, b->in, batch.begin, batch.count, &b->found, &count));
+    b->queue.device = d;
+    b->queue.count = 0;
+    batch->count = lesser(batch->count, device_longest_keyed_batch(d, b->queue.fn, in));
+    TRY(device_place_by_key(d, in, batch->begin, batch->count, &b->found, &count));
     key_range *found = (key_range *)b->found.bytes;
     if (count > 0)
         qsort(found, count, sizeof *found, by_key);
@@ -61,19 +124,29 @@ static sheaf_status write_batch(device_build *b, device *d, span batch)
 
 static sheaf_status build_batches(void *shared, device *d)
 {
+    enum { FEWEST_SLOT_BITS = 10 };
     device_build *b = shared;
-    const size_t longest = device_longest_keyed_batch(d, b->schema->fn, b->in);
-    blocks_release(b->built);
-    b->queue.device = d;
-    b->queue.count = 0;
-    for (uint64_t begin = 0; begin < b->in->count; begin += longest) {
+    const schema *s = b->source->schema;
+    const bool scatters = !s->fn->lacks_narrow_cells && device_scatters(d);
+    sheaf_status status = SHEAF_OK;
+    stack_release(&b->built);
+    b->slot_bits = FEWEST_SLOT_BITS;
+    for (span batch = {0}; status == SHEAF_OK && batch.begin < b->source->in->count;
+         batch.begin += batch.count) {
         block_list more;
-        const sheaf_status status =
-            write_batch(b, d, (span){begin, lesser(longest, b->in->count - begin)});
-        TRY(writer_end(&b->writer, status, &more));
-        TRY(blocks_absorb(b->schema, b->built, &more));
+        batch.count = b->source->in->count - batch.begin;
+        b->writer = writer_for(s);
+        TRY(writer_end(&b->writer, (scatters ? scatter_batch : combine_ranges)(b, d, &batch),
+                       &more));
+        status = stack_push(s, &b->built, &more);
+        blocks_release(&more);
     }
-    return SHEAF_OK;
+    return status == SHEAF_OK ? stack_settle(s, &b->built) : status;
+}
+
+static bool goes_in_ranges(const sheaf_fn *fn)
+{
+    return !fn->wants_second && !fn->wants_indices && takes_ranges(fn, false);
 }
 
 /* Why no device can do it, or null. */
@@ -83,33 +156,38 @@ static const char *obstacle_in(const schema *s)
         return "a device takes no windows";
     if (!is_integer(s->key))
         return "a device takes only integer keys";
-    if (s->fn->wants_second || s->fn->wants_indices || s->fn->has_fields)
-        return "by key, a device takes no second operand, indices or fields";
-    return takes_ranges(s->fn, false)
+    if (s->fn->has_fields)
+        return "by key, a device takes no fields";
+    return !s->fn->lacks_narrow_cells || goes_in_ranges(s->fn)
                ? NULL
-               : "by key, a device takes only counts, sums, moments and binary operations";
+               : "by key, a device takes only counts, sums, moments, extremes and binary "
+                 "operations";
 }
 
 sheaf_status build_on_device(sheaf_ctx *ctx, const keyed_input *source, block_list *built)
 {
     const schema *s = source->schema;
-    const input *in = source->in;
     if (obstacle_in(s))
         return FAIL(SHEAF_ERR_UNSUPPORTED, "%s%s by %s has no OpenCL kernel and no CUDA kernel: %s",
-                    in->streams[STREAM_KEY].buffer ? "the keys are on a device, and " : "",
+                    source->in->streams[STREAM_KEY].buffer ? "the keys are on a device, and " : "",
                     s->fn->description, is_timed(s) ? "window" : label_of(s->key).text,
                     obstacle_in(s));
     device_build *b = allocate(sizeof *b);
     if (!b)
         return SHEAF_ERR_MEMORY;
-    b->schema = s;
-    b->in = in;
-    b->built = built;
+    b->source = source;
+    b->built.is_scratch = true;
     b->queue.fn = s->fn;
     b->queue.state_for = state_for_key;
     b->queue.shared = b;
-    const sheaf_status status =
-        schedule(ctx, (work){s->fn, in, .task = build_batches, .shared = b});
+    sheaf_status status =
+        schedule(ctx, (work){s->fn, source->in, .task = build_batches, .shared = b,
+                             .accepts = goes_in_ranges(s->fn) ? NULL : device_accepts_scatter});
+    if (status == SHEAF_OK)
+        status = blocks_absorb(s, built, b->built.lists);
+    stack_release(&b->built);
+    keys_release(&b->keys);
+    narrow_free(b->cells);
     buffer_release(&b->found);
     release(b);
     return status;

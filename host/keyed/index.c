@@ -25,11 +25,16 @@ void index_release(key_index *x)
 
 /* Nobody can choose keys that collide under a seed that they cannot foresee. No result depends on
  * it, since the keys are sorted afterwards. */
-sheaf_status index_reset(key_index *x, word_range direct)
+uint64_t unforeseen_seed(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    x->seed = scrambled(scrambled((uintptr_t)x) + (uint64_t)now.tv_nsec) | 1;
+    return scrambled(scrambled((uintptr_t)&now) + (uint64_t)now.tv_nsec) | 1;
+}
+
+sheaf_status index_reset(key_index *x, word_range direct)
+{
+    x->seed = unforeseen_seed();
     x->slot_bits = x->keys.count = 0;
     TRY(buffer_reserve(&x->keys.words, direct.count * sizeof(int64_t), 0));
     for (size_t i = 0; i < direct.count; i++)

@@ -23,6 +23,9 @@ typedef struct key_index {
     cell_report report;
 } key_index;
 
+/* For a hash table; see common/key_slots.h. */
+uint64_t unforeseen_seed(void);
+
 void index_release(key_index *x);
 
 /* Only a table of numbers with no windows may have a direct range. */

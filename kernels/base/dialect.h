@@ -69,6 +69,7 @@ INLINE uint clz(ulong bits) { return (uint)__clzll((long)bits); }
 #define atomic_cmpxchg atomicCAS
 #define atomic_inc(word) atomicAdd(word, 1U)
 #define atom_add(word, value) atomicAdd((unsigned long long *)(word), value)
+#define atom_cmpxchg(word, expected, value) atomicCAS((unsigned long long *)(word), expected, value)
 #define atom_or(word, value) atomicOr((unsigned long long *)(word), value)
 #define atom_xchg(word, value) atomicExch((unsigned long long *)(word), value)
 INLINE ulong atom_max(ulong *word, ulong value)

@@ -86,8 +86,19 @@ typedef struct cell_order {
     uint64_t origin;
 } cell_order;
 
+/* For a table, the cell of a key is the slot that it claims in a hash table. The key that marks an
+ * empty slot has one more cell, after those. */
+#define EMPTY_KEY ((uint64_t)1 << 63)
+
+typedef struct key_hashing {
+    uint64_t seed;        /* see common/key_slots.h */
+    uint32_t slot_bits;   /* 0 if the keys are the numbers of the cells */
+    uint32_t most_probes; /* a key that needs more fails the feed */
+} key_hashing;
+
 /* The batch is `outer` blocks of `rows` by `columns`, and each column goes to one cell. If the
- * cells are few, each has several *pieces*, which take its rows in turn and are then merged. */
+ * cells are few, each has several *pieces*, which take its rows in turn and are then merged.
+ * A scatter has one block, whose columns are all the cells. */
 typedef struct cells_header {
     batch_layout layout;
     cell_order order;
@@ -97,6 +108,7 @@ typedef struct cells_header {
     uint32_t wanted;
     uint32_t begins_empty; /* the cells `before` are not to be read */
     uint64_t spill_room;
+    key_hashing hashing;
 } cells_header;
 
 enum { RESULT_OF_COUNT, RESULT_OF_EXTREME, RESULT_OF_INDEX, RESULT_OF_FORMULA };

@@ -6,6 +6,7 @@
 
 #define EMPTY_SLOT UINT32_MAX
 
+#ifndef ON_DEVICE
 typedef struct key_slots {
     uint32_t *slots; /* each has a number */
     size_t slot_bits;
@@ -13,6 +14,7 @@ typedef struct key_slots {
     int64_t *known; /* the key of each number */
     size_t known_count;
 } key_slots;
+#endif
 
 /* Of an unsigned key, which it changes. It is a macro so that it serves numbers and vectors alike.
  */

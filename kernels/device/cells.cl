@@ -9,7 +9,7 @@
 
 #define CELLS                                                                           \
     INPUT, __global const ulong *before, __global ulong *after, __global ulong *pieces, \
-        __global cell_status *status, const cells_header header
+        __global ulong *key_slots, __global cell_status *status, const cells_header header
 
 /* The constant tells the compiler what no cell has. */
 INLINE uint wanted_by(const cells_header *h) { return h->wanted & (CELL_EXTREMES | CELL_SUMS); }

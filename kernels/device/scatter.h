@@ -1,7 +1,10 @@
-/* Scatters into the cells `after` with atomics. An atomic addition tells what it added to, so the
- * item can work out what was rounded off, and pass that to the next limb. Part of cells.cl. */
+/* Scatters into the cells `after`, or into their pieces, with atomics. An atomic addition tells
+ * what it added to, so the item can work out what was rounded off, and pass that to the next limb.
+ * Part of cells.cl. */
 #ifndef SHEAF_DEVICE_SCATTER_H
 #define SHEAF_DEVICE_SCATTER_H
+
+#include "common/key_slots.h"
 
 #ifdef __OPENCL_C_VERSION__
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -72,36 +75,78 @@ INLINE void scatter_element(__global ulong *words, size_t pitch, uint wanted, co
         atom_or(words + WORD_OF_FLAGS * pitch, flags);
 }
 
+__kernel void clear_key_slots(CELLS)
+{
+    ACROSS_BATCH (slot, header.cell_count)
+        key_slots[slot] = EMPTY_KEY;
+}
+
+/* It is out of range if the key finds no slot. */
+INLINE ulong cell_number_for(ulong key, const cells_header *h, __global ulong *slots)
+{
+    const ulong slot_count = (ulong)1 << h->hashing.slot_bits;
+    if (h->hashing.slot_bits == 0 || key == EMPTY_KEY)
+        return h->hashing.slot_bits == 0 ? key : slot_count;
+    ulong mixed = key;
+    const ulong first = FIRST_SLOT(mixed, h->hashing);
+    DO_NOT_UNROLL
+    for (uint probe = 0; probe < h->hashing.most_probes; probe++) {
+        const ulong slot = (first + probe) & (slot_count - 1);
+        const ulong held = atom_cmpxchg(slots + slot, EMPTY_KEY, key);
+        if (held == EMPTY_KEY || held == key)
+            return slot;
+    }
+    return ~(ulong)0;
+}
+
+/* Items take different pieces, so that few of them wait for the same word. */
+INLINE __global ulong *own_cells(const cells_header *h, __global ulong *pieces,
+                                 __global ulong *after)
+{
+    return h->pieces > 1 ? pieces + get_global_id(0) % h->pieces * h->cell_count : after;
+}
+
 __kernel void scatter(CELLS)
 {
     const input_buffers in = INPUT_BUFFERS;
+    __global ulong *cells = own_cells(&header, pieces, after);
     ACROSS_BATCH (i, header.layout.count) {
         const element e = element_at(&header.layout, &in, i);
-        const ulong number = operand_at(&header.layout, &in, &e.where, STREAM_KEY).bits;
-        const spill_log log = {status, header.spill_room, number};
-        if (e.is_kept && number < header.cell_count) {
-            scatter_element(after + number, header.cell_count, wanted_by(&header), &e, log);
-        } else if (e.is_kept) {
+        if (!e.is_kept)
+            continue;
+        const ulong number = cell_number_for(
+            operand_at(&header.layout, &in, &e.where, STREAM_KEY).bits, &header, key_slots);
+        if (number >= header.cell_count) {
             atomic_max(&status->has_failed, 1U);
             atom_max(&status->bad_number, number);
+            if (header.hashing.slot_bits > 0)
+                break;
+            continue;
         }
+        const spill_log log = {status, header.spill_room, number};
+        scatter_element(cells + number, header.pieces * header.cell_count, wanted_by(&header), &e,
+                        log);
     }
 }
 
 __kernel void scatter_indices(CELLS)
 {
     const input_buffers in = INPUT_BUFFERS;
+    const size_t pitch = header.pieces * header.cell_count;
+    __global long *cells = (__global long *)own_cells(&header, pieces, after);
     ACROSS_BATCH (i, header.layout.count) {
         const element e = element_at(&header.layout, &in, i);
-        const ulong number = operand_at(&header.layout, &in, &e.where, STREAM_KEY).bits;
-        if (!e.is_kept || number >= header.cell_count)
+        if (!e.is_kept)
             continue;
+        const ulong number = cell_number_for(
+            operand_at(&header.layout, &in, &e.where, STREAM_KEY).bits, &header, key_slots);
+        if (number >= header.cell_count)
+            break;
         UNROLL
         EACH_WANTED (r, wanted_by(&header), REDUCE_ARGMIN, REDUCE_ARGMAX + 1) {
-            __global long *best = (__global long *)after +
-                                  words_before(wanted_by(&header), r) * header.cell_count + number;
+            __global long *best = cells + words_before(wanted_by(&header), r) * pitch + number;
             if (*best == merit_of_operand(r, e.x))
-                atom_min(best + header.cell_count, index_of(&header.layout, &in, &e));
+                atom_min(best + pitch, index_of(&header.layout, &in, &e));
         }
     }
 }
