@@ -6,8 +6,8 @@ add_library(bench_support STATIC bench.c data.c plain.c python.c shim.cpp)
 target_link_libraries(bench_support PUBLIC sheaf benchmark::benchmark m)
 sheaf_warnings(bench_support)
 
-add_executable(sheaf_bench contract.c core.c distributions.c fields.c keyed.c main.c missing.c native.c sets.c sizes.c
-               sort_peer.cpp summaries.c)
+add_executable(sheaf_bench contract.c core.c distributions.c fields.c growth.c growth_of_sets.c growth_of_tables.c
+               keyed.c main.c missing.c native.c sets.c sizes.c sort_peer.cpp summaries.c)
 target_link_libraries(sheaf_bench PRIVATE bench_support hwy_contrib hwy)
 sheaf_warnings(sheaf_bench)
 set_source_files_properties(native.c PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fopenmp-simd")

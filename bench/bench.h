@@ -57,6 +57,7 @@ void suite_missing(void);
 void suite_distributions(void);
 void suite_sizes(void);
 void suite_keyed(void);
+void suite_growth(void);
 void suite_sets(void);
 void suite_summaries(void);
 void suite_device(void);

@@ -17,6 +17,7 @@ static const struct suite {
     {"distributions", suite_distributions, true},
     {"sizes", suite_sizes, true},
     {"keyed", suite_keyed, true},
+    {"growth", suite_growth, false},
     {"sets", suite_sets, true},
     {"summaries", suite_summaries, true},
 #ifdef HAS_OPENCL
