@@ -93,6 +93,24 @@ static timed *into_grid(const holder *h, sheaf_ctx *ctx, const char *spec, size_
     return new_case(spec, add_to_grid, &w, sizeof w);
 }
 
+static double add_to_table(void *data)
+{
+    const field_work *w = data;
+    sheaf_table_reset(w->table);
+    must(sheaf_table_add(w->ctx, w->table, w->keys, w->values));
+    return 0;
+}
+
+static void free_table(void *table) { sheaf_table_free(table); }
+
+static timed *into_table(const holder *h, sheaf_ctx *ctx, const char *spec, size_t keys)
+{
+    field_work w = {ctx, .values = h->values, keys_below(h, keys)};
+    must(sheaf_table_create(function(spec, SHEAF_F64), SHEAF_I64, &w.table));
+    keep(w.table, free_table);
+    return new_case(spec, add_to_table, &w, sizeof w);
+}
+
 static void in_cells(const holder *h, sheaf_ctx *ctx, timed *read)
 {
     char title[96];
@@ -105,7 +123,9 @@ static void in_cells(const holder *h, sheaf_ctx *ctx, timed *read)
             {"mean of rows of 16", along(h, ctx, "mean", VALUES / FEW, 1), read, 0, UNLIKE},
             {"a step of a grid of means", into_grid(h, ctx, "mean", VALUES), read, 0, UNLIKE},
             {"sum scattered into 100 cells", into_grid(h, ctx, "sum", 100), read, 0, UNLIKE},
-            {"sum scattered into 100,000", into_grid(h, ctx, "sum", 100000), read, 0, UNLIKE});
+            {"sum scattered into 100,000", into_grid(h, ctx, "sum", 100000), read, 0, UNLIKE},
+            {"sum by 100 keys", into_table(h, ctx, "sum", 100), read, 0, UNLIKE},
+            {"sum by 100,000 keys", into_table(h, ctx, "sum", 100000), read, 0, UNLIKE});
 }
 
 void suite_gpu_fields(void)

@@ -101,9 +101,28 @@ static void keys_and_groups_are_combined(void **state)
     double sums[3];
     OK(sheaf_table_add(ctx, table, I32S(9, -4, 9, 9, -4), F64S(1, 2, 4, 8, 16)));
     assert_column(rows_of(table, 0).results, F64S(18, 13));
+    /* A product has no narrow cells, and so goes in ranges. */
+    table = empty_table(parsed("product", SHEAF_F64), SHEAF_I32);
+    OK(sheaf_table_add(ctx, table, I32S(9, -4, 9, 9, -4), F64S(1, 2, 4, 8, 16)));
+    assert_column(rows_of(table, 0).results, F64S(32, 32));
     OK(sheaf_combine_grouped(ctx, parsed("sum", SHEAF_F64), F64S(1, 2, 4, 8), I32S(0, 1, 1, 4),
                              NULL, &(sheaf_output){SHEAF_F64, sums, 3, 0}, NULL));
     assert_memory_equal(sums, ((double[]){1, 0, 14}), sizeof sums);
+}
+
+static void few_cells_are_scattered_in_pieces(void **state)
+{
+    enum { LENGTH = 200 };
+    int32_t numbers[LENGTH];
+    int32_t values[LENGTH];
+    for (int32_t i = 0; i < LENGTH; i++) {
+        numbers[i] = i % 2;
+        values[i] = i / 4;
+    }
+    sheaf_grid *grid = empty_grid(parsed("sum,argmax", SHEAF_I32), 1, &(size_t){2});
+    OK(sheaf_grid_scatter(ctx, grid, sheaf_array(SHEAF_I32, numbers, LENGTH),
+                          sheaf_array(SHEAF_I32, values, LENGTH), NULL));
+    assert_column(grid_results(grid, SHEAF_I64), I64S(2450, 196, 2450, 197));
 }
 
 static void a_selection_narrows(void **state)
@@ -162,7 +181,7 @@ static void cells_are_fed_and_rounded(void **state)
 
 RUN_TESTS(TEST(cells_are_fed_and_rounded), TEST(a_long_batch_is_counted),
           TEST(several_groups_merge_their_partials), TEST(a_selection_narrows),
-          TEST(keys_and_groups_are_combined), TEST(one_to_131_sums_to_8646),
-          TEST(a_sketch_climbs_the_ladder), TEST(reductions_match_the_cpu),
-          TEST(a_masked_view_is_gathered), TEST(narrow_types_are_widened),
-          TEST(missing_values_are_dropped))
+          TEST(keys_and_groups_are_combined), TEST(few_cells_are_scattered_in_pieces),
+          TEST(one_to_131_sums_to_8646), TEST(a_sketch_climbs_the_ladder),
+          TEST(reductions_match_the_cpu), TEST(a_masked_view_is_gathered),
+          TEST(narrow_types_are_widened), TEST(missing_values_are_dropped))

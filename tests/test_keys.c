@@ -160,11 +160,11 @@ static void tables_take_any_layout_and_all_the_options(void **state)
         const sheaf_view values = host_view(l, &l->values);
         const sheaf_view second = host_view(l, &l->second);
         const sheaf_view mask = host_view(l, &l->mask);
-        const char *spec = has_cpu() && round % 3 ? "argmin,weighted_mean,variance" : "mean,max";
+        const char *spec = round % 3 ? "argmin,weighted_mean,variance" : "mean,max";
         int32_t *keys = scratch(l->count * sizeof *keys);
         uint8_t *chosen = scratch(l->count);
         sheaf_add_options options = l->options;
-        options.second = has_cpu() ? &second : NULL;
+        options.second = &second;
         options.mask = l->masked ? &mask : NULL;
         for (size_t i = 0; i < l->count; i++)
             keys[i] = round % 2 ? (int32_t)random_below(3) : (int32_t)(3 * i / l->count);
@@ -209,36 +209,59 @@ static void float_keys_have_one_zero_and_one_nan(void **state)
                F32S(-1.5F, 0.0F, INFINITY, NAN), I32S(16, 1, 4, 10));
 }
 
-/* Sums alone take a path of their own. A fan-out turns it off, and the tests above check the
- * others. */
-static void sums_alone_are_the_same(void **state)
+/* Scattered sums are in fixed point. An accumulator's are not, and so are the oracle here. */
+static void scattered_sums_are_exact_at_any_scale(void **state)
 {
-    enum { ROWS = 150003 }; /* the last vector is partial */
-    static const uint64_t spacings[] = {1, 1UL << 40, 0x9E3779B97F4A7C15};
+    enum { ROWS = 20003, KEYS = 6 }; /* the last vector is partial */
+    static const int64_t names[KEYS] = {INT64_MIN, -1, 0, 1, 1L << 40, INT64_MAX};
     int64_t *keys = scratch(ROWS * sizeof *keys);
-    const sheaf_view by = sheaf_array(SHEAF_I64, keys, ROWS);
-    EACH_TYPE (type) {
-        for (distribution d = 0; d < DISTRIBUTIONS && has_cpu(); d++) {
-            const size_t distinct = 1 + random_below(8 << d);
-            void *data = samples(type, d, ROWS);
-            const void *wild = samples(type, d % 2 ? SPECIALS : ANY_FINITE, 3);
+    uint8_t *chosen = scratch(ROWS);
+    const sheaf_view mask = sheaf_array(SHEAF_U8, chosen, ROWS);
+    const char *spec = "sum,variance,covariance,argmax";
+    for (size_t round = 0; round < 5 * DISTRIBUTIONS; round++) {
+        const sheaf_type type = round % 5 < 4 ? SHEAF_I32 + round % 5 : SHEAF_U64;
+        const sheaf_view x = random_view(type, round / 5, ROWS);
+        const sheaf_view y = random_view(SHEAF_F64, random_below(DISTRIBUTIONS), ROWS);
+        sheaf_add_options options = {sizeof options, .second = &y};
+        sheaf_table *table = empty_table(parsed(spec, type), SHEAF_I64);
+        for (size_t i = 0; i < ROWS; i++)
+            keys[i] = names[random_below(KEYS)];
+        OK(sheaf_table_add_with(ctx, table, sheaf_array(SHEAF_I64, keys, ROWS), x, &options));
+        trying("%s, distribution %zu", sheaf_type_name(type), round / 5);
+        options.mask = &mask;
+        for (const int64_t *key = names; key < names + KEYS; key++) {
+            sheaf_acc *found = NULL;
+            sheaf_acc *expected = empty_acc(sheaf_table_fn(table));
             for (size_t i = 0; i < ROWS; i++)
-                keys[i] = (int64_t)((i % 5000 ? random_below(distinct) : i) * spacings[d % 3] ^
-                                    (uint64_t)(d % 2) << 63);
-            for (size_t i = 0; i < 3; i++)
-                set_element(type, data, random_below(ROWS), element(type, wild, i));
-            sheaf_table *table = empty_table(parsed("sum,count,mean", type), SHEAF_I64);
-            sheaf_table *expected = empty_table(sheaf_table_fn(table), SHEAF_I64);
-            OK(sheaf_table_add(ctx, table, by, sheaf_array(type, data, ROWS)));
-            OK(sheaf_table_add_with(ctx, expected, by, sheaf_array(type, data, ROWS),
-                                    &(sheaf_add_options){sizeof(sheaf_add_options), .fanout = 1}));
-            trying("%s, distribution %d", sheaf_type_name(type), d);
-            assert_same_table(table, expected);
+                chosen[i] = keys[i] == *key;
+            OK(sheaf_acc_add_with(NULL, expected, x, &options));
+            OK(sheaf_table_lookup(table, key, sizeof *key, &found));
+            assert_same_state(kept_acc(found), expected);
         }
     }
 }
 
-RUN_TESTS(TEST(sums_alone_are_the_same), TEST(beams_cases),
-          TEST(every_pattern_of_keys_gives_the_same_under_any_split),
+/* With little scratch, a device's largest hash table takes the rows in several batches. */
+static void more_keys_than_a_device_has_slots(void **state)
+{
+    enum { ROWS = 30000 };
+    char spec[128];
+    uint64_t *keys = scratch(ROWS * sizeof *keys);
+    const sheaf_view x = random_view(SHEAF_F64, ORDINARY, ROWS);
+    if (has_cpu())
+        skip();
+    for (size_t i = 0; i < ROWS; i++)
+        keys[i] = random_below(ROWS) * 0xD6E8FEB86659FD93;
+    (void)snprintf(spec, sizeof spec, "%s%cscratch=1048576", ctx_spec,
+                   strchr(ctx_spec, ':') ? ',' : ':');
+    sheaf_table *table = empty_table(parsed("mean,max", SHEAF_F64), SHEAF_U64);
+    sheaf_table *expected = empty_table(sheaf_table_fn(table), SHEAF_U64);
+    OK(sheaf_table_add(context(spec), table, sheaf_array(SHEAF_U64, keys, ROWS), x));
+    OK(sheaf_table_add(NULL, expected, sheaf_array(SHEAF_U64, keys, ROWS), x));
+    assert_same_table(table, expected);
+}
+
+RUN_TESTS(TEST(scattered_sums_are_exact_at_any_scale), TEST(more_keys_than_a_device_has_slots),
+          TEST(beams_cases), TEST(every_pattern_of_keys_gives_the_same_under_any_split),
           TEST(tables_take_any_layout_and_all_the_options), TEST(expressions_run_per_key),
           TEST(float_keys_have_one_zero_and_one_nan))

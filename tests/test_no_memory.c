@@ -119,6 +119,34 @@ static void the_steps_of_a_table(void **state)
                    assert_untouched(results))
 }
 
+/* The values spill, and the table has several blocks and then several lists. */
+static void the_steps_of_windows(void **state)
+{
+    enum { ROWS = 300 };
+    int64_t times[ROWS];
+    const sheaf_view x = random_view(SHEAF_F64, ANY_FINITE, ROWS);
+    const sheaf_view at = sheaf_array(SHEAF_I64, times, ROWS);
+    for (int64_t i = 0; i < ROWS; i++)
+        times[i] = 7 * i - i % 4 * 6;
+    for (size_t round = 0; round < 4; round++) {
+        const sheaf_fn *fn = parsed(round % 2 ? "sum" : "max,product", SHEAF_F64);
+        sheaf_table *tables[2] = {NULL};
+        for (size_t i = 0; i < 2; i++) {
+            OK(round < 2 ? sheaf_windows_sessions(fn, SHEAF_NO_KEY, 3, &tables[i])
+                         : sheaf_windows_sliding(fn, SHEAF_NO_KEY, 20, 2, 0, &tables[i]));
+            OK(sheaf_windows_add(ctx, kept_table(tables[i]), NULL, at, x, NULL));
+            OK(sheaf_windows_add(ctx, tables[i], NULL, I64S(50), F64S(1e-300), NULL));
+        }
+        UNTIL_IT_WORKS(sheaf_windows_add(ctx, tables[0], NULL, at, x, NULL),
+                       assert_same_table(tables[0], tables[1]))
+        OK(sheaf_windows_add(ctx, tables[1], NULL, at, x, NULL));
+        sheaf_output out = room_for(SHEAF_F64, 200);
+        UNTIL_IT_WORKS(sheaf_windows_drain(ctx, tables[0], 60,
+                                           &(sheaf_rows){sizeof(sheaf_rows), .results = &out}),
+                       assert_same_table(tables[0], tables[1]))
+    }
+}
+
 /* Values of any size spill, and a spill can find no memory when the sums have already changed. */
 static void the_steps_of_a_grid(void **state)
 {
@@ -222,5 +250,6 @@ static void nothing_has_leaked(void **state) { assert_int_equal(counted.bytes, 0
 
 RUN_TESTS(TEST(the_steps_of_a_grid), TEST(many_results_are_written_only_when_nothing_can_fail),
           TEST(making_functions_and_contexts), TEST(the_steps_of_an_accumulator),
-          TEST(the_steps_of_a_table), TEST(windows_of_strings_with_no_coder),
-          TEST(sets_and_exact_quantiles), TEST(nothing_has_leaked))
+          TEST(the_steps_of_a_table), TEST(the_steps_of_windows),
+          TEST(windows_of_strings_with_no_coder), TEST(sets_and_exact_quantiles),
+          TEST(nothing_has_leaked))

@@ -318,7 +318,32 @@ static void golden_tables_open_and_resealed_damage_is_harmless(void **state)
     check_saved_table("1-windows-string", table);
 }
 
-RUN_TESTS(TEST(a_product_needs_format_2_only_out_of_range),
+/* Sheaf 1.0 wrote the first file, with an entry for each pane. */
+static void a_session_of_several_panes_opens_from_either_format(void **state)
+{
+    const sheaf_view keys = I64S(7, 7, 7, 7, -1);
+    sheaf_table *table = NULL;
+    sheaf_table *opened = NULL;
+    OK(sheaf_windows_sessions(parsed("sum,max", SHEAF_F64), SHEAF_I64, 10, &table));
+    OK(sheaf_windows_add(ctx, kept_table(table), &keys, I64S(5, 8, 23, 40, 3), F64S(1, 2, 4, 8, 16),
+                         NULL));
+    SAME(encoded_table(table).bytes[5], 1);
+    sheaf_table_reset(table);
+    OK(sheaf_windows_add(ctx, table, &keys, I64S(5, 14, 23, 40, 3), F64S(1, 2, 4, 8, 16), NULL));
+    SAME(encoded_table(table).bytes[5], 2);
+    check_saved_table("2-sessions-i64", table);
+
+    const saved file = golden("1-sessions-i64", (saved){0});
+    OK(sheaf_table_decode(NULL, file.bytes, file.size, &opened));
+    const table_rows rows = rows_of(kept_table(opened), 0);
+    assert_column(rows.starts, I64S(3, 5, 40));
+    assert_column(rows.ends, I64S(13, 33, 50));
+    assert_column(rows.results, F64S(16, 7, 8));
+    assert_same_table(opened, table);
+}
+
+RUN_TESTS(TEST(a_session_of_several_panes_opens_from_either_format),
+          TEST(a_product_needs_format_2_only_out_of_range),
           TEST(parts_that_share_a_sum_must_agree_on_it), TEST(a_grids_bytes_are_as_the_manual_says),
           TEST(golden_grids_open_and_resealed_damage_is_harmless),
           TEST(golden_tables_open_and_resealed_damage_is_harmless),

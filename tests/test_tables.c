@@ -1,4 +1,6 @@
 /* Tables on the CPU: strings and records, sketches and users' functions, and bad input. */
+#include <pthread.h>
+
 #include "support/average.h"
 #include "support/oracle.h"
 #include "support/samples.h"
@@ -180,6 +182,148 @@ static void bad_input_leaves_the_table_as_it_was(void **state)
     assert_column(rows_of(table, 0).results, x);
 }
 
-RUN_TESTS(TEST(strings_and_records_order_by_their_bytes), TEST(each_key_gets_its_own_sketch),
-          TEST(users_functions_work_with_or_without_a_coder), TEST(parts_take_their_own_fields),
-          TEST(bad_input_leaves_the_table_as_it_was))
+/* Each key is a longer run of one letter than the last. */
+static void *add_a_staircase(void *table)
+{
+    enum { STEPS = 4000 };
+    int32_t *offsets = scratch((STEPS + 1) * sizeof *offsets);
+    int32_t *lengths = scratch(STEPS * sizeof *lengths);
+    for (int32_t i = 0; i < STEPS; i++)
+        offsets[i + 1] = offsets[i] + (lengths[i] = i * 7919 % STEPS);
+    const char *text = memset(scratch(offsets[STEPS]), 'a', offsets[STEPS]);
+    const sheaf_view keys =
+        sheaf_strings(text, offsets[STEPS], sheaf_array(SHEAF_I32, offsets, STEPS + 1));
+    return sheaf_table_add(ctx, table, keys, sheaf_array(SHEAF_I32, lengths, STEPS)) == SHEAF_OK
+               ? table
+               : NULL;
+}
+
+static void nested_prefixes_need_little_stack(void **state)
+{
+    sheaf_table *table = empty_table(parsed("sum", SHEAF_I32), SHEAF_STRING);
+    pthread_attr_t small;
+    pthread_t thread;
+    void *added = NULL;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 128 << 10);
+    SAME(pthread_create(&thread, &small, add_a_staircase, table), 0);
+    pthread_join(thread, &added);
+    const table_rows rows = rows_of(added, 0);
+    SAME(rows.count, 4000);
+    for (size_t i = 0; i < rows.count; i++)
+        SAME(element(SHEAF_I64, rows.results.data, i), i);
+}
+
+static void keys_with_the_same_values_draw_their_own_samples(void **state)
+{
+    enum { KEYS = 600, EACH = 6 };
+    int32_t keys[KEYS * EACH];
+    int32_t values[KEYS * EACH];
+    size_t drawn[EACH] = {0};
+    sheaf_table *tables[2];
+    for (int32_t i = 0; i < KEYS * EACH; i++) {
+        keys[i] = i / EACH;
+        values[i] = i % EACH;
+    }
+    for (size_t i = 0; i < 2; i++) {
+        tables[i] = empty_table(parsed("sample(3)", SHEAF_I32), SHEAF_I32);
+        OK(sheaf_table_add(ctx, tables[i], sheaf_array(SHEAF_I32, keys, COUNT(keys)),
+                           sheaf_array(SHEAF_I32, values, COUNT(values))));
+    }
+    assert_same_table(tables[0], tables[1]);
+    const sheaf_output samples = rows_of(tables[0], 0).results;
+    for (size_t i = 0; i < samples.count; i++)
+        drawn[((const int32_t *)samples.data)[i]]++;
+    for (size_t value = 0; value < EACH; value++)
+        assert_in_range(drawn[value], KEYS / 2 - 60, KEYS / 2 + 60); /* five deviations */
+}
+
+static int never_ties(const void *a, const void *b, void *on_a_tie)
+{
+    const int order = memcmp(a, b, 1);
+    return order != 0 ? order : *(int *)on_a_tie;
+}
+
+static void a_comparator_need_not_call_ties_equal(void **state)
+{
+    const sheaf_view records = sheaf_array(SHEAF_RECORD(1), "bbbabb", 6);
+    for (int on_a_tie = -1; on_a_tie <= 1; on_a_tie += 2) {
+        sheaf_fn *fns[3] = {NULL};
+        OK(sheaf_fn_top_by(records.type, 3, never_ties, &on_a_tie, &fns[0]));
+        OK(sheaf_fn_bottom_by(records.type, 3, never_ties, &on_a_tie, &fns[1]));
+        OK(sheaf_fn_quantiles_by(records.type, 3, never_ties, &on_a_tie, NULL, &fns[2]));
+        for (size_t i = 0; i < COUNT(fns); i++) {
+            sheaf_table *table = empty_table(kept_fn(fns[i]), SHEAF_I32);
+            for (size_t turn = 0; turn < 400; turn++)
+                OK(sheaf_table_add(ctx, table, I32S(1, 1, 1, 2, 2, 2), records));
+            assert_memory_equal(rows_of(table, 0).results.data,
+                                i == 0   ? "bbbbbb"
+                                : i == 1 ? "bbbaaa"
+                                         : "bbbabb",
+                                6);
+        }
+    }
+}
+
+static sheaf_table *with_many_keys(const sheaf_fn *fn)
+{
+    enum { KEYS = 3000 };
+    int32_t *keys = scratch(KEYS * sizeof *keys);
+    for (int32_t i = 0; i < KEYS; i++)
+        keys[i] = i;
+    sheaf_table *table = empty_table(fn, SHEAF_I32);
+    OK(sheaf_table_add(ctx, table, sheaf_array(SHEAF_I32, keys, KEYS),
+                       sheaf_array(SHEAF_I32, keys, KEYS)));
+    return table;
+}
+
+static void a_merge_that_is_refused_fails_its_own_call(void **state)
+{
+    static average_settings settings;
+    sheaf_table *table = with_many_keys(average_fn(&settings));
+    settings.fault = MERGE_FAILS;
+    assert_int_not_equal(sheaf_table_add(ctx, table, I32S(-5, 2000), I32S(1, 1)), SHEAF_OK);
+    settings.fault = NO_FAULT;
+    assert_same_table(table, with_many_keys(sheaf_table_fn(table)));
+}
+
+/* Each turn doubles one key's count. */
+static void a_count_that_would_reach_2_to_the_63_fails_its_own_call(void **state)
+{
+    static const char *const specs[] = {"max", "product"};
+    for (size_t i = 0; i < COUNT(specs); i++) {
+        const sheaf_fn *fn = parsed(specs[i], SHEAF_I32);
+        sheaf_table *table = with_many_keys(fn);
+        sheaf_table *heavy = empty_table(fn, SHEAF_I32);
+        OK(sheaf_table_add(ctx, heavy, I32S(-1), I32S(1)));
+        for (size_t turn = 0; turn < 62; turn++) {
+            sheaf_table *copy = empty_table(fn, SHEAF_I32);
+            OK(sheaf_table_merge(copy, heavy));
+            OK(sheaf_table_merge(heavy, copy));
+        }
+        OK(sheaf_table_merge(table, heavy));
+        const saved before = encoded_table(table);
+        FAILS(SHEAF_ERR_OVERFLOW, "2^63", sheaf_table_merge(table, heavy));
+        assert_memory_equal(encoded_table(table).bytes, before.bytes, before.size);
+        SAME(rows_of(table, 0).count, 3001);
+    }
+}
+
+static void a_dropped_string_may_be_anything(void **state)
+{
+    const sheaf_view mask = I32S(1, 0, 0, 1);
+    sheaf_table *table = empty_table(parsed("sum", SHEAF_F64), SHEAF_STRING);
+    OK(sheaf_table_add_with(ctx, table, sheaf_strings("abc", 3, I64S(0, 1, INT64_MIN, 1, 3)),
+                            F64S(1, 2, 4, 8),
+                            &(sheaf_add_options){sizeof(sheaf_add_options), &mask}));
+    assert_column(rows_of(table, 0).results, F64S(1, 8));
+}
+
+RUN_TESTS(TEST(nested_prefixes_need_little_stack),
+          TEST(keys_with_the_same_values_draw_their_own_samples),
+          TEST(a_comparator_need_not_call_ties_equal),
+          TEST(a_merge_that_is_refused_fails_its_own_call),
+          TEST(a_count_that_would_reach_2_to_the_63_fails_its_own_call),
+          TEST(a_dropped_string_may_be_anything), TEST(strings_and_records_order_by_their_bytes),
+          TEST(each_key_gets_its_own_sketch), TEST(users_functions_work_with_or_without_a_coder),
+          TEST(parts_take_their_own_fields), TEST(bad_input_leaves_the_table_as_it_was))

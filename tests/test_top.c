@@ -138,6 +138,33 @@ static void every_pair_is_as_likely_as_another(void **state)
     }
 }
 
+/* A sample that is under a quarter full is added value by value. */
+static void small_samples_join_a_large_one_fairly(void **state)
+{
+    enum { TURNS = 400, K = 40, FIRST = 100, SMALL = 5, ALL = 200 };
+    int32_t values[ALL];
+    size_t from_small = 0;
+    for (int32_t i = 0; i < ALL; i++)
+        values[i] = i;
+    for (size_t turn = 0; turn < TURNS; turn++) {
+        sheaf_fn *fn = NULL;
+        OK(sheaf_fn_sample(SHEAF_I32, K, test_seed() << 32 | turn, &fn));
+        sheaf_acc *large = empty_acc(kept_fn(fn));
+        OK(sheaf_acc_add(ctx, large, sheaf_array(SHEAF_I32, values, FIRST)));
+        for (size_t i = FIRST; i < ALL; i += SMALL) {
+            sheaf_acc *small = empty_acc(fn);
+            OK(sheaf_acc_add(ctx, small, sheaf_array(SHEAF_I32, values + i, SMALL)));
+            OK(sheaf_acc_merge(large, small));
+        }
+        const int32_t *drawn = extracted(large, 0).data;
+        for (size_t i = 0; i < K; i++) {
+            assert_true(i == 0 || drawn[i] > drawn[i - 1]);
+            from_small += drawn[i] >= FIRST;
+        }
+    }
+    assert_in_range(from_small, TURNS * K / 2 - 300, TURNS * K / 2 + 300); /* five deviations */
+}
+
 static void a_long_input_is_sampled_evenly(void **state)
 {
     enum { N = 1 << 19, K = 50, BINS = 64 };
@@ -208,5 +235,5 @@ static void keys_groups_and_origins_with_like_values_choose_apart(void **state)
 RUN_TESTS(TEST(keys_groups_and_origins_with_like_values_choose_apart),
           TEST(the_best_are_those_of_a_full_sort), TEST(the_ends_of_a_type_are_values_too),
           TEST(records_go_by_their_comparator), TEST(every_pair_is_as_likely_as_another),
-          TEST(a_long_input_is_sampled_evenly),
+          TEST(a_long_input_is_sampled_evenly), TEST(small_samples_join_a_large_one_fairly),
           TEST(copies_of_one_piece_do_not_repeat_their_choices))

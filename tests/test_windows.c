@@ -1,4 +1,5 @@
 /* Windows, against giving each value to each of its windows one by one. */
+#include "support/counting.h"
 #include "support/samples.h"
 #include "support/tables.h"
 
@@ -134,6 +135,9 @@ static windows random_windows(int64_t scale)
                      (int64_t)random_bits()};
 }
 
+/* The second has no narrow cells. */
+static const char *const sums[] = {"sum", "sum,top(1)"};
+
 static void check_lookup(const sheaf_table *table, windows w, const window *expected, bool keyed)
 {
     sheaf_acc *found = NULL;
@@ -153,8 +157,9 @@ static void all_kinds_match_at_any_scale_and_at_the_ends_of_time(void **state)
         const int64_t *values = samples(SHEAF_I64, ORDINARY, count);
         const int64_t *keys = samples(SHEAF_I64, FEW_VALUES, count);
         int64_t *times = scratch(count * sizeof *times);
-        sheaf_table *tables[] = {windowed(w, "sum", keyed ? SHEAF_I64 : SHEAF_NO_KEY),
-                                 windowed(w, "sum", keyed ? SHEAF_I64 : SHEAF_NO_KEY)};
+        sheaf_table *tables[] = {
+            windowed(w, sums[round / 7 % 2], keyed ? SHEAF_I64 : SHEAF_NO_KEY),
+            windowed(w, sums[round / 7 % 2], keyed ? SHEAF_I64 : SHEAF_NO_KEY)};
         for (size_t i = 0; i < count; i++)
             times[i] =
                 round % 5 == 4
@@ -192,11 +197,11 @@ static void a_drained_stream_gives_each_window_once_in_bounded_memory(void **sta
         const windows w = random_windows(1);
         const int64_t *values = samples(SHEAF_I64, ORDINARY, (size_t)STEPS * EACH);
         int64_t *times = scratch(sizeof *times * STEPS * EACH);
-        int64_t *sums = scratch(MOST * sizeof *sums);
+        int64_t *found = scratch(MOST * sizeof *found);
         sheaf_table *table = windowed(w, "sum", SHEAF_NO_KEY);
         size_t drained = 0;
         for (int64_t step = 0; step <= STEPS; step++) {
-            sheaf_output out = {SHEAF_I64, sums + drained, MOST - drained, 0};
+            sheaf_output out = {SHEAF_I64, found + drained, MOST - drained, 0};
             OK(sheaf_windows_drain(ctx, table, step < STEPS ? 100 * step - 9000 : INT64_MAX,
                                    &(sheaf_rows){sizeof(sheaf_rows), .results = &out}));
             drained += out.count;
@@ -211,7 +216,7 @@ static void a_drained_stream_gives_each_window_once_in_bounded_memory(void **sta
         window *expected = NULL;
         SAME(drained, naive_windows(w, NULL, times, values, (size_t)STEPS * EACH, &expected));
         for (size_t i = 0; i < drained; i++)
-            SAME(sums[i], expected[i].sum);
+            SAME(found[i], expected[i].sum);
         SAME(rows_of(table, 0).count, 0);
     }
 }
@@ -262,7 +267,120 @@ static void late_values_and_bad_windows_are_refused(void **state)
     FAILS(SHEAF_ERR_ARGUMENT, "gap", sheaf_windows_sessions(sum, SHEAF_I32, 0, &table));
 }
 
-RUN_TESTS(TEST(beams_cases), TEST(all_kinds_match_at_any_scale_and_at_the_ends_of_time),
+typedef struct drained_rows {
+    size_t count;
+    int64_t *keys, *starts, *sums;
+} drained_rows;
+
+static void drain_into(drained_rows *all, size_t room, sheaf_table *table, int64_t until)
+{
+    const size_t done = all->count;
+    sheaf_output keys = {SHEAF_I64, all->keys + done, room - done};
+    sheaf_output starts = {SHEAF_I64, all->starts + done, room - done};
+    sheaf_output results = {SHEAF_I64, all->sums + done, room - done};
+    OK(sheaf_windows_drain(ctx, table, until,
+                           &(sheaf_rows){sizeof(sheaf_rows), &keys, .results = &results,
+                                         .starts = &starts, .part = &(size_t){0}}));
+    all->count += results.count;
+}
+
+/* The table has many blocks and lists, and a drain or a late value touches only some. */
+static void many_keys_stream_through_adds_and_drains_of_any_size(void **state)
+{
+    enum { ROWS = 12000, KEYS = 40, LATENESS = 3000, ROOM = 24 * ROWS };
+    static const windows kinds[] = {{70, 0}, {300, 0}, {200, 10, 3}, {45, 20}, {10, 25}};
+    for (size_t round = 0; round < 2 * COUNT(kinds); round++) {
+        const windows w = kinds[round / 2];
+        const int64_t *values = samples(SHEAF_I64, ORDINARY, ROWS);
+        int64_t *keys = scratch(ROWS * sizeof *keys);
+        int64_t *times = scratch(ROWS * sizeof *times);
+        drained_rows all = {0, scratch(ROOM * 8UL), scratch(ROOM * 8UL), scratch(ROOM * 8UL)};
+        sheaf_table *table = windowed(w, sums[round % 2], SHEAF_I64);
+        for (size_t i = 0; i < ROWS; i++) {
+            keys[i] = (int64_t)random_below(KEYS);
+            times[i] = (int64_t)(i + random_below(LATENESS));
+        }
+        for (size_t done = 0, count = 0; done < ROWS; done += count) {
+            count = 1 + random_below(ROWS - done) % (1 << random_below(11));
+            const sheaf_view own_keys = sheaf_array(SHEAF_I64, keys + done, count);
+            OK(sheaf_windows_add(ctx, table, &own_keys, sheaf_array(SHEAF_I64, times + done, count),
+                                 sheaf_array(SHEAF_I64, values + done, count), NULL));
+            if (random_below(8) == 0)
+                drain_into(&all, ROOM, table, (int64_t)done);
+        }
+        const size_t before_the_last = all.count + rows_of(table, 0).count;
+        drain_into(&all, ROOM, table, INT64_MAX);
+        SAME(all.count, before_the_last);
+
+        window *expected = NULL;
+        window *got = scratch(all.count * sizeof *got);
+        for (size_t i = 0; i < all.count; i++)
+            got[i] = (window){all.keys[i], all.sums[i], all.starts[i]};
+        qsort(got, all.count, sizeof *got, by_key_and_start);
+        trying("round %zu", round);
+        SAME(all.count, naive_windows(w, keys, times, values, ROWS, &expected));
+        for (size_t i = 0; i < all.count; i++) {
+            SAME(by_key_and_start(&got[i], &expected[i]), 0);
+            SAME(got[i].sum, expected[i].sum);
+        }
+    }
+}
+
+static void an_open_session_is_one_cell(void **state)
+{
+    sheaf_table *table = windowed((windows){10}, "sum", SHEAF_NO_KEY);
+    size_t after_one = 0;
+    for (int64_t time = 0; time < 9000; time += 9) {
+        OK(sheaf_windows_add(ctx, table, NULL, I64S(time), I64S(1), NULL));
+        after_one = time == 0 ? sheaf_table_memory(table) : after_one;
+    }
+    SAME(sheaf_table_memory(table), after_one);
+    assert_column(rows_of(table, 0).results, I64S(1000));
+}
+
+static void counting_sliding_windows_takes_no_memory(void **state)
+{
+    sheaf_table *table = windowed((windows){1 << 20, 1}, "sum", SHEAF_NO_KEY);
+    size_t rows = 0;
+    OK(sheaf_windows_add(ctx, table, NULL, I64S(0, 5, 1 << 30), I64S(1, 1, 1), NULL));
+    count_allocations(0);
+    OK(sheaf_table_row_count(table, &rows));
+    OK(sheaf_use_allocator(NULL));
+    SAME(counted.allocations, 0);
+    SAME(rows, (2 << 20) + 5);
+}
+
+static void count_call(void *calls, void *into, const void *other)
+{
+    ++*(size_t *)calls;
+    *(int64_t *)into += *(const int64_t *)other;
+}
+
+static void a_sliding_window_costs_a_few_merges_whatever_its_length(void **state)
+{
+    enum { PANES = 2000, LENGTH = 500 };
+    int64_t times[PANES];
+    size_t calls = 0;
+    sheaf_fn *fn = NULL;
+    sheaf_table *table = NULL;
+    for (int64_t i = 0; i < PANES; i++)
+        times[i] = i;
+    const sheaf_view x = sheaf_array(SHEAF_I64, times, PANES);
+    OK(sheaf_fn_binary("counted", SHEAF_I64, count_call, &calls, &(int64_t){0}, &fn));
+    OK(sheaf_windows_sliding(kept_fn(fn), SHEAF_NO_KEY, LENGTH, 1, 0, &table));
+    OK(sheaf_windows_add(ctx, kept_table(table), NULL, x, x, NULL));
+    sheaf_output out = room_for(SHEAF_I64, PANES + LENGTH - 1);
+    calls = 0;
+    OK(sheaf_table_extract_rows(context("cpu:threads=1"), table,
+                                &(sheaf_rows){sizeof(sheaf_rows), .results = &out}));
+    assert_in_range(calls, PANES, 4 * out.count);
+    SAME(element(SHEAF_I64, out.data, 1000), (501 + 1000) * LENGTH / 2.0);
+}
+
+RUN_TESTS(TEST(many_keys_stream_through_adds_and_drains_of_any_size),
+          TEST(an_open_session_is_one_cell), TEST(counting_sliding_windows_takes_no_memory),
+          TEST(a_sliding_window_costs_a_few_merges_whatever_its_length), TEST(beams_cases),
+          TEST(all_kinds_match_at_any_scale_and_at_the_ends_of_time),
           TEST(a_drained_stream_gives_each_window_once_in_bounded_memory),
           TEST(a_window_without_values_gives_the_default),
           TEST(late_values_and_bad_windows_are_refused))

@@ -160,10 +160,10 @@ static sheaf_status make_state(const cell_builder *b, state **s)
     return *s || (*s = state_create(b->list.fn)) ? SHEAF_OK : SHEAF_ERR_MEMORY;
 }
 
-sheaf_status builder_lend_state(cell_builder *b, state **lent)
+sheaf_status builder_empty_spare(cell_builder *b)
 {
     TRY(make_state(b, &b->spare));
-    state_reset(*lent = b->spare);
+    state_reset(b->spare);
     return SHEAF_OK;
 }
 
@@ -190,7 +190,7 @@ sheaf_status builder_merge(cell_builder *b, const cell_list *from, size_t at, si
     return merge_spare(b);
 }
 
-sheaf_status builder_take_state(cell_builder *b, bool merges)
+sheaf_status builder_take_spare(cell_builder *b, bool merges)
 {
     cell_list *l = &b->list;
     if (is_packed(l) && merges)

@@ -46,9 +46,10 @@ sheaf_status builder_append(cell_builder *b, const cell_list *from, size_t at, s
 /* Merges those cells into the last `count`. Packed cells go one at a time. */
 sheaf_status builder_merge(cell_builder *b, const cell_list *from, size_t at, size_t count);
 
-/* Gives an empty state for the caller to fill; and then appends it, or merges it into the last. */
-sheaf_status builder_lend_state(cell_builder *b, state **lent);
-sheaf_status builder_take_state(cell_builder *b, bool merges);
+/* The first readies `spare` for the caller to fill. The second appends that, or merges it into the
+ * last cell. */
+sheaf_status builder_empty_spare(cell_builder *b);
+sheaf_status builder_take_spare(cell_builder *b, bool merges);
 
 /* It is due before the list is read. */
 sheaf_status builder_seal(cell_builder *b);

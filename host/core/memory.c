@@ -19,7 +19,9 @@ typedef struct origin {
 } origin;
 
 static _Thread_local sheaf_allocator in_force;
+static _Thread_local uint64_t allocated_here;
 
+uint64_t bytes_allocated_here(void) { return allocated_here; }
 sheaf_allocator allocator_in_force(void) { return in_force; }
 void allocator_put_in_force(sheaf_allocator a) { in_force = a; }
 
@@ -60,6 +62,7 @@ static void *allocate_unzeroed(size_t bytes)
         set_last_error("out of memory: could not allocate %zu bytes", bytes);
         return NULL;
     }
+    allocated_here += bytes;
     *o = made;
     return o + 1;
 }

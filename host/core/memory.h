@@ -17,6 +17,9 @@ static inline size_t round_up(size_t size, size_t multiple)
 void *allocate(size_t bytes);
 void release(void *block);
 
+/* All that this thread has ever allocated, for measuring what a step takes. */
+uint64_t bytes_allocated_here(void);
+
 /* This thread's, for handing to those that work for it. */
 sheaf_allocator allocator_in_force(void);
 void allocator_put_in_force(sheaf_allocator a);

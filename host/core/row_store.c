@@ -39,13 +39,18 @@ INLINE void put_each(char *to, const char *from, size_t width, const uint32_t *p
     }
 }
 
+static const void *stream_in(const tile *t, size_t which)
+{
+    const void *const all[ALL_STREAMS] = {[STREAM_VALUES] = t->values,
+                                          [STREAM_SECOND] = t->second,
+                                          [STREAM_INDEX] = t->indices,
+                                          [STREAM_KEY] = t->keys,
+                                          [STREAM_TIME] = t->times};
+    return all[which];
+}
+
 void rows_put(row_store *s, const tile *t, const uint32_t *places)
 {
-    const void *const from[ALL_STREAMS] = {[STREAM_VALUES] = t->values,
-                                           [STREAM_SECOND] = t->second,
-                                           [STREAM_INDEX] = t->indices,
-                                           [STREAM_KEY] = t->keys,
-                                           [STREAM_TIME] = t->times};
     for (size_t which = 0; which < ALL_STREAMS; which++) {
         const size_t width = width_in(s, which);
         char *to = s->streams[which].bytes;
@@ -53,12 +58,26 @@ void rows_put(row_store *s, const tile *t, const uint32_t *places)
             for (size_t i = 0; width > 0 && i < t->count; i++)
                 ((int64_t *)to)[places[i]] = t->first_index + (int64_t)i;
         else if (width == 4)
-            put_each(to, from[which], 4, places, t->count);
+            put_each(to, stream_in(t, which), 4, places, t->count);
         else if (width == 8)
-            put_each(to, from[which], 8, places, t->count);
+            put_each(to, stream_in(t, which), 8, places, t->count);
         else if (width > 0)
-            put_each(to, from[which], width, places, t->count);
+            put_each(to, stream_in(t, which), width, places, t->count);
     }
+}
+
+sheaf_status rows_append(row_store *s, const tile *t, size_t used)
+{
+    TRY(rows_reserve(s, used + t->count, used));
+    for (size_t which = 0; which < ALL_STREAMS; which++) {
+        const size_t width = width_in(s, which);
+        if (which == STREAM_INDEX && !t->indices)
+            for (size_t i = 0; width > 0 && i < t->count; i++)
+                ((int64_t *)s->streams[which].bytes)[used + i] = t->first_index + (int64_t)i;
+        else if (width > 0)
+            memcpy(s->streams[which].bytes + used * width, stream_in(t, which), t->count * width);
+    }
+    return SHEAF_OK;
 }
 
 static const void *stream_at(const row_store *s, size_t which, size_t row)

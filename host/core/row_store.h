@@ -20,6 +20,9 @@ void rows_release(row_store *s);
 /* Row i of a tile without gaps goes to places[i]. Threads may fill different places. */
 void rows_put(row_store *s, const tile *t, const uint32_t *places);
 
+/* The same in order, after the first `used` rows. It makes the room. */
+sheaf_status rows_append(row_store *s, const tile *t, size_t used);
+
 tile rows_at(const row_store *s, isa set, size_t first, size_t count);
 
 #endif

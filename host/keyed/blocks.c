@@ -207,9 +207,9 @@ sheaf_status write_cell(block_writer *w, entry_key key, const cell_list *from, s
     return (joins ? builder_merge : builder_append)(&w->cells, from, at, 1);
 }
 
-sheaf_status write_lent_state(block_writer *w, entry_key key)
+sheaf_status write_spare(block_writer *w, entry_key key)
 {
     bool joins = false;
     TRY(write_key(w, key, &joins));
-    return builder_take_state(&w->cells, joins);
+    return builder_take_spare(&w->cells, joins);
 }

@@ -100,9 +100,9 @@ sheaf_status write_entries(block_writer *w, const block *from, size_t at, size_t
 sheaf_status write_numbered(block_writer *w, const key_list *keys, const narrow_cells *cells,
                             const uint32_t *numbers, size_t count);
 
-/* These write an entry whose cell is a copy of one in a list, or the state that the writer's cells
- * have lent. */
+/* These write an entry whose cell is a copy of one in a list, or the spare state of the writer's
+ * cells. */
 sheaf_status write_cell(block_writer *w, entry_key key, const cell_list *from, size_t at);
-sheaf_status write_lent_state(block_writer *w, entry_key key);
+sheaf_status write_spare(block_writer *w, entry_key key);
 
 #endif

@@ -1,5 +1,5 @@
-/* Threads take even shares of the rows. If a thread's cells would not stay in its cache, or if each
- * key needs a full state, the rows are first *dealt* into parts by ranges of keys, a pass at a
+/* Threads take even shares of the rows. If a thread's cells would not stay in its cache, or are too
+ * many to keep as full states, the rows are first *dealt* into parts by ranges of keys, a pass at a
  * time. */
 #include "keyed/build.h"
 
@@ -62,7 +62,9 @@ static sheaf_status collect_input(void *shared, size_t number)
     tile_walk walk;
     TRY(begin_share(b, number, &walk));
     c->salt = b->source->in->salt + walk.reader.position;
-    const size_t worth = greater(2 * b->survey.distinct, walk.left / 32);
+    const size_t worth =
+        greater(2 * b->survey.distinct,
+                c->gatherer.fn->lacks_narrow_cells ? c->gatherer.most_live : walk.left / 32);
     TRY(collector_restart(c, if_worthwhile(c, b->survey.usual, worth)));
     while (walk.left > 0) {
         const tile t = tile_walk_next(&walk, ROWS_A_TILE);
@@ -182,7 +184,7 @@ static sheaf_status collect_in_parts(building *b)
 }
 
 /* Sorted keys come a few at a time, whatever their number. */
-static size_t parts_wanted(const building *b)
+static size_t parts_wanted(const building *b, size_t most_live)
 {
     const schema *s = b->source->schema;
     const uint64_t rows = b->source->in->count;
@@ -190,7 +192,7 @@ static size_t parts_wanted(const building *b)
     if (b->survey.looks_sorted)
         return 1;
     if (s->fn->lacks_narrow_cells)
-        return lesser(rows / ROWS_A_PART, distinct);
+        return distinct + distinct / 4 < most_live ? 1 : lesser(rows / ROWS_A_PART, distinct);
     return distinct > lesser(CACHED_KEYS, keys_that_fit(s, WORKING_BYTES / b->worker_count))
                ? divide_up(distinct, KEYS_A_PART)
                : 1;
@@ -210,13 +212,19 @@ static sheaf_status join_pair(void *shared, size_t pair)
 
 static sheaf_status collect(building *b)
 {
+    const sheaf_fn *fn = b->source->schema->fn;
     TRY(survey_keys(b->source, &b->survey));
-    const size_t wanted = parts_wanted(b);
+    size_t most_live = 0;
+    if (fn->lacks_narrow_cells)
+        TRY(live_states_that_fit(fn, b->source->in, WORKING_BYTES / 2 / b->worker_count,
+                                 &most_live));
+    const size_t wanted = parts_wanted(b, most_live);
     const size_t memory =
         (size_t)(WORKING_BYTES - (wanted > 1 ? DEALT_BYTES : 0)) / b->worker_count;
     for (worker *w = b->workers; w < b->workers + b->worker_count; w++)
         TRY(collector_begin(&w->collector, b->source, memory,
-                            b->survey.looks_sorted ? KEYS_A_PART : SIZE_MAX));
+                            b->survey.looks_sorted ? KEYS_A_PART : SIZE_MAX,
+                            wanted > 1 ? 0 : most_live));
     if (wanted > 1) {
         if (!(b->parts = allocate(sizeof *b->parts)))
             return SHEAF_ERR_MEMORY;

@@ -22,7 +22,7 @@ typedef struct device_build {
     key_list keys;
     narrow_cells *cells;
 
-    state *state; /* that the writer has lent for `key`, or null */
+    bool has_key; /* whose state is the writer's spare one */
     int64_t key;
     range_queue queue;
 } device_build;
@@ -80,9 +80,9 @@ static sheaf_status scatter_batch(device_build *b, device *d, span *batch)
 
 static sheaf_status write_key(device_build *b)
 {
-    const bool has_values = b->state && b->state->count > 0;
-    b->state = NULL;
-    return has_values ? write_lent_state(&b->writer, (entry_key){b->key}) : SHEAF_OK;
+    const bool has_values = b->has_key && b->writer.cells.spare->count > 0;
+    b->has_key = false;
+    return has_values ? write_spare(&b->writer, (entry_key){b->key}) : SHEAF_OK;
 }
 
 static sheaf_status state_for_key(void *shared, int64_t key, state **into)
@@ -90,10 +90,11 @@ static sheaf_status state_for_key(void *shared, int64_t key, state **into)
     device_build *b = shared;
     if (key != b->key)
         TRY(write_key(b));
-    if (!b->state)
-        TRY(builder_lend_state(&b->writer.cells, &b->state));
+    if (!b->has_key)
+        TRY(builder_empty_spare(&b->writer.cells));
+    b->has_key = true;
     b->key = key;
-    *into = b->state;
+    *into = b->writer.cells.spare;
     return SHEAF_OK;
 }
 
@@ -108,7 +109,7 @@ static sheaf_status combine_ranges(device_build *b, device *d, span *batch)
 {
     const input *in = b->source->in;
     size_t count = 0;
-    b->state = NULL;
+    b->has_key = false;
     b->queue.device = d;
     b->queue.count = 0;
     batch->count = lesser(batch->count, device_longest_keyed_batch(d, b->queue.fn, in));

@@ -4,8 +4,8 @@
 #ifndef SHEAF_KEYED_COLLECTOR_H
 #define SHEAF_KEYED_COLLECTOR_H
 
+#include "cells/gather.h"
 #include "cells/scatter.h"
-#include "core/row_store.h"
 #include "keyed/index.h"
 #include "keyed/stack.h"
 
@@ -15,19 +15,17 @@ typedef struct collector {
     size_t memory, most_keys;
     uint64_t salt;
     scatterer scatterer; /* for narrow cells */
-    /* Any other function's rows are held, with their numbers, until each key's go to one state. */
-    row_store held, grouped;
-    size_t held_count;
-    buffer numbers, ends, room;
+    gatherer gatherer;   /* for any other function */
     block_stack flushed;
 } collector;
 
 /* The keys whose cells fit that much working memory. */
 size_t keys_that_fit(const schema *s, size_t memory);
 
-/* It flushes at `most_keys`, or sooner if it would outgrow `memory`. */
+/* It flushes at `most_keys`, or sooner if it would outgrow `memory`. See cells/gather.h for the
+ * last. */
 sheaf_status collector_begin(collector *c, const keyed_input *source, size_t memory,
-                             size_t most_keys);
+                             size_t most_keys, size_t most_live);
 void collector_release(collector *c);
 
 /* Flushes, and then indexes that range directly. */

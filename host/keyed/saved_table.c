@@ -158,17 +158,17 @@ static sheaf_status read_payload(sheaf_table *table, block_writer *w, entry_key 
     const int64_t pane = key.times.first;
     const bool may_go_on = in.has_format_2 && s->windows.kind == WINDOWS_SESSIONS;
     const bool may_be_empty = in.has_format_2 && !is_timed(s);
-    state *own = NULL;
     TRY(get_bytes(&in, &key.times, is_timed(s) ? sizeof key.times : 0));
     if (is_timed(s) &&
         (key.times.first > key.times.last || pane_of(&s->windows, key.times.first) != pane ||
          (!may_go_on && pane_of(&s->windows, key.times.last) != pane)))
         return CORRUPT("a pane's timestamps lie outside it");
-    TRY(builder_lend_state(&w->cells, &own));
+    TRY(builder_empty_spare(&w->cells));
+    state *own = w->cells.spare;
     TRY(state_decode(own, &in));
     TRY(own->count == 0 && !may_be_empty ? CORRUPT("a key has no values") : require_end(&in));
     table->most_values = lesser(table->most_values + own->count, INT64_MAX);
-    return write_lent_state(w, key);
+    return write_spare(w, key);
 }
 
 static sheaf_status read_entries(sheaf_table *table, block_writer *w, byte_reader *in)

@@ -125,8 +125,8 @@ static sheaf_status build(sheaf_ctx *ctx, const keyed_input *source, block_list 
 static sheaf_status write_empty_states(block_writer *w, const block_list *keys)
 {
     EACH_ENTRY (c, keys) {
-        TRY(builder_lend_state(&w->cells, &(state *){NULL}));
-        TRY(write_lent_state(w, key_under(c)));
+        TRY(builder_empty_spare(&w->cells));
+        TRY(write_spare(w, key_under(c)));
     }
     return SHEAF_OK;
 }
@@ -196,7 +196,8 @@ sheaf_status sheaf_table_add_with(sheaf_ctx *ctx, sheaf_table *table, sheaf_view
 static sheaf_status check_not_late(const sheaf_table *table, int64_t until)
 {
     EACH_LIST (l, &table->entries) {
-        if (table->drained_until >= until || l->least.first > until)
+        if (table->drained_until >= until ||
+            !may_be_late(&table->schema.windows, l->least.first, until))
             continue;
         EACH_ENTRY (c, l)
             if (is_late(&table->schema.windows, key_under(c).times.first, until))

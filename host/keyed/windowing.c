@@ -28,10 +28,12 @@ instant first_start(const windowing *w, int64_t t)
                            : last - (instant)((w->size - into - 1) / w->period) * w->period;
 }
 
+bool may_be_late(const windowing *w, int64_t t, int64_t until)
+{
+    return w->kind == WINDOWS_SESSIONS ? t < until : clamped(first_start(w, t) + w->size) <= until;
+}
+
 bool is_late(const windowing *w, int64_t t, int64_t until)
 {
-    if (w->kind == WINDOWS_SESSIONS)
-        return t < until;
-    const instant start = first_start(w, t);
-    return start <= t && clamped(start + w->size) <= until;
+    return may_be_late(w, t, until) && (w->kind == WINDOWS_SESSIONS || first_start(w, t) <= t);
 }

@@ -41,10 +41,9 @@ sheaf_status sheaf_windows_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_v
 /* Whether an entry whose times are no earlier than these can be in a window that closes. */
 static bool may_close(const windowing *w, time_span least, int64_t drained, int64_t until)
 {
-    const instant start = w->kind == WINDOWS_SESSIONS
-                              ? least.last
-                              : first_start(w, least.first > drained ? least.first : drained);
-    return clamped(start + w->size) <= until;
+    return w->kind == WINDOWS_SESSIONS
+               ? clamped((instant)least.last + w->size) <= until
+               : may_be_late(w, least.first > drained ? least.first : drained, until);
 }
 
 /* Whether the last window that it is in has closed. A pane between windows is in none. */
