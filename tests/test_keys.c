@@ -212,7 +212,7 @@ static void float_keys_have_one_zero_and_one_nan(void **state)
 /* Scattered sums are in fixed point. An accumulator's are not, and so are the oracle here. */
 static void scattered_sums_are_exact_at_any_scale(void **state)
 {
-    enum { ROWS = 20003, KEYS = 6 }; /* the last vector is partial */
+    enum { ROWS = 16003, KEYS = 6 }; /* too few to go to full states, and a partial vector last */
     static const int64_t names[KEYS] = {INT64_MIN, -1, 0, 1, 1L << 40, INT64_MAX};
     int64_t *keys = scratch(ROWS * sizeof *keys);
     uint8_t *chosen = scratch(ROWS);

@@ -119,17 +119,19 @@ static void the_steps_of_a_table(void **state)
                    assert_untouched(results))
 }
 
-/* The values spill, and the table has several blocks and then several lists. */
+/* A few values spill, and the table has several blocks and then several lists. */
 static void the_steps_of_windows(void **state)
 {
     enum { ROWS = 300 };
     int64_t times[ROWS];
-    const sheaf_view x = random_view(SHEAF_F64, ANY_FINITE, ROWS);
+    double *values = samples(SHEAF_F64, ORDINARY, ROWS);
+    fill(SHEAF_F64, ANY_FINITE, values, 20);
+    const sheaf_view x = sheaf_array(SHEAF_F64, values, ROWS);
     const sheaf_view at = sheaf_array(SHEAF_I64, times, ROWS);
     for (int64_t i = 0; i < ROWS; i++)
         times[i] = 7 * i - i % 4 * 6;
     for (size_t round = 0; round < 4; round++) {
-        const sheaf_fn *fn = parsed(round % 2 ? "sum" : "max,product", SHEAF_F64);
+        const sheaf_fn *fn = parsed(round % 2 ? "sum" : "product", SHEAF_F64);
         sheaf_table *tables[2] = {NULL};
         for (size_t i = 0; i < 2; i++) {
             OK(round < 2 ? sheaf_windows_sessions(fn, SHEAF_NO_KEY, 3, &tables[i])

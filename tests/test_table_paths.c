@@ -110,6 +110,27 @@ static void very_many_strings_are_partitioned_too(void **state)
     SAME(report_of(on, 0).keys_partitioned, ROWS);
 }
 
+static void values_of_any_size_go_to_full_states_and_stay_small(void **state)
+{
+    enum { KEYS = 10000, EACH = 4 };
+    int32_t *keys = scratch(sizeof *keys * KEYS * EACH);
+    for (size_t i = 0; i < (size_t)KEYS * EACH; i++)
+        keys[i] = (int32_t)(i / EACH);
+    const sheaf_view x = random_view(SHEAF_F64, ANY_FINITE, (size_t)KEYS * EACH);
+    sheaf_ctx *on = context(ctx_spec);
+    sheaf_table *whole = empty_table(parsed("variance", SHEAF_F64), SHEAF_I32);
+    sheaf_table *in_parts = empty_table(sheaf_table_fn(whole), SHEAF_I32);
+    OK(sheaf_table_add(on, whole, sheaf_array(SHEAF_I32, keys, x.shape[0]), x));
+    SAME(report_of(on, 0).values_in_full_states, x.shape[0]);
+    /* Adds this short are not sampled, and so they spill. */
+    for (size_t done = 0; done < x.shape[0]; done += 1000)
+        OK(sheaf_table_add(on, in_parts, sheaf_array(SHEAF_I32, keys + done, 1000),
+                           sheaf_array(SHEAF_F64, (const double *)x.data + done, 1000)));
+    SAME(report_of(on, 0).values_scattered, x.shape[0]);
+    assert_same_table(in_parts, whole);
+    assert_in_range(sheaf_table_memory(in_parts), 1, encoded_table(whole).size * 1.1);
+}
+
 /* A state of these takes 1.6 MB once it has a few hundred values. */
 static void large_states_are_filled_one_at_a_time(void **state)
 {
@@ -128,4 +149,6 @@ static void large_states_are_filled_one_at_a_time(void **state)
 RUN_TESTS(TEST(a_small_range_indexes_directly_and_its_outliers_are_hashed),
           TEST(sparse_keys_are_hashed), TEST(very_many_keys_are_partitioned_first),
           TEST(sorted_keys_go_in_runs_and_are_never_partitioned),
-          TEST(very_many_strings_are_partitioned_too), TEST(large_states_are_filled_one_at_a_time))
+          TEST(very_many_strings_are_partitioned_too),
+          TEST(values_of_any_size_go_to_full_states_and_stay_small),
+          TEST(large_states_are_filled_one_at_a_time))

@@ -11,7 +11,6 @@ typedef struct shared_state {
     sheaf_fn *fn; /* the state may outlive the list that it was made for */
 } shared_state;
 
-static bool is_packed(const cell_list *l) { return l->fn->lacks_narrow_cells; }
 static shared_state *shared_in(const cell_list *l, size_t cell)
 {
     return ((shared_state **)l->packed.bytes)[cell];
@@ -40,7 +39,7 @@ void cell_list_release(cell_list *l)
 
 size_t cell_list_memory(const cell_list *l)
 {
-    return l->narrow ? narrow_memory(l->narrow) : l->ends.capacity + l->packed.capacity;
+    return (l->narrow ? narrow_memory(l->narrow) : 0) + l->ends.capacity + l->packed.capacity;
 }
 
 static byte_reader bytes_of(const cell_list *l, size_t cell)
@@ -52,8 +51,8 @@ static byte_reader bytes_of(const cell_list *l, size_t cell)
 
 uint64_t cell_list_count(const cell_list *l, size_t cell)
 {
-    if (l->narrow || l->fn->lacks_coder)
-        return l->narrow ? count_of(l->narrow, cell) : shared_in(l, cell)->state->count;
+    if (!l->is_packed || l->fn->lacks_coder)
+        return l->is_packed ? shared_in(l, cell)->state->count : count_of(l->narrow, cell);
     byte_reader in = bytes_of(l, cell);
     uint64_t count = 0;
     (void)get_varint(&in, INT64_MAX, &count);
@@ -62,7 +61,7 @@ uint64_t cell_list_count(const cell_list *l, size_t cell)
 
 sheaf_status cell_list_load(const cell_list *l, size_t cell, state *into, wide_room *room)
 {
-    if (l->narrow) {
+    if (!l->is_packed) {
         narrow_load(l->narrow, cell, into, room);
         return SHEAF_OK;
     }
@@ -82,15 +81,15 @@ void builder_release(cell_builder *b)
 
 void builder_clear(cell_builder *b)
 {
-    if (b->list.narrow)
+    if (b->list.narrow && !b->list.is_packed)
         narrow_reset(b->list.narrow, b->list.count, true);
     drop_cells_from(&b->list, 0);
-    b->is_merging = false;
+    b->is_merging = b->list.is_packed = false;
 }
 
 static sheaf_status reserve(cell_list *l, size_t more)
 {
-    if (is_packed(l))
+    if (l->is_packed)
         return buffer_reserve(&l->ends, (l->count + more) * sizeof(size_t),
                               l->count * sizeof(size_t));
     return narrow_reserve(&l->narrow, l->fn, greater(l->count + more, FEWEST_BUILT), l->count);
@@ -142,27 +141,56 @@ static sheaf_status copy_packed(cell_list *l, const cell_list *from, size_t at, 
 
 static sheaf_status copy_cells(cell_list *l, const cell_list *from, size_t at, size_t count)
 {
-    TRY(is_packed(l) ? copy_packed(l, from, at, count)
+    TRY(l->is_packed ? copy_packed(l, from, at, count)
                      : narrow_copy(l->narrow, from->narrow, (stretch){l->count, at, count}));
     l->count += count;
+    return SHEAF_OK;
+}
+
+static sheaf_status make_state(const sheaf_fn *fn, state **s)
+{
+    return *s || (*s = state_create(fn)) ? SHEAF_OK : SHEAF_ERR_MEMORY;
+}
+
+static sheaf_status append_narrow_as_packed(cell_builder *b, const narrow_cells *from, size_t at,
+                                            size_t count)
+{
+    for (size_t i = at; i < at + count; i++) {
+        TRY(make_state(b->list.fn, &b->last));
+        narrow_load(from, i, b->last, &b->room);
+        TRY(append_packed(&b->list, &b->last));
+    }
+    return SHEAF_OK;
+}
+
+static sheaf_status become_packed(cell_builder *b)
+{
+    cell_list *l = &b->list;
+    const size_t count = l->count;
+    if (l->is_packed)
+        return SHEAF_OK;
+    l->is_packed = true;
+    l->count = 0;
+    TRY(append_narrow_as_packed(b, l->narrow, 0, count));
+    if (count > 0)
+        narrow_reset(l->narrow, count, true);
     return SHEAF_OK;
 }
 
 sheaf_status builder_append(cell_builder *b, const cell_list *from, size_t at, size_t count)
 {
     TRY(builder_seal(b));
+    if (from->is_packed)
+        TRY(become_packed(b));
+    else if (b->list.is_packed)
+        return append_narrow_as_packed(b, from->narrow, at, count);
     TRY(reserve(&b->list, count));
     return copy_cells(&b->list, from, at, count);
 }
 
-static sheaf_status make_state(const cell_builder *b, state **s)
-{
-    return *s || (*s = state_create(b->list.fn)) ? SHEAF_OK : SHEAF_ERR_MEMORY;
-}
-
 sheaf_status builder_empty_spare(cell_builder *b)
 {
-    TRY(make_state(b, &b->spare));
+    TRY(make_state(b->list.fn, &b->spare));
     state_reset(b->spare);
     return SHEAF_OK;
 }
@@ -170,8 +198,9 @@ sheaf_status builder_empty_spare(cell_builder *b)
 /* The last cell stays unpacked until the next is begun, since more may be merged into it. */
 static sheaf_status merge_spare(cell_builder *b)
 {
+    TRY(become_packed(b));
     if (!b->is_merging) {
-        TRY(make_state(b, &b->last));
+        TRY(make_state(b->list.fn, &b->last));
         TRY(cell_list_load(&b->list, b->list.count - 1, b->last, &b->room));
         drop_cells_from(&b->list, b->list.count - 1);
         b->is_merging = true;
@@ -181,11 +210,11 @@ static sheaf_status merge_spare(cell_builder *b)
 
 sheaf_status builder_merge(cell_builder *b, const cell_list *from, size_t at, size_t count)
 {
-    if (!is_packed(from))
+    if (!from->is_packed && !b->list.is_packed)
         return narrow_merge(b->list.narrow, from->narrow,
                             (stretch){b->list.count - count, at, count},
                             count == 1 ? ISA_SCALAR : b->list.fn->isa);
-    TRY(make_state(b, &b->spare));
+    TRY(make_state(b->list.fn, &b->spare));
     TRY(cell_list_load(from, at, b->spare, &b->room));
     return merge_spare(b);
 }
@@ -193,32 +222,46 @@ sheaf_status builder_merge(cell_builder *b, const cell_list *from, size_t at, si
 sheaf_status builder_take_spare(cell_builder *b, bool merges)
 {
     cell_list *l = &b->list;
-    if (is_packed(l) && merges)
+    if (merges)
         return merge_spare(b);
-    TRY(builder_seal(b));
-    if (is_packed(l))
-        return append_packed(l, &b->spare);
-    if (!merges) {
+    if (b->spare->count == 0 && !l->is_packed && !l->fn->lacks_narrow_cells) {
         TRY(reserve(l, 1));
-        return narrow_store(l->narrow, l->count++, b->spare, &b->room);
+        l->count++;
+        return SHEAF_OK;
     }
-    cell_list one = {l->fn};
-    sheaf_status status = narrow_create_scratch(l->fn, 1, &one.narrow);
-    if (status == SHEAF_OK)
-        status = narrow_store(one.narrow, 0, b->spare, &b->room);
-    if (status == SHEAF_OK)
-        status = builder_merge(b, &one, 0, 1);
-    cell_list_release(&one);
-    return status;
+    TRY(builder_seal(b));
+    TRY(become_packed(b));
+    return append_packed(l, &b->spare);
 }
 
 sheaf_status builder_finish(cell_builder *b, cell_list *into)
 {
     TRY(builder_seal(b));
     const size_t count = b->list.count;
-    TRY(is_packed(into) ? reserve(into, count)
+    into->is_packed = b->list.is_packed;
+    TRY(into->is_packed ? reserve(into, count)
                         : narrow_create_scratch(into->fn, count, &into->narrow));
     TRY(copy_cells(into, &b->list, 0, count));
     builder_clear(b);
     return SHEAF_OK;
+}
+
+sheaf_status cell_list_shrink(cell_list *l)
+{
+    size_t spilled = 0;
+    if (l->is_packed)
+        return SHEAF_OK;
+    EACH_COLUMN (c, l->narrow)
+        spilled += spills_memory(&c->spills);
+    if (spilled <= narrow_memory(l->narrow) / 2)
+        return SHEAF_OK;
+    cell_builder b = {{l->fn, .is_packed = true}};
+    cell_list packed = {l->fn};
+    sheaf_status status = builder_append(&b, l, 0, l->count);
+    if (status == SHEAF_OK)
+        status = builder_finish(&b, &packed);
+    builder_release(&b);
+    cell_list_release(l);
+    *l = packed;
+    return status;
 }

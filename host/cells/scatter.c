@@ -5,6 +5,7 @@
 enum {
     LEAST_MEAN_RUN = 128, /* for a tile to go in runs */
     CACHED_CELLS = 8192,  /* more than these are asked for before they are needed */
+    GLANCE = 64,          /* values that stand for their tile */
     SETTLED_AT_ONCE = 512 /* cells */
 };
 
@@ -70,7 +71,7 @@ sheaf_status scatter_reserve(scatterer *s, size_t count)
 void scatter_reset(scatterer *s)
 {
     if (s->cells)
-        narrow_reset(s->cells, s->used, true);
+        narrow_reset(s->cells, s->used, false);
     s->used = 0;
 }
 
@@ -128,7 +129,7 @@ sheaf_status scatter_settle(scatterer *s)
 /* The mean exponent of some of the values, which an outlier hardly moves. */
 static int32_t typical_exponent(const double *x, size_t count)
 {
-    enum { GLANCE = 64, BIAS = 1023, NOT_FINITE = 2047 };
+    enum { BIAS = 1023, NOT_FINITE = 2047 };
     int32_t total = 0;
     int32_t taken = 0;
     for (size_t i = 0; i < count && taken < GLANCE; i++) {
@@ -174,8 +175,7 @@ static scattered_terms terms_for(scatterer *s, const column *c, const tile *t)
 }
 
 /* What the digits cannot hold goes straight to its cell. */
-static sheaf_status scatter_sums(scatterer *s, column *c, const tile *t, const int64_t *numbers,
-                                 size_t *misses)
+static sheaf_status scatter_sums(scatterer *s, column *c, const tile *t, const int64_t *numbers)
 {
     uint32_t *missed = (uint32_t *)s->feeder.missed.bytes;
     fixed_column *own = fixed_for(s, c);
@@ -188,21 +188,21 @@ static sheaf_status scatter_sums(scatterer *s, column *c, const tile *t, const i
                              ->cells->scatter_fixed(sums_in(s, c, 0), &terms, missed);
     for (const uint32_t *i = missed; i < missed + count; i++)
         TRY(feed_one_sum(&s->feeder, c, (size_t)numbers[*i], t, *i));
-    *misses += count;
+    s->misses += count;
     return SHEAF_OK;
 }
 
 static sheaf_status scatter_values(scatterer *s, const tile *t, const int64_t *numbers)
 {
     preparer prepared;
-    size_t misses = 0;
+    const size_t missed_before = s->misses;
     prepare_begin(&prepared, s->feeder.fn, t, s->feeder.walks->room);
     EACH_COLUMN (c, s->cells) {
         const tile *own = prepare_for(&prepared, c->store);
         const cell_row row = {own->values, .indices = own->indices, .first_index = own->first_index,
                               .ahead = tile_lookahead(own, type_in(c))};
         if (holds_sums(c))
-            TRY(scatter_sums(s, c, own, numbers, &misses));
+            TRY(scatter_sums(s, c, own, numbers));
         else
             kernels_for(t->isa, type_in(c))
                 ->cells->extremes_scattered(c->extremes, &row, numbers, t->count);
@@ -214,7 +214,7 @@ static sheaf_status scatter_values(scatterer *s, const tile *t, const int64_t *n
     s->unsettled += t->count;
     s->feeder.report.scattered += t->count;
     /* Settling lets the next tile choose another unit. */
-    const bool has_drifted = misses > t->count / 8 && s->unsettled >= s->used;
+    const bool has_drifted = s->misses - missed_before > t->count / 8 && s->unsettled >= s->used;
     return has_drifted || s->unsettled + LONGEST_FEED > MOST_FIXED_TERMS ? scatter_settle(s)
                                                                          : SHEAF_OK;
 }
@@ -236,4 +236,32 @@ sheaf_status scatter_tile(scatterer *s, const tile *t, const int64_t *numbers)
                       &(uint32_t){(uint32_t)own.count}, 1));
     }
     return SHEAF_OK;
+}
+
+static sheaf_status try_sample(scatterer *s, const input *in)
+{
+    enum { GLANCES = 8 };
+    const int64_t numbers[GLANCE] = {0};
+    TRY(scatter_reserve(s, 1));
+    for (size_t i = 0; i < GLANCES; i++) {
+        const tile t = feeder_read_packed(&s->feeder, in->count / GLANCES * i, GLANCE);
+        TRY(t.count > 0 ? scatter_values(s, &t, numbers) : SHEAF_OK);
+        TRY(scatter_settle(s));
+    }
+    return SHEAF_OK;
+}
+
+sheaf_status scatter_suits(isa set, const sheaf_fn *fn, const input *in, bool *suits)
+{
+    enum { FEWEST_SAMPLED = 16384, VALUES_A_MISS = 8 };
+    *suits = !fn->lacks_narrow_cells;
+    if (!*suits || in->count < FEWEST_SAMPLED)
+        return SHEAF_OK;
+    scatterer s = {0};
+    sheaf_status status = scatter_begin(&s, set, fn, in);
+    if (status == SHEAF_OK)
+        status = try_sample(&s, in);
+    *suits = s.misses * VALUES_A_MISS <= s.feeder.report.scattered;
+    scatter_release(&s);
+    return status;
 }

@@ -18,11 +18,16 @@ typedef struct scatterer {
     narrow_cells *cells;
     size_t used;      /* the cells that may be fed */
     size_t unsettled; /* values */
+    size_t misses;    /* terms that fixed point could not hold */
     fixed_column *fixed;
 } scatterer;
 
 /* The working memory for each cell. */
 size_t scatter_bytes_a_cell(const sheaf_fn *fn);
+
+/* Whether a sample of the input is within the reach of fixed point. Full states are quicker if not.
+ */
+sheaf_status scatter_suits(isa set, const sheaf_fn *fn, const input *in, bool *suits);
 
 /* For tiles of up to LONGEST_FEED values from that input. */
 sheaf_status scatter_begin(scatterer *s, isa set, const sheaf_fn *fn, const input *in);

@@ -76,6 +76,7 @@ static block *block_create(const schema *s)
 static sheaf_status add_block(block_writer *w, block *b)
 {
     const key_list *keys = &b->keys;
+    TRY(cell_list_shrink(&b->cells));
     b->bytes = sizeof *b + sizeof(block *) + keys->words.capacity + keys->text.capacity +
                keys->times.capacity + cell_list_memory(&b->cells);
     b->least = key_at(keys, 0).times;

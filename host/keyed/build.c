@@ -50,7 +50,8 @@ static sheaf_status begin_share(const building *b, size_t number, tile_walk *wal
 static word_range if_worthwhile(const collector *c, word_range r, size_t rows)
 {
     const schema *s = c->index.source->schema;
-    return has_plain_words(s) && r.count <= lesser(rows, keys_that_fit(s, c->memory) / 2)
+    return has_plain_words(s) &&
+                   r.count <= lesser(rows, keys_that_fit(c->index.source, c->memory) / 2)
                ? r
                : (word_range){0};
 }
@@ -62,9 +63,8 @@ static sheaf_status collect_input(void *shared, size_t number)
     tile_walk walk;
     TRY(begin_share(b, number, &walk));
     c->salt = b->source->in->salt + walk.reader.position;
-    const size_t worth =
-        greater(2 * b->survey.distinct,
-                c->gatherer.fn->lacks_narrow_cells ? c->gatherer.most_live : walk.left / 32);
+    const size_t worth = greater(2 * b->survey.distinct,
+                                 !b->source->scatters ? c->gatherer.most_live : walk.left / 32);
     TRY(collector_restart(c, if_worthwhile(c, b->survey.usual, worth)));
     while (walk.left > 0) {
         const tile t = tile_walk_next(&walk, ROWS_A_TILE);
@@ -186,14 +186,13 @@ static sheaf_status collect_in_parts(building *b)
 /* Sorted keys come a few at a time, whatever their number. */
 static size_t parts_wanted(const building *b, size_t most_live)
 {
-    const schema *s = b->source->schema;
     const uint64_t rows = b->source->in->count;
     const size_t distinct = b->survey.distinct;
     if (b->survey.looks_sorted)
         return 1;
-    if (s->fn->lacks_narrow_cells)
+    if (!b->source->scatters)
         return distinct + distinct / 4 < most_live ? 1 : lesser(rows / ROWS_A_PART, distinct);
-    return distinct > lesser(CACHED_KEYS, keys_that_fit(s, WORKING_BYTES / b->worker_count))
+    return distinct > lesser(CACHED_KEYS, keys_that_fit(b->source, WORKING_BYTES / b->worker_count))
                ? divide_up(distinct, KEYS_A_PART)
                : 1;
 }
@@ -215,7 +214,7 @@ static sheaf_status collect(building *b)
     const sheaf_fn *fn = b->source->schema->fn;
     TRY(survey_keys(b->source, &b->survey));
     size_t most_live = 0;
-    if (fn->lacks_narrow_cells)
+    if (!b->source->scatters)
         TRY(live_states_that_fit(fn, b->source->in, WORKING_BYTES / 2 / b->worker_count,
                                  &most_live));
     const size_t wanted = parts_wanted(b, most_live);
@@ -240,7 +239,9 @@ static sheaf_status collect(building *b)
 sheaf_status build_on_cpu(sheaf_ctx *ctx, const keyed_input *source, block_list *built)
 {
     const input *in = source->in;
-    building b = {source, .worker_count = lesser(threads_for(ctx, in->count), MOST_WORKERS),
+    keyed_input planned = *source;
+    TRY(scatter_suits(source->isa, source->schema->fn, in, &planned.scatters));
+    building b = {&planned, .worker_count = lesser(threads_for(ctx, in->count), MOST_WORKERS),
                   .pass = {0, in->count}, .dealt = {in}};
     if (!(b.workers = allocate(b.worker_count * sizeof *b.workers)))
         return SHEAF_ERR_MEMORY;

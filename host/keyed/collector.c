@@ -7,11 +7,11 @@
 enum { SLACK = 2, INDEX_BYTES_A_KEY = 48 };
 
 static const schema *schema_of(const collector *c) { return c->index.source->schema; }
-static bool is_narrow(const schema *s) { return !s->fn->lacks_narrow_cells; }
 
-size_t keys_that_fit(const schema *s, size_t memory)
+size_t keys_that_fit(const keyed_input *source, size_t memory)
 {
-    const size_t cell = is_narrow(s) ? scatter_bytes_a_cell(s->fn) : INDEX_BYTES_A_KEY;
+    const schema *s = source->schema;
+    const size_t cell = source->scatters ? scatter_bytes_a_cell(s->fn) : INDEX_BYTES_A_KEY;
     return memory / SLACK / (INDEX_BYTES_A_KEY + cell + is_timed(s) * 2 * sizeof(time_span));
 }
 
@@ -30,10 +30,10 @@ sheaf_status collector_begin(collector *c, const keyed_input *source, size_t mem
     c->index.source = source;
     c->memory = memory;
     c->flushed.is_scratch = true;
-    c->most_keys = lesser(most_keys, keys_that_fit(source->schema, memory));
+    c->most_keys = lesser(most_keys, keys_that_fit(source, memory));
     c->gatherer = (gatherer){source->schema->fn, source->isa, most_live, salt_of_key, c};
     gather_begin(&c->gatherer, source->in);
-    return is_narrow(source->schema)
+    return source->scatters
                ? scatter_begin(&c->scatterer, source->isa, source->schema->fn, source->in)
                : SHEAF_OK;
 }
@@ -80,7 +80,8 @@ static sheaf_status flush(collector *c)
         return SHEAF_OK;
     block_writer w = writer_for(schema_of(c));
     block_list written;
-    TRY(writer_end(&w, (is_narrow(w.schema) ? write_narrow : write_gathered)(c, &w), &written));
+    TRY(writer_end(&w, (c->index.source->scatters ? write_narrow : write_gathered)(c, &w),
+                   &written));
     const sheaf_status status = stack_push(w.schema, &c->flushed, &written);
     blocks_release(&written);
     return status;
@@ -89,15 +90,18 @@ static sheaf_status flush(collector *c)
 sheaf_status collector_restart(collector *c, word_range direct)
 {
     TRY(flush(c));
+    c->allocated_before = bytes_allocated_here();
     return index_reset(&c->index, direct);
 }
 
+/* Only the allocations tell how far spills and live states have grown. */
 static bool is_full(const collector *c)
 {
     const key_list *keys = &c->index.keys;
     const size_t bytes = text_before(keys, keys->count) + gather_memory(&c->gatherer);
     return keys->count > greater(c->most_keys, 2 * c->index.direct.count) ||
-           SLACK * bytes > c->memory / 2;
+           SLACK * bytes > c->memory / 2 ||
+           bytes_allocated_here() - c->allocated_before > c->memory;
 }
 
 sheaf_status collector_take(collector *c, const tile *t)
@@ -108,7 +112,7 @@ sheaf_status collector_take(collector *c, const tile *t)
     if (is_full(c))
         TRY(collector_restart(c, c->index.direct));
     TRY(index_rows(&c->index, t, numbers));
-    if (!is_narrow(schema_of(c))) {
+    if (!c->index.source->scatters) {
         c->index.report.in_full_states += t->count;
         return gather_tile(&c->gatherer, t, numbers, c->index.keys.count);
     }

@@ -14,13 +14,14 @@ typedef struct collector {
     _Alignas(BLOCK_ALIGNMENT) key_index index;
     size_t memory, most_keys;
     uint64_t salt;
-    scatterer scatterer; /* for narrow cells */
-    gatherer gatherer;   /* for any other function */
+    uint64_t allocated_before; /* by its thread, when it last restarted */
+    scatterer scatterer;
+    gatherer gatherer;
     block_stack flushed;
 } collector;
 
 /* The keys whose cells fit that much working memory. */
-size_t keys_that_fit(const schema *s, size_t memory);
+size_t keys_that_fit(const keyed_input *source, size_t memory);
 
 /* It flushes at `most_keys`, or sooner if it would outgrow `memory`. See cells/gather.h for the
  * last. */

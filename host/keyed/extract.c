@@ -40,7 +40,7 @@ static sheaf_status put_block(const extraction *x, sheet *own, const block *b, s
         TRY(put_integer(&own->columns[COLUMN_STARTS], times_in(&b->keys)[i].first));
     for (size_t i = 0; outputs[COLUMN_ENDS] && i < b->keys.count; i++)
         TRY(put_integer(&own->columns[COLUMN_ENDS], clamped(times_in(&b->keys)[i].last + gap)));
-    if (outputs[COLUMN_RESULTS] && b->cells.narrow)
+    if (outputs[COLUMN_RESULTS] && !b->cells.is_packed)
         return sheet_put_narrow(&x->sheets, own, b->cells.narrow, b->cells.count);
     for (size_t i = 0; outputs[COLUMN_RESULTS] && i < b->cells.count; i++) {
         TRY(cell_list_load(&b->cells, i, scratch, NULL));

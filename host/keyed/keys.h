@@ -101,6 +101,7 @@ typedef struct keyed_input {
     const input *in;
     isa isa;
     int64_t drained_until;
+    bool scatters; /* into narrow cells; or else they are gathered for full states */
 } keyed_input;
 
 enum { ROWS_A_TILE = 1024 };

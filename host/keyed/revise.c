@@ -159,11 +159,17 @@ static sheaf_status take_equal(block_writer *w, cursor *a, cursor *b)
     return SHEAF_OK;
 }
 
+static bool can_merge_in_lanes(const merging *m)
+{
+    const block_writer *w = &m->revision.writer;
+    return !is_timed(w->schema) && !w->cells.list.is_packed &&
+           !block_at(m->ours)->cells.is_packed && !block_at(m->theirs)->cells.is_packed;
+}
+
 /* Rewrites our block in which their next entry falls, and any after it that a session joins. */
 static sheaf_status merge_region(merging *m)
 {
     block_writer *w = &m->revision.writer;
-    const bool merges_in_lanes = !is_timed(w->schema) && !w->schema->fn->lacks_narrow_cells;
     const size_t their_first = m->theirs.block;
     const size_t first = cursor_near(m->ours.list, m->ours.block, key_under(m->theirs)).block;
     m->ours.block = first;
@@ -175,9 +181,9 @@ static sheaf_status merge_region(merging *m)
         if (order <= 0 && m->ours.at == 0 && m->ours.block > first &&
             !writer_meets(w, key_under(m->ours)))
             break;
-        TRY(order == 0 && merges_in_lanes ? take_equal(w, &m->ours, &m->theirs)
-            : order <= 0                  ? take_lesser(w, &m->ours, m->theirs)
-                                          : take_lesser(w, &m->theirs, m->ours));
+        TRY(order == 0 && can_merge_in_lanes(m) ? take_equal(w, &m->ours, &m->theirs)
+            : order <= 0                        ? take_lesser(w, &m->ours, m->theirs)
+                                                : take_lesser(w, &m->theirs, m->ours));
     }
     if (m->scratch) {
         retire(m->revision.list, first, m->ours.block);

@@ -32,7 +32,7 @@ typedef struct saving {
 static sheaf_status encode_cell(saving *s, cursor c, byte_writer *out, string_ref *encoded)
 {
     const cell_list *cells = &block_at(c)->cells;
-    if (!cells->narrow && !cells->fn->varies_in_format) {
+    if (cells->is_packed && !cells->fn->varies_in_format) {
         const size_t begin = packed_bytes_before(cells, c.at);
         *encoded =
             (string_ref){cells->packed.bytes + begin, packed_bytes_before(cells, c.at + 1) - begin};
