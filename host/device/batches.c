@@ -24,8 +24,7 @@ static bool fits(const device *d, const sheaf_fn *fn, const input *in, size_t co
 
 size_t device_longest_batch(const device *d, const sheaf_fn *fn, const input *in)
 {
-    const size_t tuned =
-        in->streams[STREAM_VALUES].buffer ? d->tuning.resident_batch : d->tuning.host_batch;
+    const size_t tuned = batch_for(&d->tuning, in);
     size_t count = greater(tuned * TUNED_WIDTH / greater(width_of(fn->input), TUNED_WIDTH), 1);
     while (count > SHORTEST_BATCH && !fits(d, fn, in, lesser(count, in->count)))
         count /= 2;

@@ -263,8 +263,7 @@ sheaf_status device_feed_cells(device *d, device_cells *cells, const cell_feed *
     enum { USUAL_SPILL_ROOM = 32768 };
     const size_t most_room = (quarter_of(d) - sizeof *status) / sizeof(spilled_term);
     const size_t room = lesser(most_room, USUAL_SPILL_ROOM);
-    const size_t tuned =
-        feed->in->streams[STREAM_VALUES].buffer ? d->tuning.resident_batch : d->tuning.host_batch;
+    const size_t tuned = batch_for(&d->tuning, feed->in);
     const size_t sent = bytes_sent_a_value(feed->in);
     feeding f = {d,
                  cells,

@@ -91,7 +91,11 @@ sheaf_status device_begin(device *d)
     return d->driver->enter ? d->driver->enter(d->connection) : SHEAF_OK;
 }
 
-sheaf_status device_wait_for_caller(device *d) { return d->driver->wait_for_caller(d->connection); }
+sheaf_status device_begin_after_caller(device *d)
+{
+    TRY(device_begin(d));
+    return d->driver->wait_for_caller(d->connection);
+}
 
 void device_end(device *d)
 {

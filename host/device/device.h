@@ -41,9 +41,9 @@ sheaf_status device_accepts(const device *d, const sheaf_fn *fn, const input *in
 sheaf_status device_begin(device *d);
 void device_end(device *d);
 
-/* The host waits, rather than the device, because the caller's work may be writing host views
- * too. */
-sheaf_status device_wait_for_caller(device *d);
+/* The same, and then it waits for the caller's own work on the device. The host waits, rather than
+ * the device, because that work may be writing host views too. */
+sheaf_status device_begin_after_caller(device *d);
 
 /* While the device works on the batch in one lane, the host fills the other. */
 enum { LANES_A_DEVICE = 2 };

@@ -18,6 +18,11 @@ typedef struct tuning {
 
 sheaf_status tuning_for(const driver *of, const traits *t, arguments *overrides, tuning *chosen);
 
+static inline size_t batch_for(const tuning *chosen, const input *in)
+{
+    return in->streams[STREAM_VALUES].buffer ? chosen->resident_batch : chosen->host_batch;
+}
+
 /* Enough work-groups to fill the device with that many values. */
 size_t groups_for(const tuning *chosen, const traits *t, size_t count);
 

@@ -81,8 +81,7 @@ static sheaf_status stream_batches(scheduler *s, device_worker *d, state *partia
 {
     const work *w = &s->work;
     size_t lane = 0;
-    TRY(device_begin(d->device));
-    TRY(device_wait_for_caller(d->device));
+    TRY(device_begin_after_caller(d->device));
     while (d->next.count > 0) {
         TRY(w->task ? w->task(w->shared, d->device)
                     : device_launch(d->device, lane, w->fn, w->in, d->next.begin, d->next.count));
@@ -181,8 +180,7 @@ static sheaf_status choose_members(scheduler *s)
 static void wait_on_every_device(const sheaf_ctx *ctx)
 {
     for (size_t i = 0; i < ctx->device_count; i++) {
-        if (device_begin(ctx->devices[i]) == SHEAF_OK)
-            (void)device_wait_for_caller(ctx->devices[i]);
+        (void)device_begin_after_caller(ctx->devices[i]);
         device_end(ctx->devices[i]);
     }
 }

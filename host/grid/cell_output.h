@@ -28,4 +28,8 @@ static inline char *row_of(const cell_output *o, size_t cell)
     return o->rows + cell * o->extractors->row_bytes;
 }
 
+/* Refuses an output of the wrong type, or with too little room. */
+sheaf_status count_cell_results(const part *parts, size_t part_count, size_t cells,
+                                sheaf_output *out, size_t *count);
+
 #endif

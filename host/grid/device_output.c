@@ -19,12 +19,8 @@ static sheaf_status check_output(sheaf_ctx *ctx, const sheaf_fn *fn, size_t cell
         !is_aligned(results->type, results->offset))
         return FAIL(SHEAF_ERR_ARGUMENT, "the results need an aligned array of numbers, from "
                                         "sheaf_cuda_array or sheaf_cl_array");
-    TRY(check_result_type(fn->parts, fn->part_count, results->type));
-    if (__builtin_mul_overflow(cells, row_length(fn->parts, fn->part_count), &out->count))
-        return FAIL(SHEAF_ERR_ARGUMENT, "the results of %zu cells take 2^64 bytes or more", cells);
-    if (out->count > results->shape[0])
-        return output_expect(&(sheaf_output){results->type, NULL, results->shape[0]}, out->count,
-                             "results");
+    TRY(count_cell_results(fn->parts, fn->part_count, cells,
+                           &(sheaf_output){results->type, NULL, results->shape[0]}, &out->count));
     return out->count > 0 ? device_for_output(ctx, &out->view, &out->device) : SHEAF_OK;
 }
 
@@ -39,9 +35,7 @@ static sheaf_output room_on_host(const device_output *out)
 static sheaf_status send(const device_output *out, sheaf_output results, sheaf_status status)
 {
     if (status == SHEAF_OK) {
-        status = device_begin(out->device);
-        if (status == SHEAF_OK)
-            status = device_wait_for_caller(out->device);
+        status = device_begin_after_caller(out->device);
         if (status == SHEAF_OK)
             status = device_write(out->device, &out->view, 0, results.data,
                                   out->count * width_of(results.type));
@@ -104,9 +98,7 @@ static sheaf_status write_from_device(isa set, const resident_cells *cells,
                                       const device_output *out)
 {
     const float_mode callers = float_mode_enter();
-    sheaf_status status = device_begin(out->device);
-    if (status == SHEAF_OK)
-        status = device_wait_for_caller(out->device);
+    sheaf_status status = device_begin_after_caller(out->device);
     if (status == SHEAF_OK)
         status = resident_write(cells, set, &out->view, 0);
     device_end(out->device);

@@ -72,25 +72,29 @@ typedef struct feeding {
     uint64_t most_added; /* to one cell */
 } feeding;
 
+static sheaf_status feed_share(const feeding *f, device_share *share)
+{
+    TRY(resident_feed(&share->resident, f->in, f->layout));
+    share->most_count += f->most_added;
+    return SHEAF_OK;
+}
+
 static sheaf_status feed(void *shared, device *d)
 {
     const feeding *f = shared;
     sheaf_grid *grid = f->grid;
-    device_share *share = grid->on_device ? grid->on_device : allocate(sizeof *share);
+    if (grid->on_device)
+        return feed_share(f, grid->on_device);
+    device_share *share = allocate(sizeof *share);
     if (!share)
         return SHEAF_ERR_MEMORY;
-    if (!grid->on_device)
-        *share =
-            (device_share){{grid->fn, d, &share->cells}, {wanted_in_cells(grid->fn), grid->count}};
-    const sheaf_status status = resident_feed(&share->resident, f->in, f->layout);
+    *share = (device_share){{grid->fn, d, &share->cells}, {wanted_in_cells(grid->fn), grid->count}};
+    const sheaf_status status = feed_share(f, share);
     if (status != SHEAF_OK) {
-        if (!grid->on_device)
-            free_share(share);
+        free_share(share);
         return status;
     }
-    if (!grid->on_device)
-        device_retain(d);
-    share->most_count += f->most_added;
+    device_retain(d);
     grid->on_device = share;
     return SHEAF_OK;
 }

@@ -41,8 +41,8 @@ typedef struct sheaf_add_options {
      * view. */
     int64_t index_origin;
     const int64_t *index_strides;
-    /* For tables: the shards, up to 256, in which a frequent key is combined before they are
-     * merged. By default there is one for each thread. */
+    /* For tables: a hint, up to 256, that is not needed. Threads share out a frequent key anyway.
+     */
     uint64_t fanout;
     /* One element of the input type, a number. Values equal to it are dropped: either zero drops
      * both, and a NaN drops every NaN. */
