@@ -308,17 +308,21 @@ static void many_keys_stream_through_adds_and_drains_of_any_size(void **state)
             if (random_below(8) == 0)
                 drain_into(&all, ROOM, table, (int64_t)done);
         }
+        window *expected = NULL;
+        const size_t count = naive_windows(w, keys, times, values, ROWS, &expected);
+        for (const window *e = expected; e < expected + count; e++)
+            if (e->end > ROWS)
+                check_lookup(table, w, e, true);
         const size_t before_the_last = all.count + rows_of(table, 0).count;
         drain_into(&all, ROOM, table, INT64_MAX);
         SAME(all.count, before_the_last);
 
-        window *expected = NULL;
         window *got = scratch(all.count * sizeof *got);
         for (size_t i = 0; i < all.count; i++)
             got[i] = (window){all.keys[i], all.sums[i], all.starts[i]};
         qsort(got, all.count, sizeof *got, by_key_and_start);
         trying("round %zu", round);
-        SAME(all.count, naive_windows(w, keys, times, values, ROWS, &expected));
+        SAME(all.count, count);
         for (size_t i = 0; i < all.count; i++) {
             SAME(by_key_and_start(&got[i], &expected[i]), 0);
             SAME(got[i].sum, expected[i].sum);
@@ -336,6 +340,39 @@ static void an_open_session_is_one_cell(void **state)
     }
     SAME(sheaf_table_memory(table), after_one);
     assert_column(rows_of(table, 0).results, I64S(1000));
+}
+
+static void a_growing_session_is_seldom_written_again(void **state)
+{
+    enum { ADDS = 400, EACH = 50 };
+    sheaf_table *table = windowed((windows){10}, "top(1000000)", SHEAF_NO_KEY);
+    sheaf_acc *found = NULL;
+    size_t large_peaks = 0;
+    for (int64_t time = 0; time < 9L * ADDS; time += 9) {
+        count_allocations(0);
+        const long before = counted.bytes;
+        OK(sheaf_windows_add(ctx, table, NULL,
+                             sheaf_strided(SHEAF_I64, &time, 1, &(size_t){EACH}, &(ptrdiff_t){0}),
+                             random_view(SHEAF_I64, ORDINARY, EACH), NULL));
+        OK(sheaf_windows_drain(ctx, table, time + 5, &(sheaf_rows){sizeof(sheaf_rows)}));
+        large_peaks += counted.most_bytes - before > 8L * ADDS * EACH;
+    }
+    OK(sheaf_use_allocator(NULL));
+    assert_in_range(large_peaks, 1, ADDS / 8);
+    OK(sheaf_windows_lookup(table, NULL, 0, 100, &found));
+    SAME(sheaf_acc_count(kept_acc(found)), ADDS * EACH);
+}
+
+static void the_last_timestamp_is_in_one_session(void **state)
+{
+    sheaf_table *table = windowed((windows){10}, "sum", SHEAF_NO_KEY);
+    for (int64_t value = 1; value <= 2; value++) {
+        sheaf_acc *found = NULL;
+        OK(sheaf_windows_add(ctx, table, NULL, I64S(INT64_MAX - 20 + 10 * value), I64S(value),
+                             NULL));
+        OK(sheaf_windows_lookup(table, NULL, 0, INT64_MAX, &found));
+        SAME(result(kept_acc(found), 0), value);
+    }
 }
 
 static void counting_sliding_windows_takes_no_memory(void **state)
@@ -378,7 +415,9 @@ static void a_sliding_window_costs_a_few_merges_whatever_its_length(void **state
 }
 
 RUN_TESTS(TEST(many_keys_stream_through_adds_and_drains_of_any_size),
-          TEST(an_open_session_is_one_cell), TEST(counting_sliding_windows_takes_no_memory),
+          TEST(an_open_session_is_one_cell), TEST(a_growing_session_is_seldom_written_again),
+          TEST(the_last_timestamp_is_in_one_session),
+          TEST(counting_sliding_windows_takes_no_memory),
           TEST(a_sliding_window_costs_a_few_merges_whatever_its_length), TEST(beams_cases),
           TEST(all_kinds_match_at_any_scale_and_at_the_ends_of_time),
           TEST(a_drained_stream_gives_each_window_once_in_bounded_memory),

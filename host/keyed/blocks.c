@@ -127,8 +127,8 @@ static bool joins_last(block_writer *w, entry_key key)
 {
     if (!writer_meets(w, key))
         return false;
-    time_span *last = is_timed(w->schema) ? &times_in(&w->keys)[w->keys.count - 1] : &key.times;
-    last->last = key.times.last > last->last ? key.times.last : last->last;
+    if (key.times.last > last_key_in(&w->keys).times.last)
+        times_in(&w->keys)[w->keys.count - 1].last = key.times.last;
     return true;
 }
 
@@ -146,24 +146,24 @@ static sheaf_status make_room(block_writer *w, size_t to_come, size_t *room)
 sheaf_status write_entries(block_writer *w, const block *from, size_t at, size_t count)
 {
     const size_t each = weight_of(&from->keys, &from->cells) / from->keys.count;
-    for (const size_t end = at + count; at < end; at += count) {
+    for (const size_t end = at + count; at < end;) {
         size_t room = 0;
-        count = 1;
         if (joins_last(w, key_at(&from->keys, at))) {
-            TRY(builder_merge(&w->cells, &from->cells, at, 1));
+            TRY(builder_merge(&w->cells, &from->cells, at++, 1));
             continue;
         }
         TRY(make_room(w, (from->keys.count - at) * each, &room));
-        count = lesser(end - at, divide_up(room, each));
-        TRY(keys_copy(w->schema, &w->keys, &from->keys, at, count));
-        TRY(builder_append(&w->cells, &from->cells, at, count));
+        const size_t taken = lesser(end - at, divide_up(room, each));
+        TRY(keys_copy(w->schema, &w->keys, &from->keys, at, taken));
+        TRY(builder_append(&w->cells, &from->cells, at, taken));
+        at += taken;
     }
     return SHEAF_OK;
 }
 
 /* The panes of a session meet, and so go one by one. */
-static sheaf_status write_gathered(block_writer *w, block *b, const key_list *keys,
-                                   const narrow_cells *cells, const uint32_t *numbers)
+static sheaf_status write_picked(block_writer *w, block *b, const key_list *keys,
+                                 const narrow_cells *cells, const uint32_t *numbers)
 {
     const size_t count = b->cells.count;
     TRY(keys_gather(w->schema, &b->keys, keys, numbers, count));
@@ -185,7 +185,7 @@ sheaf_status write_numbered(block_writer *w, const key_list *keys, const narrow_
         if (!b)
             return SHEAF_ERR_MEMORY;
         length = b->cells.count = (count - done) / greater((count - done) / BLOCK_WEIGHT, 1);
-        status = write_gathered(w, b, keys, cells, numbers + done);
+        status = write_picked(w, b, keys, cells, numbers + done);
         block_release(b);
     }
     return status;

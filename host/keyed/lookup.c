@@ -5,21 +5,64 @@
 #include "keyed/table.h"
 #include "simd/float_mode.h"
 
-/* Merges in the key's entries that begin by `last`, and end no earlier than the key's first time.
- */
-static sheaf_status merge_entries(const block_list *l, entry_key key, int64_t last, state *into,
+/* Finds the key's last entry that begins by that time. */
+static bool entry_before(const block_list *l, entry_key key, int64_t time, time_span *found)
+{
+    key.times.first = time;
+    const cursor c = cursor_near(l, 0, key);
+    if (cursor_done(c) || compare_names(key_under(c), key) != 0)
+        return false;
+    *found = key_under(c).times;
+    return found->first <= time;
+}
+
+time_span whole_session(const sheaf_table *table, entry_key piece)
+{
+    const instant gap = table->schema.windows.size;
+    time_span all = piece.times;
+    for (time_span was = {1, 0}, t; was.first != all.first || was.last != all.last;) {
+        was = all;
+        EACH_LIST (l, &table->entries) {
+            if (entry_before(l, piece, all.first, &t) && t.last + gap > all.first)
+                all.first = t.first;
+            if (entry_before(l, piece, clamped(all.last + gap - 1), &t) && t.last > all.last)
+                all.last = t.last;
+        }
+    }
+    return all;
+}
+
+/* A session whose end is given as the last timestamp holds that one too. */
+static time_span session_at(const sheaf_table *table, entry_key key, int64_t time)
+{
+    const instant gap = table->schema.windows.size;
+    bool is_found = false;
+    time_span t;
+    EACH_LIST (l, &table->entries) {
+        if (entry_before(l, key, time, &t) && (time < t.last + gap || t.last + gap == INT64_MAX) &&
+            (!is_found || t.first > key.times.first)) {
+            key.times = t;
+            is_found = true;
+        }
+    }
+    return is_found ? whole_session(table, key) : (time_span){1, 0};
+}
+
+/* Merges the key's entries that begin within its times. */
+static sheaf_status merge_entries(const sheaf_table *table, entry_key key, state *into,
                                   state *spare)
 {
     wide_room room = {0};
-    const int64_t first = key.times.first;
-    cursor c = cursor_near(l, 0, key);
-    for (key.times.first = last; !cursor_done(c) && compare_keys(key_under(c), key) <= 0;
-         cursor_advance(&c, 1)) {
-        if (compare_names(key_under(c), key) != 0 || key_under(c).times.last < first)
-            continue;
-        const bool is_first = into->count == 0;
-        TRY(cell_list_load(&block_at(c)->cells, c.at, is_first ? into : spare, &room));
-        TRY(is_first ? SHEAF_OK : state_merge(into, spare));
+    const entry_key last = {key.word, key.text, {key.times.last}};
+    EACH_LIST (l, &table->entries) {
+        for (cursor c = cursor_near(l, 0, key);
+             !cursor_done(c) && compare_keys(key_under(c), last) <= 0; cursor_advance(&c, 1)) {
+            const bool is_first = into->count == 0;
+            if (compare_keys(key_under(c), key) < 0)
+                continue;
+            TRY(cell_list_load(&block_at(c)->cells, c.at, is_first ? into : spare, &room));
+            TRY(is_first ? SHEAF_OK : state_merge(into, spare));
+        }
     }
     return SHEAF_OK;
 }
@@ -27,23 +70,18 @@ static sheaf_status merge_entries(const block_list *l, entry_key key, int64_t la
 static sheaf_status find(const sheaf_table *table, entry_key key, int64_t time, state *into)
 {
     const windowing *w = &table->schema.windows;
-    int64_t last = time;
     if (w->kind == WINDOWS_SESSIONS) {
-        /* A session whose end is given as the last timestamp holds that one too. */
-        key.times.first = clamped((instant)time - w->size + (time < INT64_MAX));
+        key.times = session_at(table, key, time);
     } else if (w->kind == WINDOWS_SLIDING) {
         const instant start = last_start(w, time);
         if (time >= start + w->size)
             return SHEAF_OK;
         if (clamped(start + w->size) <= table->drained_until)
             return FAIL(SHEAF_ERR_ARGUMENT, "the window at %" PRId64 " has been drained", time);
-        key.times.first = clamped(start);
-        last = clamped(start + w->size - 1);
+        key.times = (time_span){clamped(start), clamped(start + w->size - 1)};
     }
     state *spare = state_create(into->fn);
-    sheaf_status status = spare ? SHEAF_OK : SHEAF_ERR_MEMORY;
-    for (size_t i = 0; i < table->entries.count && status == SHEAF_OK; i++)
-        status = merge_entries(&table->entries.lists[i], key, last, into, spare);
+    const sheaf_status status = spare ? merge_entries(table, key, into, spare) : SHEAF_ERR_MEMORY;
     state_free(spare);
     return status;
 }

@@ -18,9 +18,8 @@ sheaf_status revision_replace(revision *r, size_t first, size_t end)
 
 sheaf_status revision_prepare(revision *r)
 {
-    block_list *l = r->list;
-    return buffer_reserve(&l->blocks, (l->count + r->writer.written.count) * sizeof(block *),
-                          l->count * sizeof(block *));
+    const size_t most = r->edit_count > 0 ? r->list->count + r->writer.written.count : 0;
+    return buffer_reserve(&r->blocks, most * sizeof(block *), 0);
 }
 
 static void retire(block_list *l, size_t first, size_t end)
@@ -32,58 +31,42 @@ static void retire(block_list *l, size_t first, size_t end)
     }
 }
 
-/* The blocks between one edit and the next move only if the edits so far change their number. Those
- * that move down go first, from the front; and then those that move up, from the back. */
-static void move_kept(const revision *r, bool down, size_t dropped)
+static size_t copy_blocks(block **to, const block_list *from, size_t first, size_t end)
 {
-    block **blocks = blocks_in(r->list);
-    for (size_t step = 0; step < r->edit_count; step++) {
-        const size_t i = down ? step : r->edit_count - 1 - step;
-        const edit *e = &edits_in(r)[i];
-        const size_t end = i + 1 < r->edit_count ? e[1].first : r->list->count;
-        dropped += down ? e->end - e->first : 0;
-        const size_t to = e->end - dropped + e->written_end;
-        if (down ? to < e->end : to > e->end)
-            memmove(blocks + to, blocks + e->end, (end - e->end) * sizeof(block *));
-        dropped -= down ? 0 : e->end - e->first;
-    }
+    if (end > first)
+        memcpy(to, blocks_in(from) + first, (end - first) * sizeof(block *));
+    return end - first;
 }
 
-static void apply(const revision *r, const block_list *written)
+static void apply(revision *r, const block_list *written)
 {
     block_list *l = r->list;
-    const edit *const edits = edits_in(r);
-    size_t dropped = 0;
-    for (const edit *e = edits; e < edits + r->edit_count; e++) {
+    block **blocks = (block **)r->blocks.bytes;
+    size_t count = 0;
+    edit last = {0};
+    for (const edit *e = edits_in(r); e < edits_in(r) + r->edit_count; last = *e++) {
+        count += copy_blocks(blocks + count, l, last.end, e->first);
+        count += copy_blocks(blocks + count, written, last.written_end, e->written_end);
         retire(l, e->first, e->end);
-        dropped += e->end - e->first;
     }
-    move_kept(r, true, 0);
-    move_kept(r, false, dropped);
-    for (size_t i = 0, gone = 0, taken = 0; i < r->edit_count; i++) {
-        for (; taken < edits[i].written_end; taken++)
-            blocks_in(l)[edits[i].first - gone + taken] = blocks_in(written)[taken];
-        gone += edits[i].end - edits[i].first;
-    }
+    count += copy_blocks(blocks + count, l, last.end, l->count);
     if (written->count > 0)
         blocks_note_times(l, written->least);
-    l->count += written->count - dropped;
-    l->entries += written->entries;
-    l->bytes += written->bytes;
+    buffer_release(&l->blocks);
+    *l = (block_list){r->blocks, count, l->entries + written->entries, l->bytes + written->bytes,
+                      l->least};
+    r->blocks = (buffer){0};
 }
 
 sheaf_status revision_end(revision *r, sheaf_status status)
 {
-    block_list written;
-    if (status == SHEAF_OK)
-        status = revision_prepare(r);
-    status = writer_end(&r->writer, status, &written);
-    if (status == SHEAF_OK) {
-        if (r->edit_count > 0)
-            apply(r, &written);
-        buffer_release(&written.blocks);
-    }
+    block_list written = {0};
+    status = writer_end(&r->writer, status == SHEAF_OK ? revision_prepare(r) : status, &written);
+    if (status == SHEAF_OK && r->edit_count > 0)
+        apply(r, &written);
+    buffer_release(&written.blocks);
     buffer_release(&r->edits);
+    buffer_release(&r->blocks);
     return status;
 }
 

@@ -8,7 +8,7 @@
 typedef struct revision {
     block_list *list;
     block_writer writer;
-    buffer edits;
+    buffer edits, blocks;
     size_t edit_count;
 } revision;
 

@@ -10,10 +10,16 @@ void stack_release(block_stack *stack)
         blocks_release(&stack->lists[--stack->count]);
 }
 
+static sheaf_status merge_into(const schema *s, const block_stack *stack, block_list *l,
+                               block_list *more)
+{
+    return stack->is_scratch ? blocks_absorb(s, l, more) : blocks_merge(s, l, more);
+}
+
 static sheaf_status merge_last(const schema *s, block_stack *stack)
 {
     block_list *last = &stack->lists[stack->count - 1];
-    TRY(stack->is_scratch ? blocks_absorb(s, last - 1, last) : blocks_merge(s, last - 1, last));
+    TRY(merge_into(s, stack, last - 1, last));
     blocks_release(last);
     stack->count--;
     return SHEAF_OK;
@@ -28,10 +34,8 @@ sheaf_status stack_push(const schema *s, block_stack *stack, block_list *more)
     while (stack->count > 1 && lists[stack->count - 2].bytes <=
                                    RATIO * greater(lists[stack->count - 1].bytes, more->bytes))
         TRY(merge_last(s, stack));
-    if (stack->count > 0 && lists[stack->count - 1].bytes <= RATIO * more->bytes) {
-        block_list *last = &stack->lists[stack->count - 1];
-        return stack->is_scratch ? blocks_absorb(s, last, more) : blocks_merge(s, last, more);
-    }
+    if (stack->count > 0 && lists[stack->count - 1].bytes <= RATIO * more->bytes)
+        return merge_into(s, stack, &stack->lists[stack->count - 1], more);
     stack->lists[stack->count++] = *more;
     *more = (block_list){0};
     return SHEAF_OK;

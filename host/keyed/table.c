@@ -67,7 +67,7 @@ size_t sheaf_table_memory(const sheaf_table *table)
 }
 
 /* A merge that might be refused is made at once, so that a table can always give its rows. So is
- * one of sessions, which could otherwise be chained through all the lists. */
+ * one of sessions, unless their states may be large and so costly to write again. */
 static sheaf_status take_entries(sheaf_table *table, block_list *more, uint64_t values)
 {
     const schema *s = &table->schema;
@@ -76,7 +76,8 @@ static sheaf_status take_entries(sheaf_table *table, block_list *more, uint64_t 
     if (s->windows.size > s->windows.period)
         TRY(check_total(table->most_values, values));
     if (table->entries.count > 0 &&
-        (s->fn->fallible || may_overflow || s->windows.kind == WINDOWS_SESSIONS)) {
+        (s->fn->fallible || may_overflow ||
+         (s->windows.kind == WINDOWS_SESSIONS && !s->fn->lacks_narrow_cells))) {
         TRY(stack_settle(s, &table->entries));
         TRY(blocks_merge(s, table->entries.lists, more));
     } else {

@@ -28,6 +28,9 @@ sheaf_status make_windows(const schema *s, const block_list *panes, int64_t drai
                           block_list *windows);
 size_t count_windows(const schema *s, const block_list *panes, int64_t drained);
 
+/* lookup.c. A session may lie in pieces, in several lists. Gives the times of all, from one. */
+time_span whole_session(const sheaf_table *table, entry_key piece);
+
 /* extract.c. The entries are the table's, or some of them. Only sliding windows heed `until`. */
 sheaf_status extract_entries(sheaf_ctx *ctx, const sheaf_table *table, const block_list *entries,
                              int64_t until, const sheaf_rows *rows);

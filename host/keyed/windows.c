@@ -54,6 +54,18 @@ static bool is_finished(const windowing *w, time_span times, int64_t until)
     return clamped(end) <= until || end <= times.first;
 }
 
+/* Whether a short list has only pieces of sessions that are still open. */
+static bool all_go_on(const sheaf_table *table, const block_list *l, int64_t until)
+{
+    const windowing *w = &table->schema.windows;
+    if (w->kind != WINDOWS_SESSIONS || table->entries.count == 1 || l->entries > BLOCK_WEIGHT / 8)
+        return false;
+    EACH_ENTRY (c, l)
+        if (is_finished(w, whole_session(table, key_under(c)), until))
+            return false;
+    return true;
+}
+
 typedef struct draining {
     const sheaf_table *table;
     int64_t until;
@@ -100,7 +112,8 @@ static sheaf_status drain(sheaf_ctx *ctx, sheaf_table *table, int64_t until, con
     block_list *entries = table->entries.lists;
     bool any = false;
     EACH_LIST (l, &table->entries)
-        any |= may_close(&s->windows, l->least, table->drained_until, until);
+        any |= may_close(&s->windows, l->least, table->drained_until, until) &&
+               !all_go_on(table, l, until);
     if (any)
         TRY(stack_settle(s, &table->entries));
     draining d = {table, until, {entries, writer_for(s)}, writer_for(s)};
