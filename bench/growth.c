@@ -24,7 +24,8 @@ static void release(void *user, void *block, size_t bytes)
 
 double peak_memory(const timed *one)
 {
-    const long before = most_held = held;
+    const long before = held;
+    most_held = before;
     must(sheaf_use_allocator(&(sheaf_allocator){sizeof(sheaf_allocator), allocate, release, NULL}));
     one->run(one->data);
     must(sheaf_use_allocator(NULL));

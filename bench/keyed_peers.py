@@ -1,4 +1,4 @@
-"""The engines' group-by. The arrays are the values, and then the keys or their offsets and bytes."""
+"""The engines' group-by. The arrays are values, and then keys or their offsets and bytes."""
 
 import functools
 from collections.abc import Callable

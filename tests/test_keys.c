@@ -218,7 +218,7 @@ static void scattered_sums_are_exact_at_any_scale(void **state)
     uint8_t *chosen = scratch(ROWS);
     const sheaf_view mask = sheaf_array(SHEAF_U8, chosen, ROWS);
     const char *spec = "sum,variance,covariance,argmax";
-    for (size_t round = 0; round < 5 * DISTRIBUTIONS; round++) {
+    for (size_t round = 0; round < 5UL * DISTRIBUTIONS; round++) {
         const sheaf_type type = round % 5 < 4 ? SHEAF_I32 + round % 5 : SHEAF_U64;
         const sheaf_view x = random_view(type, round / 5, ROWS);
         const sheaf_view y = random_view(SHEAF_F64, random_below(DISTRIBUTIONS), ROWS);

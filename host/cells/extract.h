@@ -13,10 +13,10 @@ typedef struct extractor {
     size_t part_count;
     size_t row_bytes;
     isa isa;
+    bool has_empty_row; /* it is made when first needed, since making it can fail */
     results results;
     state *scratch;
     buffer empty_row;
-    bool has_empty_row; /* it is made when first needed, since making it can fail */
     wide_room room;
     cell_report report;
 } extractor;

@@ -53,11 +53,11 @@ size_t gather_memory(const gatherer *g)
 static sheaf_status add_rows(gatherer *g, size_t cell, const tile *rows, state *into)
 {
     const size_t width = greater(tile_width(g->fn->input), sizeof(double));
-    const size_t length =
-        prepare_room(g->fn, rows->second_type, false, 1) == 0
-            ? rows->count
-            : lesser(rows->count, divide_up(LONGEST_TILE * sizeof(double), width));
-    TRY(buffer_reserve(&g->room, prepare_room(g->fn, rows->second_type, false, length), 0));
+    const size_t longest =
+        lesser(g->held.in->count, divide_up(LONGEST_TILE * sizeof(double), width));
+    const size_t room = prepare_room(g->fn, rows->second_type, false, longest);
+    const size_t length = room == 0 ? rows->count : longest;
+    TRY(buffer_reserve(&g->room, room, 0));
     TRY(state_reserve(into, rows->count));
     for (size_t done = 0; done < rows->count; done += length) {
         tile t = tile_slice(rows, g->fn->input, done, lesser(length, rows->count - done));

@@ -129,7 +129,8 @@ static sheaf_status copy_packed(cell_list *l, const cell_list *from, size_t at, 
     const size_t begin = packed_bytes_before(from, at);
     const size_t size = packed_bytes_before(from, at + count) - begin;
     TRY(buffer_reserve(&l->packed, used + size, used));
-    memcpy(l->packed.bytes + used, from->packed.bytes + begin, size);
+    /* With that room made, the bytes stay where they are even if the lists are one. */
+    TRY(buffer_append(&l->packed, used, from->packed.bytes + begin, size));
     for (size_t i = 0; i < count; i++) {
         ((size_t *)l->ends.bytes)[l->count + i] =
             used + packed_bytes_before(from, at + i + 1) - begin;

@@ -138,7 +138,7 @@ static sheaf_status make_room(block_writer *w, size_t to_come, size_t *room)
 {
     const size_t weight = weight_of(&w->keys, &w->cells.list);
     const bool takes_all = weight + to_come < BLOCK_WEIGHT * 3 / 2;
-    const size_t limit = takes_all || to_come < BLOCK_WEIGHT / 2 ? 2 * BLOCK_WEIGHT : BLOCK_WEIGHT;
+    const size_t limit = takes_all || to_come < BLOCK_WEIGHT / 2 ? GREATEST_WEIGHT : BLOCK_WEIGHT;
     *room = weight < limit ? limit - weight : BLOCK_WEIGHT;
     return weight < limit ? SHEAF_OK : writer_cut(w);
 }

@@ -18,7 +18,7 @@ typedef struct block {
 } block;
 
 /* An entry weighs 1, and more if its text or its packed state is long. */
-enum { BLOCK_WEIGHT = 256, BYTES_A_WEIGHT = 64 };
+enum { BLOCK_WEIGHT = 256, GREATEST_WEIGHT = 2 * BLOCK_WEIGHT, BYTES_A_WEIGHT = 64 };
 
 static inline size_t weight_of(const key_list *keys, const cell_list *cells)
 {

@@ -12,7 +12,7 @@ size_t keys_that_fit(const keyed_input *source, size_t memory)
 {
     const schema *s = source->schema;
     const size_t cell = source->scatters ? scatter_bytes_a_cell(s->fn) : INDEX_BYTES_A_KEY;
-    return memory / SLACK / (INDEX_BYTES_A_KEY + cell + is_timed(s) * 2 * sizeof(time_span));
+    return memory / SLACK / (INDEX_BYTES_A_KEY + cell + is_timed(s) * sizeof(time_span[2]));
 }
 
 static uint64_t salt_of_key(const void *shared, size_t number)
@@ -90,7 +90,7 @@ static sheaf_status flush(collector *c)
 sheaf_status collector_restart(collector *c, word_range direct)
 {
     TRY(flush(c));
-    c->allocated_before = bytes_allocated_here();
+    c->allocated = 0;
     return index_reset(&c->index, direct);
 }
 
@@ -100,8 +100,17 @@ static bool is_full(const collector *c)
     const key_list *keys = &c->index.keys;
     const size_t bytes = text_before(keys, keys->count) + gather_memory(&c->gatherer);
     return keys->count > greater(c->most_keys, 2 * c->index.direct.count) ||
-           SLACK * bytes > c->memory / 2 ||
-           bytes_allocated_here() - c->allocated_before > c->memory;
+           SLACK * bytes > c->memory / 2 || c->allocated > c->memory;
+}
+
+static sheaf_status feed_cells(collector *c, const tile *t, const int64_t *numbers)
+{
+    if (!c->index.source->scatters) {
+        c->index.report.in_full_states += t->count;
+        return gather_tile(&c->gatherer, t, numbers, c->index.keys.count);
+    }
+    TRY(scatter_reserve(&c->scatterer, c->index.keys.count));
+    return scatter_tile(&c->scatterer, t, numbers);
 }
 
 sheaf_status collector_take(collector *c, const tile *t)
@@ -112,12 +121,10 @@ sheaf_status collector_take(collector *c, const tile *t)
     if (is_full(c))
         TRY(collector_restart(c, c->index.direct));
     TRY(index_rows(&c->index, t, numbers));
-    if (!c->index.source->scatters) {
-        c->index.report.in_full_states += t->count;
-        return gather_tile(&c->gatherer, t, numbers, c->index.keys.count);
-    }
-    TRY(scatter_reserve(&c->scatterer, c->index.keys.count));
-    return scatter_tile(&c->scatterer, t, numbers);
+    const uint64_t before = bytes_allocated_here();
+    TRY(feed_cells(c, t, numbers));
+    c->allocated += bytes_allocated_here() - before;
+    return SHEAF_OK;
 }
 
 sheaf_status collector_finish(collector *c)

@@ -14,7 +14,7 @@ typedef struct collector {
     _Alignas(BLOCK_ALIGNMENT) key_index index;
     size_t memory, most_keys;
     uint64_t salt;
-    uint64_t allocated_before; /* by its thread, when it last restarted */
+    uint64_t allocated; /* for its cells, since it last restarted */
     scatterer scatterer;
     gatherer gatherer;
     block_stack flushed;

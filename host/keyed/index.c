@@ -81,12 +81,13 @@ static sheaf_status reserve_slots(key_index *x, size_t more)
 
 /* Rows that are being looked up. */
 typedef struct probes {
-    const int64_t *identities;
+    const int64_t *identities; /* their words, or else hashes that must be confirmed */
     int64_t *numbers;
     size_t count;
     uint16_t rows[ROWS_A_TILE];
     uint16_t firsts[ROWS_A_TILE]; /* the row that brought each new number */
     size_t new_count;
+    int64_t hashes[ROWS_A_TILE];
 } probes;
 
 /* Each round tries one slot for every row that is left, so that no branch depends on a collision,
@@ -101,15 +102,16 @@ static sheaf_status probe(key_index *x, probes *p)
     int64_t *restrict numbers = p->numbers;
     const size_t mask = ((size_t)1 << table.slot_bits) - 1;
     uint32_t places[ROWS_A_TILE];
-    for (size_t i = 0; i < p->count; i++) {
+    size_t count = p->count;
+    for (size_t i = 0; i < count; i++) {
         places[i] = (uint32_t)first_slot(table, wanted[p->rows[i]]);
         __builtin_prefetch(slots + places[i]);
     }
     p->new_count = 0;
-    for (size_t count = p->count, left = 0; count > 0; count = left, left = 0) {
+    for (size_t left = 0; count > 0; count = left, left = 0) {
         for (size_t i = 0; i < count; i++) {
             const size_t row = p->rows[i];
-            const size_t place = places[i];
+            const size_t place = places[i]; // NOLINT(*.Assign): `left` never passes i
             if (slots[place] == EMPTY_SLOT) {
                 slots[place] = (uint32_t)(x->keys.count + p->new_count);
                 known[slots[place]] = wanted[row];
@@ -172,7 +174,7 @@ INLINE bool is_same_text(string_ref a, string_ref b)
 {
     const size_t n = a.size;
     if (n != b.size || n < 8 || n > 16)
-        return n == b.size && memcmp(a.bytes, b.bytes, n) == 0;
+        return n == b.size && compare_texts(a, b) == 0;
     return ((load_bits(a.bytes, 8) ^ load_bits(b.bytes, 8)) |
             (load_bits(a.bytes + n - 8, 8) ^ load_bits(b.bytes + n - 8, 8))) == 0;
 }
@@ -207,7 +209,7 @@ static sheaf_status probe_hashes(key_index *x, probes *p, const tile *t, const i
 INLINE sheaf_status index_hashes(key_index *x, const schema s, probes *p, const tile t)
 {
     const int64_t *words = p->identities;
-    int64_t hashes[ROWS_A_TILE];
+    int64_t *hashes = p->hashes;
     for (size_t i = 0; i < t.count; i++)
         hashes[i] = hash_of(&s, key_of_row(&s, &t, words, i), x->seed);
     p->identities = hashes;

@@ -69,13 +69,16 @@ sheaf_status keys_gather(const schema *s, key_list *l, const key_list *from,
                          const uint32_t *numbers, size_t count);
 void keys_release(key_list *l);
 
+INLINE int compare_texts(string_ref a, string_ref b)
+{
+    const int order = a.bytes && b.bytes ? memcmp(a.bytes, b.bytes, lesser(a.size, b.size)) : 0;
+    return order != 0 ? order : (a.size > b.size) - (a.size < b.size);
+}
+
 /* It ignores the times. */
 INLINE int compare_names(entry_key a, entry_key b)
 {
-    const size_t shared = lesser(a.text.size, b.text.size);
-    const int order = shared > 0 ? memcmp(a.text.bytes, b.text.bytes, shared)
-                                 : (a.word > b.word) - (a.word < b.word);
-    return order != 0 ? order : (a.text.size > b.text.size) - (a.text.size < b.text.size);
+    return a.word != b.word ? (a.word > b.word) - (a.word < b.word) : compare_texts(a.text, b.text);
 }
 
 INLINE int compare_keys(entry_key a, entry_key b)

@@ -9,11 +9,13 @@ int64_t lead_of(const schema *s, entry_key key, string_ref prefix)
     if (!s->has_text)
         return s->key == SHEAF_NO_KEY ? key.times.first : key.word;
     const string_ref start = {key.text.bytes, lesser(key.text.size, prefix.size)};
-    const int order = compare_names((entry_key){.text = start}, (entry_key){.text = prefix});
+    const int order = compare_texts(start, prefix);
     if (order != 0)
         return order < 0 ? INT64_MIN : INT64_MAX;
     uint64_t bytes = 0;
-    memcpy(&bytes, key.text.bytes + start.size, lesser(key.text.size - start.size, sizeof bytes));
+    if (key.text.bytes)
+        memcpy(&bytes, key.text.bytes + start.size,
+               lesser(key.text.size - start.size, sizeof bytes));
     return (int64_t)__builtin_bswap64(bytes) ^ INT64_MIN;
 }
 
@@ -73,7 +75,7 @@ static bool sort_by_leads(const keyed_input *source, const key_list *keys, uint3
     kernels_for(source->isa, SHEAF_I64)->select_range(work, count, 0, count);
     for (size_t i = 0; i < count; i++) {
         numbers[i] = (uint32_t)(work[i] & (((int64_t)1 << number_bits) - 1));
-        work[i] >>= number_bits;
+        work[i] = (int64_t)((uint64_t)work[i] >> number_bits);
     }
     return true;
 }

@@ -127,7 +127,7 @@ static sheaf_status take_equal(block_writer *w, cursor *a, cursor *b)
     const key_list *ours = &block_at(*a)->keys;
     const key_list *theirs = &block_at(*b)->keys;
     const size_t most = lesser(lesser(ours->count - a->at, theirs->count - b->at),
-                               2 * BLOCK_WEIGHT - lesser(w->keys.count, 2 * BLOCK_WEIGHT - 1));
+                               GREATEST_WEIGHT - lesser(w->keys.count, GREATEST_WEIGHT - 1));
     size_t count = 1;
     while (count < most &&
            compare_names(key_at(ours, a->at + count), key_at(theirs, b->at + count)) == 0)

@@ -101,31 +101,3 @@ void survey_release(survey *s)
     index_release(&s->sample);
     buffer_release(&s->leads);
 }
-
-void plan_parts(const survey *s, size_t wanted, partitioning *p)
-{
-    const int64_t *leads = (const int64_t *)s->leads.bytes;
-    size_t bounds = 0;
-    wanted = lesser(lesser(wanted, MOST_PARTS), s->lead_count);
-    for (size_t i = 1; i < wanted; i++) {
-        p->bounds[bounds] = leads[i * s->lead_count / wanted];
-        bounds += bounds == 0 || p->bounds[bounds] > p->bounds[bounds - 1];
-    }
-    p->count = bounds + 1;
-    if (bounds == 0)
-        return;
-    const uint64_t reach = (uint64_t)p->bounds[bounds - 1] - (uint64_t)*p->bounds;
-    p->shift = bits_in(reach / LEAD_BUCKETS);
-    /* A bound moves to the start of its bucket if it can, so that few rows need a search. */
-    const uint64_t origin = (uint64_t)*p->bounds;
-    for (size_t bucket = 0, part = 1; bucket < LEAD_BUCKETS; bucket++) {
-        const bool has_bound =
-            part < bounds && ((uint64_t)p->bounds[part] - origin) >> p->shift == bucket;
-        if (has_bound && bucket > 0)
-            p->bounds[part++] = (int64_t)(origin + (bucket << p->shift));
-        p->parts_in[bucket].first = (uint16_t)part;
-        while (part < bounds && ((uint64_t)p->bounds[part] - origin) >> p->shift == bucket)
-            part++;
-        p->parts_in[bucket].last = (uint16_t)part;
-    }
-}
