@@ -115,11 +115,25 @@ void keys_release(key_list *l)
     buffer_release(&l->times);
 }
 
+/* A quick test with no branches, which only the longest strings fail wrongly. */
+static bool surely_fit(const strings *text, const string_ref *keys, size_t count)
+{
+    uint64_t signs = 0;
+    uint64_t sizes = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t begin = (uintptr_t)keys[i].bytes - (uintptr_t)text->bytes;
+        signs |= begin | (text->size - begin - keys[i].size);
+        sizes |= keys[i].size;
+    }
+    return signs >> 63 == 0 && sizes < SHEAF_MAX_RECORD_SIZE && text->size >> 62 == 0;
+}
+
 sheaf_status check_rows(const keyed_input *source, const tile *t)
 {
-    const strings text = source->in->key_strings;
-    for (size_t i = 0, count = text.bytes ? t->count : 0; i < count; i++)
-        TRY(string_check(&text, ((const string_ref *)t->keys)[i]));
+    const strings *text = &source->in->key_strings;
+    for (size_t i = 0, end = text->bytes && !surely_fit(text, t->keys, t->count) ? t->count : 0;
+         i < end; i++)
+        TRY(string_check(text, ((const string_ref *)t->keys)[i]));
     for (size_t i = 0; source->drained_until != INT64_MIN && i < t->count; i++)
         if (is_late(&source->schema->windows, t->times[i], source->drained_until))
             return FAIL(SHEAF_ERR_ARGUMENT,
