@@ -41,8 +41,8 @@ resident upload(sheaf_view values)
 {
     cl_context context = NULL;
     clGetCommandQueueInfo(the_queue(), CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
-    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes_of(values),
-                                   (void *)values.data, NULL);
+    cl_mem buffer =
+        clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes_of(values), (void *)values.data, NULL);
     return (resident){the_queue(), keep(buffer, free_buffer), values.shape[0]};
 }
 
@@ -117,7 +117,6 @@ size_t holders_of(sheaf_view values, void *cubs, holder *found)
 #endif
     must(sheaf_device_count(&opencl_devices));
     if (opencl_devices > 0)
-        found[count++] =
-            (holder){"OpenCL", queue_context, copy_to_opencl, copy_to_opencl(values)};
+        found[count++] = (holder){"OpenCL", queue_context, copy_to_opencl, copy_to_opencl(values)};
     return count;
 }

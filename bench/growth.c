@@ -32,8 +32,7 @@ double peak_memory(const timed *one)
     return (double)(most_held - before);
 }
 
-/* Sorting and the caches make linear work grow somewhat more than its size, and flat work a little.
- */
+/* Sorting and the caches make linear work grow more than its size, and flat work a little. */
 void compare_growth(const char *work, const char *size, bool is_flat, timed *smaller, timed *larger)
 {
     const double most = is_flat ? 3 : 2.5 * GROWTH;

@@ -2,8 +2,7 @@
  * each a state as the function's own coder writes it. Narrow cells stay so until they meet a packed
  * cell or a full state, or until they spill much.
  *
- * All of this needs the default floating-point mode. A failure spoils the list that is being built.
- */
+ * All of this needs the default floating-point mode. A failure spoils a builder. */
 #ifndef SHEAF_CELLS_LIST_H
 #define SHEAF_CELLS_LIST_H
 

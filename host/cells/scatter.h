@@ -25,8 +25,7 @@ typedef struct scatterer {
 /* The working memory for each cell. */
 size_t scatter_bytes_a_cell(const sheaf_fn *fn);
 
-/* Whether a sample of the input is within the reach of fixed point. Full states are quicker if not.
- */
+/* Whether a sample of the input fits fixed point. Full states are quicker if not. */
 sheaf_status scatter_suits(isa set, const sheaf_fn *fn, const input *in, bool *suits);
 
 /* For tiles of up to LONGEST_FEED values from that input. */

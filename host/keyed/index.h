@@ -1,6 +1,5 @@
 /* Turns keys into cell numbers, a tile at a time. The words of one range index the first cells
- * directly. Any other key, or key and pane, gets the next number when a hash table first meets it.
- */
+ * directly. Any other key, or key and pane, gets the next number when it is first hashed. */
 #ifndef SHEAF_KEYED_INDEX_H
 #define SHEAF_KEYED_INDEX_H
 

@@ -88,8 +88,7 @@ static sheaf_status drain_block(draining *d, block *b)
     return SHEAF_OK;
 }
 
-/* Blocks in a row are written again together, so that what is left of them is not many small ones.
- */
+/* Blocks in a row are written again together, so that they do not become many small ones. */
 static sheaf_status drain_blocks(draining *d)
 {
     const sheaf_table *t = d->table;

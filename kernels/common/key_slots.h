@@ -16,8 +16,7 @@ typedef struct key_slots {
 } key_slots;
 #endif
 
-/* Of an unsigned key, which it changes. It is a macro so that it serves numbers and vectors alike.
- */
+/* Of an unsigned key, which it changes. As a macro, it serves numbers and vectors alike. */
 #define FIRST_SLOT(key, table)                \
     ((key) = ((key) ^ (table).seed) * GOLDEN, \
      ((key) ^ (key) >> 32) * (table).seed >> (64 - (table).slot_bits))
