@@ -174,7 +174,8 @@ sheaf_status sheets_end(sheets *s, sheaf_status status)
     for (size_t column = 0; column < COLUMNS && status == SHEAF_OK; column++)
         if (s->outputs[column])
             hand_over(s, column);
-    for (sheet *own = s->each; own < s->each + s->count; own++) {
+    for (size_t i = 0; i < s->count; i++) {
+        sheet *own = &s->each[i];
         for (size_t column = 0; column < COLUMNS; column++)
             results_release(&own->columns[column]);
         ctx_count_cells(s->ctx, &own->extractor.report);

@@ -24,10 +24,12 @@ sheaf_status revision_prepare(revision *r)
 
 static void retire(block_list *l, size_t first, size_t end)
 {
-    for (block **b = blocks_in(l) + first; b < blocks_in(l) + end; *b++ = NULL) {
-        l->entries -= *b ? (*b)->keys.count : 0;
-        l->bytes -= *b ? (*b)->bytes : 0;
-        block_release(*b);
+    for (size_t i = first; i < end; i++) {
+        block *b = blocks_in(l)[i];
+        l->entries -= b ? b->keys.count : 0;
+        l->bytes -= b ? b->bytes : 0;
+        block_release(b);
+        blocks_in(l)[i] = NULL;
     }
 }
 
