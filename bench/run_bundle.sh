@@ -55,6 +55,7 @@ all)
     first_tests
     step 150 sheaf_bench gpu
     tests resident device_cells
+    step 90 sheaf_bench gpu-fields --benchmark_repetitions=3
     step 180 sheaf_bench sweep --benchmark_repetitions=3
     other_tests
     ;;
