@@ -8,15 +8,32 @@ typedef struct pending {
 
 static pending *pending_in(const lane *l) { return (pending *)l->events.bytes; }
 
+static void abandon_commands(device *d, lane *l)
+{
+    for (; l->event_count > 0; l->event_count--) {
+        void *event = pending_in(l)[l->event_count - 1].event;
+        (void)d->driver->wait(event, NULL);
+        d->driver->free_event(d->connection, event);
+    }
+}
+
+/* After a failure the caller frees the memory of its transfers, so none may still be running. */
+static sheaf_status settled(device *d, lane *l, sheaf_status status)
+{
+    if (status != SHEAF_OK)
+        abandon_commands(d, l);
+    return status;
+}
+
 static sheaf_status enqueue(device *d, lane *l, const command *c)
 {
     const size_t used = l->event_count * sizeof(pending);
-    TRY(buffer_reserve(&l->events, used + sizeof(pending), used));
+    TRY(settled(d, l, buffer_reserve(&l->events, used + sizeof(pending), used)));
     pending *p = &pending_in(l)[l->event_count];
     *p = (pending){NULL, c->kind == COMMAND_LAUNCH};
     const sheaf_status status = d->driver->submit(d->connection, c, &p->event);
     l->event_count += p->event != NULL;
-    return status;
+    return settled(d, l, status);
 }
 
 sheaf_status enqueue_kernel(device *d, lane *l, kernel_name name, size_t groups,
@@ -26,7 +43,7 @@ sheaf_status enqueue_kernel(device *d, lane *l, kernel_name name, size_t groups,
     command c = {COMMAND_LAUNCH, .buffer_count = buffer_count, .bytes = (void *)header,
                  .size = header_size, .groups = groups};
     memcpy(c.buffers, buffers, buffer_count * sizeof *buffers);
-    TRY(kernel_for(d, name, &c.kernel));
+    TRY(settled(d, l, kernel_for(d, name, &c.kernel)));
     return enqueue(d, l, &c);
 }
 
@@ -99,7 +116,7 @@ sheaf_status lane_wait_for_commands(device *d, lane *l)
     for (; l->event_count > 0; l->event_count--) {
         const pending *p = &pending_in(l)[l->event_count - 1];
         double seconds = 0;
-        TRY(d->driver->wait(p->event, &seconds));
+        TRY(settled(d, l, d->driver->wait(p->event, &seconds)));
         *(p->is_kernel ? &d->traffic.kernel_seconds : &d->traffic.transfer_seconds) += seconds;
         d->driver->free_event(d->connection, p->event);
     }
@@ -116,11 +133,7 @@ sheaf_status lane_wait(device *d, lane *l)
 /* Even after a failure, nothing may be left reading the caller's memory. */
 void lane_clear(device *d, lane *l)
 {
-    for (; l->event_count > 0; l->event_count--) {
-        void *event = pending_in(l)[l->event_count - 1].event;
-        (void)d->driver->wait(event, NULL);
-        d->driver->free_event(d->connection, event);
-    }
+    abandon_commands(d, l);
     for (shared_pages *s = l->shared; s < l->shared + STREAMS; s++) {
         if (s->buffer)
             d->driver->free(s->buffer);

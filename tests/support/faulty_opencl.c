@@ -141,15 +141,33 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                             event);
 }
 
+/* A transfer may read its source until it has been waited for. Reading the source of this thread's
+ * last one that late lets AddressSanitizer see, every time, if it was freed too soon. */
+static _Thread_local struct {
+    cl_event event;
+    const volatile char *source;
+} last_write;
+
+static void finish_write(cl_event event)
+{
+    if (event == last_write.event) {
+        (void)*last_write.source;
+        last_write.event = NULL;
+    }
+}
+
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                             size_t size, const void *host, cl_uint waits, const cl_event *wait_list,
                             cl_event *event)
 {
     driver.bytes_written += (long)size;
-    return fails() ? CL_OUT_OF_RESOURCES
-                   : with_event(REAL(clEnqueueWriteBuffer)(queue, buffer, blocking, offset, size,
-                                                           host, waits, wait_list, event),
-                                event);
+    if (fails())
+        return CL_OUT_OF_RESOURCES;
+    const cl_int error = REAL(clEnqueueWriteBuffer)(queue, buffer, blocking, offset, size, host,
+                                                    waits, wait_list, event);
+    last_write.event = error == CL_SUCCESS && event ? *event : NULL;
+    last_write.source = host;
+    return with_event(error, event);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
@@ -186,6 +204,7 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t si
 /* A real failure here means that the command has died, so the command is first allowed to end. */
 cl_int clWaitForEvents(cl_uint count, const cl_event *events)
 {
+    finish_write(*events);
     const cl_int error = REAL(clWaitForEvents)(count, events);
     return fails() ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : error;
 }
