@@ -2,11 +2,11 @@ enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 find_package(benchmark REQUIRED)
 
-add_library(bench_support STATIC bench.c data.c plain.c python.c shim.cpp)
+add_library(bench_support STATIC bench.c data.c plain.c python.c results.c shim.cpp)
 target_link_libraries(bench_support PUBLIC sheaf benchmark::benchmark m)
 sheaf_warnings(bench_support)
 
-add_executable(sheaf_bench contract.c core.c distributions.c fields.c growth.c growth_of_sets.c growth_of_tables.c
+add_executable(sheaf_bench contract.c core.c distributions.c exact_quantiles.c fields.c growth.c growth_of_sets.c growth_of_tables.c
                keyed.c main.c missing.c native.c sets.c sizes.c sort_peer.cpp summaries.c)
 target_link_libraries(sheaf_bench PRIVATE bench_support hwy_contrib hwy)
 sheaf_warnings(sheaf_bench)

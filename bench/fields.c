@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "data.h"
 #include "python.h"
+#include "results.h"
 
 typedef enum spread { NORMAL, LOG_NORMAL, WIDE_RANGE } spread;
 
@@ -22,31 +22,6 @@ static sheaf_view field_of(sheaf_type type, spread s, size_t rows, size_t column
             narrow[i] = (float)x[i];
     }
     return sheaf_strided(type, narrow ? (void *)narrow : x, 2, (size_t[]){rows, columns}, NULL);
-}
-
-static sheaf_view results_for(sheaf_type type, size_t count)
-{
-    return sheaf_array(type, shared_array(count * sheaf_type_size(type)), count);
-}
-
-static double result_at(sheaf_view results, size_t i)
-{
-    return results.type == SHEAF_F32 ? ((const float *)results.data)[i]
-                                     : ((const double *)results.data)[i];
-}
-
-static void check_all(sheaf_view ours, sheaf_view theirs)
-{
-    const double tolerance = ours.type == SHEAF_F32 ? 1e-5 : 1e-9;
-    for (size_t i = 0; i < ours.shape[0]; i++)
-        if (!(fabs(result_at(ours, i) - result_at(theirs, i)) <=
-              tolerance * fmax(1, fabs(result_at(theirs, i)))))
-            must(sheaf_fail(SHEAF_ERR_MISMATCH, "a cell's result differs from NumPy's"));
-}
-
-static sheaf_output output_to(sheaf_view results)
-{
-    return (sheaf_output){results.type, (void *)results.data, results.shape[0], 0};
 }
 
 typedef struct along {

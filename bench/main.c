@@ -15,6 +15,7 @@ static const struct suite {
     {"fields", suite_fields, true},
     {"missing", suite_missing, true},
     {"distributions", suite_distributions, true},
+    {"exact-quantiles", suite_exact_quantiles, true},
     {"sizes", suite_sizes, true},
     {"keyed", suite_keyed, true},
     {"growth", suite_growth, false},

@@ -8,6 +8,7 @@ from typing import Any
 
 import datasketches  # type: ignore[import-untyped]
 import duckdb
+import fast_histogram  # type: ignore[import-untyped]
 import keyed_peers
 import numpy as np
 import polars as pl
@@ -61,6 +62,30 @@ def along(reduce: Callable[..., Array], axis: int, values: Array, results: Array
     return reduce(values, axis=axis, out=results)[0]
 
 
+def histogram(values: Array, results: Array) -> Any:
+    results[:] = fast_histogram.histogram1d(values, bins=len(results), range=(-4, 4))
+    return results[0]
+
+
+def whole_median(values: Array, results: Array) -> Any:
+    results[0] = np.median(values)
+    return results[0]
+
+
+def weighted_median(values: Array, weights: Array, results: Array) -> Any:
+    results[:] = np.quantile(values, 0.5, axis=0, weights=weights, method="inverted_cdf")
+    return results[0]
+
+
+def sorted_quantiles(values: Array, results: Array) -> Any:
+    indices = np.linspace(0, len(values) - 1, len(results))
+    ordered = np.sort(values)
+    low = indices.astype(np.intp)
+    high = np.minimum(low + 1, len(values) - 1)
+    results[:] = ordered[low] + (ordered[high] - ordered[low]) * (indices - low)
+    return results[0]
+
+
 def add_field(field: Array, sums: Array) -> int:
     sums += field
     return 0
@@ -82,6 +107,8 @@ ALONG_AXES: dict[str, Callable[..., Any]] = {
     "mean": np.mean,
     "variance": functools.partial(np.var, ddof=1),
     "max": np.max,
+    "median": np.median,
+    "nanmedian": np.nanmedian,
 }
 PEERS: dict[str, Callable[..., Any]] = {
     "forget": forget,
@@ -93,6 +120,10 @@ PEERS: dict[str, Callable[..., Any]] = {
     "sum": np.sum,
     "var": functools.partial(np.var, ddof=1),
     "nanmax": np.nanmax,
+    "histogram": histogram,
+    "whole_median": whole_median,
+    "weighted_median": weighted_median,
+    "sorted_quantiles": sorted_quantiles,
     "add_field": add_field,
     "scatter": scatter,
     **{

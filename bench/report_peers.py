@@ -61,15 +61,25 @@ def plot_sizes(rows: list[Row]) -> Figure:
 
 def plot_distributions(rows: list[Row]) -> Figure:
     figure = Figure(figsize=(12, 3.5), layout="constrained")
-    peers = ["xsum", "NumPy sum", "KLL, k=269"]
+    panels = [
+        ("exact sum", "xsum"),
+        ("exact sum", "NumPy sum"),
+        ("quantiles, epsilon 0.01", "KLL, k=269"),
+        ("binned quantiles", "KLL, k=269"),
+    ]
     measured = {row.title for row in rows if row.peer == "xsum"}
-    for axes, peer in zip(figure.subplots(1, len(peers), sharey=True), peers, strict=True):
-        own = [row for row in reversed(rows) if row.title in measured and row.peer == peer]
+    all_axes = figure.subplots(1, len(panels), sharey=True)
+    for axes, (work, peer) in zip(all_axes, panels, strict=True):
+        own = [
+            row
+            for row in reversed(rows)
+            if row.title in measured and (row.work, row.peer) == (work, peer)
+        ]
         bars = axes.barh([row.title.split()[-3] for row in own], [row.ratio for row in own])
         axes.bar_label(bars, fmt=" %.1f")
         axes.axvline(1, color="grey")
         axes.margins(x=0.15)
-        axes.set(title=own[0].work, xlabel=f"times as fast as {peer}")
+        axes.set(title=work, xlabel=f"times as fast as {peer}")
     return figure
 
 

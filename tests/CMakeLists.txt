@@ -2,7 +2,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(tools REQUIRED IMPORTED_TARGET cmocka mpfr libxxhash)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-add_library(test_support STATIC support/average.c support/cells.c support/counting.c support/harness.c support/layouts.c
+add_library(test_support STATIC support/average.c support/cells.c support/counting.c support/distributions.c
+            support/harness.c support/layouts.c
             support/numbers.c support/oracle.c support/samples.c support/tables.c support/workload.c)
 target_link_libraries(test_support PUBLIC sheaf PkgConfig::tools OpenMP::OpenMP_C Threads::Threads m)
 
@@ -53,6 +54,10 @@ endforeach()
 foreach(name IN ITEMS axes grids)
   test_program(${name} ${tiers} cpu:threads=3 ${shapes})
 endforeach()
+foreach(name IN ITEMS binned histograms)
+  test_program(${name} ${tiers} cpu:threads=3 ${shapes} ${hybrid})
+endforeach()
+test_program(exact_axes ${tiers} cpu:threads=3)
 test_program(zonal_mean ${tiers})
 test_program(sets ${tiers} cpu:threads=5)
 test_program(top ${tiers} cpu:threads=3)
@@ -178,6 +183,12 @@ sheaf_test(command COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_command.py
            ENVIRONMENT ${command} SHEAF_STAND_IN=${stand_in})
 sheaf_test(real-data COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_real_data.py cpu ${shapes}
            ${hybrid} ENVIRONMENT ${command})
+
+set(SHEAF_NUMPY_PYTHON "" CACHE FILEPATH "A Python that has NumPy, for the tests against it")
+if(SHEAF_NUMPY_PYTHON AND BUILD_SHARED_LIBS)
+  sheaf_test(numpy COMMAND ${SHEAF_NUMPY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_numpy.py
+             ENVIRONMENT SHEAF_LIBRARY=$<TARGET_FILE:sheaf>)
+endif()
 
 if(SHEAF_OPENCL AND SHEAF_MPI AND SHEAF_FORTRAN)
   sheaf_test(docs COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_docs.py

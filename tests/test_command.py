@@ -222,6 +222,22 @@ class Options(CommandTest):
         self.assertIn("no values", self.sheaf("combine", "argmin", "--save", state)[2])
         self.assertIn("index counts within", self.sheaf("merge", state, state)[2])
 
+    def test_parts_that_ignore_the_weights_are_named(self):
+        given = self.file("1\n2\n3\n4\n"), "--with", self.file("0\n1\n1\n6\n")
+        code, out, err = self.sheaf("combine", "weighted_mean,quantiles(3),max", *given)
+        self.assertEqual((code, out.split()[:2]), (0, ["weighted_mean", "3.625"]))
+        self.assertIn("ignore the weights: quantiles, max", err)
+        self.assertEqual(self.sheaf("combine", "covariance,mean", *given)[2], "")
+        self.assertEqual(self.results("weighted_quantiles(at=0:0.5:1)", *given), ["2 4 4"])
+
+    def test_what_falls_outside_a_histogram_is_told(self):
+        given = "combine", "histogram(edges=0:1:10)", self.file("-1\n0\n10\n11\n12\n")
+        _, out, err = self.sheaf(*given)
+        self.assertEqual(out, "histogram\t1 1\n")
+        self.assertIn("1 below, 2 above and 0 NaN", err)
+        part = json.loads(self.output(*given, "--json"))["results"][0]
+        self.assertEqual((part["values"], part["outside"]), ([1, 1], [1, 2, 0]))
+
     def test_dropping_every_value_gets_a_note(self):
         code, out, err = self.sheaf("combine", "max", "--skip-nan", stdin=b"nan\nnan\n")
         self.assertEqual((code, out), (0, "max\t-inf\n"))

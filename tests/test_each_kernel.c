@@ -53,6 +53,23 @@ static void reductions_match_the_cpu(void **state)
     compare_with_cpu(kept_fn(fn), sheaf_array(SHEAF_F32, samples(SHEAF_F32, ORDINARY, 301), 301));
 }
 
+static void bins_match_the_cpu(void **state)
+{
+    compare_with_cpu(parsed("binned_quantiles(3,bins=5)", SHEAF_F32),
+                     random_view(SHEAF_F32, SPECIALS, 301));
+    compare_with_cpu(parsed("weighted_quantiles(3,bins=5)", SHEAF_U64),
+                     random_view(SHEAF_U64, ANY_FINITE, 301));
+}
+
+/* Apart from the bins, since Oclgrind cuts its shadow of the scratch to the size of the edges. */
+static void histograms_match_the_cpu(void **state)
+{
+    compare_with_cpu(parsed("weighted_histogram(edges=-1:0:9)", SHEAF_F32),
+                     random_view(SHEAF_F32, SPECIALS, 301));
+    compare_with_cpu(parsed("histogram(3,low=0,high=1e19)", SHEAF_U64),
+                     random_view(SHEAF_U64, ANY_FINITE, 301));
+}
+
 static void narrow_types_are_widened(void **state)
 {
     EACH_NUMBER (type)
@@ -179,9 +196,10 @@ static void cells_are_fed_and_rounded(void **state)
     }
 }
 
-RUN_TESTS(TEST(cells_are_fed_and_rounded), TEST(a_long_batch_is_counted),
-          TEST(several_groups_merge_their_partials), TEST(a_selection_narrows),
-          TEST(keys_and_groups_are_combined), TEST(few_cells_are_scattered_in_pieces),
-          TEST(one_to_131_sums_to_8646), TEST(a_sketch_climbs_the_ladder),
-          TEST(reductions_match_the_cpu), TEST(a_masked_view_is_gathered),
-          TEST(narrow_types_are_widened), TEST(missing_values_are_dropped))
+RUN_TESTS(TEST(bins_match_the_cpu), TEST(histograms_match_the_cpu), TEST(cells_are_fed_and_rounded),
+          TEST(a_long_batch_is_counted), TEST(several_groups_merge_their_partials),
+          TEST(a_selection_narrows), TEST(keys_and_groups_are_combined),
+          TEST(few_cells_are_scattered_in_pieces), TEST(one_to_131_sums_to_8646),
+          TEST(a_sketch_climbs_the_ladder), TEST(reductions_match_the_cpu),
+          TEST(a_masked_view_is_gathered), TEST(narrow_types_are_widened),
+          TEST(missing_values_are_dropped))

@@ -115,6 +115,19 @@ static void counts_by_hash_and_top_equal_those_of_one_process(void **state)
     assert_same_results(acc, of_whole(spec, x));
 }
 
+static void bins_equal_those_of_one_process(void **state)
+{
+    static const char *const specs[] = {"binned_quantiles(at=0.5,bins=99),weighted_quantiles(3,"
+                                        "bins=99),weighted_histogram(edges=0:9:9999)",
+                                        "histogram(50,low=0,high=60000)"};
+    const sheaf_view x = drawn(SHEAF_U16, ANY_FINITE, 5000);
+    for (size_t i = 0; i < COUNT(specs); i++) {
+        sheaf_acc *acc = of_share(specs[i], x);
+        OK(sheaf_mpi_allreduce(&acc, 1, WORLD));
+        assert_same_state(acc, of_whole(specs[i], x));
+    }
+}
+
 static void ranks_with_one_seed_sample_evenly(void **state)
 {
     enum { LENGTH = 64, TRIALS = 400, K = 4 };
@@ -299,8 +312,9 @@ RUN_ON_RANKS(TEST(exact_results_equal_those_of_one_process), TEST(ranks_do_not_d
              TEST(fixed_states_share_one_allreduce), TEST(more_states_than_a_message_holds),
              TEST(sketches_and_users_functions_go_along_a_tree),
              TEST(counts_by_hash_and_top_equal_those_of_one_process),
-             TEST(ranks_with_one_seed_sample_evenly), TEST(a_reduce_changes_only_its_root),
-             TEST(a_plan_runs_again_and_again), TEST(the_callers_messages_are_left_alone),
-             TEST(tables_are_merged_or_shuffled), TEST(sessions_join_across_ranks),
-             TEST(sets_are_spread_over_the_ranks), TEST(sets_of_strings),
-             TEST(exact_quantiles_of_every_type), TEST(exact_quantiles_leave_the_data_where_it_is))
+             TEST(bins_equal_those_of_one_process), TEST(ranks_with_one_seed_sample_evenly),
+             TEST(a_reduce_changes_only_its_root), TEST(a_plan_runs_again_and_again),
+             TEST(the_callers_messages_are_left_alone), TEST(tables_are_merged_or_shuffled),
+             TEST(sessions_join_across_ranks), TEST(sets_are_spread_over_the_ranks),
+             TEST(sets_of_strings), TEST(exact_quantiles_of_every_type),
+             TEST(exact_quantiles_leave_the_data_where_it_is))

@@ -2,6 +2,7 @@
 #include "support/average.h"
 #include "support/cells.h"
 #include "support/counting.h"
+#include "support/distributions.h"
 #include "support/samples.h"
 #include "support/tables.h"
 
@@ -75,6 +76,40 @@ static void the_steps_of_an_accumulator(void **state)
     UNTIL_IT_WORKS(sheaf_combine(ctx, sheaf_acc_fn(acc), x, &out), assert_untouched(out))
     out = room_for(SHEAF_F64, 5);
     UNTIL_IT_WORKS(sheaf_quantiles_f64(x.data, 5000, 5, out.data), assert_untouched(out))
+}
+
+/* The later weights need more digits than the first. */
+static void distributions(void **state)
+{
+    static const char spec[] = "binned_quantiles(at=0.5,bins=9),weighted_quantiles(3,bins=9),"
+                               "histogram(3,low=0,high=1),weighted_histogram(edges=0:1:2)";
+    const sheaf_view x = random_view(SHEAF_F64, ORDINARY, 140000);
+    const sheaf_view weights = random_view(SHEAF_U32, ANY_FINITE, 140000);
+    const sheaf_add_options weighted = {sizeof weighted, .second = &weights};
+    sheaf_acc *acc = weighed_on(ctx, spec, F64S(1), F64S(1e-99));
+    sheaf_acc *twin = weighed_on(ctx, spec, F64S(1), F64S(1e-99));
+    sheaf_acc *copy = NULL;
+    sheaf_fn *fn = NULL;
+    sheaf_output out = room_for(SHEAF_F64, 1000);
+    UNTIL_IT_WORKS(sheaf_fn_parse(spec, SHEAF_F64, &fn), assert_null(fn))
+    kept_fn(fn);
+    UNTIL_IT_WORKS(sheaf_acc_add_with(ctx, acc, x, &weighted), assert_same_state(acc, twin))
+    const saved s = encoded(acc);
+    UNTIL_IT_WORKS(sheaf_acc_decode(NULL, s.bytes, s.size, &copy), assert_null(copy))
+    kept_acc(copy);
+    UNTIL_IT_WORKS(sheaf_acc_compact(acc), assert_same_state(copy, acc))
+    UNTIL_IT_WORKS(sheaf_acc_extract(acc, &out), assert_untouched(out))
+    const sheaf_acc *heavy = weighed_on(ctx, spec, F64S(1), F64S(1e99));
+    UNTIL_IT_WORKS(sheaf_acc_merge(copy, heavy), assert_same_state(copy, acc))
+    for (size_t way = 0; way < 4; way++) {
+        const size_t rows = way < 2 ? 140000 : 1400;
+        const sheaf_view second = matrix(weights, rows, 140000 / rows);
+        const sheaf_add_options options = {sizeof options, .second = way % 2 ? &second : NULL};
+        out = room_for(SHEAF_F64, 1000);
+        UNTIL_IT_WORKS(sheaf_exact_quantiles_axes(ctx, matrix(x, rows, 140000 / rows), 1, &options,
+                                                  &(double){0.5}, 1, 0, &out),
+                       assert_untouched(out))
+    }
 }
 
 static void the_steps_of_a_table(void **state)
@@ -252,6 +287,6 @@ static void nothing_has_leaked(void **state) { assert_int_equal(counted.bytes, 0
 
 RUN_TESTS(TEST(the_steps_of_a_grid), TEST(many_results_are_written_only_when_nothing_can_fail),
           TEST(making_functions_and_contexts), TEST(the_steps_of_an_accumulator),
-          TEST(the_steps_of_a_table), TEST(the_steps_of_windows),
+          TEST(distributions), TEST(the_steps_of_a_table), TEST(the_steps_of_windows),
           TEST(windows_of_strings_with_no_coder), TEST(sets_and_exact_quantiles),
           TEST(nothing_has_leaked))

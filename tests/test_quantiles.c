@@ -231,7 +231,28 @@ static void batches_that_are_counted_keep_the_bound(void **state)
     check_quantiles(acc_of("quantiles(1001)", x), 0, ranks(LONG_BATCH), 0.001);
 }
 
-RUN_TESTS(TEST(batches_that_are_counted_keep_the_bound), TEST(the_bound_holds_over_100000_sketches),
+/* One value out of place, or one stranger among the copies, must not be taken for the simple case.
+ */
+static void ascending_and_few_valued_batches_keep_the_bound(void **state)
+{
+    enum { BATCH = 1 << 16 };
+    for (size_t kind = 0; kind < 16; kind++) {
+        const sheaf_type type = (sheaf_type)(SHEAF_I32 + kind / 4);
+        void *data = scratch(BATCH * sizeof(double));
+        for (size_t i = 0; i < BATCH; i++)
+            set_element(type, data, i,
+                        kind % 4 < 2 ? (number)i - 99
+                                     : roundl((number)random_below(60) / 10 - 3) * 1e6L);
+        if (kind % 2)
+            set_element(type, data, BATCH - 1, -1e6L - 1);
+        const sheaf_view x = sheaf_array(type, data, BATCH);
+        trying("kind %zu", kind);
+        check_quantiles(acc_of("quantiles(1025,epsilon=0.01)", x), 0, sorted_numbers(x), 0.01);
+    }
+}
+
+RUN_TESTS(TEST(ascending_and_few_valued_batches_keep_the_bound),
+          TEST(batches_that_are_counted_keep_the_bound), TEST(the_bound_holds_over_100000_sketches),
           TEST(the_bound_holds_for_any_order_and_merge_tree),
           TEST(the_actual_error_is_under_a_quarter_of_epsilon),
           TEST(sketches_are_no_larger_than_beams_and_hold_far_past_max_input),

@@ -76,6 +76,11 @@ static void golden_files_open_and_are_written_again_byte_for_byte(void **state)
         {"2-moments-f16", exact, SHEAF_F16, 3001},
         {"2-lists-u16", "xor,quantiles(5),top(3),sample(2),distinct(5),unique(16),tdigest(20)",
          SHEAF_U16, 3001},
+        {"2-binned-f32",
+         "binned_quantiles(5,bins=20),histogram(9,low=-7,high=900),weighted_histogram(edges=-inf:0:"
+         "5),quantiles(at=0.1:0.5)",
+         SHEAF_F32, 1100},
+        {"2-weighted-u8", "weighted_quantiles(at=0.5,bins=20),binned_quantiles(3)", SHEAF_U8, 3001},
     };
     for (size_t i = 0; i < COUNT(files); i++) {
         const sheaf_acc *fresh =
@@ -185,24 +190,36 @@ static void a_sum_must_be_within_reach_of_its_count(void **state)
 }
 
 /* Whatever gets past the decoder must be safe to use, which the sanitizers judge. */
-static void resealed_damage_is_refused_or_harmless(void **state)
+static size_t refusals_of_resealed_damage(saved original)
 {
-    const saved original = encoded(with_itself("stddev,weighted_variance,argmin,sum,quantiles(3)",
-                                               golden_input(SHEAF_F32, 1030)));
     size_t refused = 0;
     for (size_t round = 0; round < 1500; round++) {
         saved s = sealed(original.bytes, original.size - 8);
         sheaf_acc *acc = NULL;
-        s.bytes[5 + random_below(260)] = (unsigned char)random_bits();
+        s.bytes[5 + random_below(original.size < 273 ? original.size - 13 : 260)] =
+            (unsigned char)random_bits();
         s = sealed(s.bytes, s.size - 8);
         if (sheaf_acc_decode(NULL, s.bytes, s.size, &acc) != SHEAF_OK) {
             refused++;
             continue;
         }
         OK(sheaf_acc_merge(kept_acc(acc), decoded(s)));
-        OK(sheaf_acc_extract(acc, &(sheaf_output){SHEAF_F64, scratch(128), 16, 0}));
+        OK(sheaf_acc_extract(acc, &(sheaf_output){SHEAF_F64, scratch(1024), 128, 0}));
     }
-    assert_in_range(refused, 500, 1499);
+    return refused;
+}
+
+static void resealed_damage_is_refused_or_harmless(void **state)
+{
+    static const char moments[] = "stddev,weighted_variance,argmin,sum,quantiles(3)";
+    static const char bins[] = "binned_quantiles(3,bins=9),weighted_quantiles(3,bins=9),histogram("
+                               "edges=0:9:99),weighted_histogram(edges=0:9:99)";
+    assert_in_range(
+        refusals_of_resealed_damage(encoded(with_itself(moments, golden_input(SHEAF_F32, 1030)))),
+        500, 1499);
+    assert_in_range(
+        refusals_of_resealed_damage(encoded(with_itself(bins, golden_input(SHEAF_U8, 1030)))), 500,
+        1499);
 }
 
 static void the_function_must_be_the_one_that_was_saved(void **state)

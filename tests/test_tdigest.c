@@ -131,6 +131,31 @@ static void its_tails_beat_those_of_a_sketch(void **state)
         assert_in_range(ranks_off(sorted, N, at(digest, i / 100.0), i / 100.0), 0, N / 300);
 }
 
-RUN_TESTS(TEST(estimates_rise_from_the_minimum_to_the_maximum),
+/* With a thousand values there are too many runs to keep apart, and the error is within 1%. */
+static void a_run_of_equal_values_is_not_smeared(void **state)
+{
+    enum { N = 10000 };
+    static const size_t distinct[] = {10, 2, 100, 1000};
+    double x[N];
+    for (size_t d = 0; d < COUNT(distinct); d++) {
+        for (size_t i = 0; i < N; i++)
+            x[i] = (double)(i % distinct[d]);
+        for (size_t pieces = 1; pieces < 10; pieces += 4) {
+            const sheaf_acc *acc = in_pieces("tdigest", sheaf_array(SHEAF_F64, x, N), pieces);
+            trying("%zu values in %zu pieces", distinct[d], pieces);
+            for (int i = 5; i < 1000; i += 10)
+                SAME(fabs(at(acc, i / 1000.0) - floor(i * (double)distinct[d] / 1000)) <=
+                         (d < 3 ? 0 : 10),
+                     true);
+            if (d == 0) {
+                SAME(at(acc, 0.66), 6);
+                SAME(cdf(acc, 6.5), 0.7);
+            }
+        }
+    }
+}
+
+RUN_TESTS(TEST(a_run_of_equal_values_is_not_smeared),
+          TEST(estimates_rise_from_the_minimum_to_the_maximum),
           TEST(few_values_are_interpolated_exactly), TEST(huge_values_do_not_overflow),
           TEST(its_tails_beat_those_of_a_sketch))

@@ -44,6 +44,18 @@ size_t kept_shape(const input *in, uint32_t kept, size_t *shape)
     return rank;
 }
 
+sheaf_status check_axes(cell_layout *l, const sheaf_view *values, uint32_t axes,
+                        const sheaf_add_options *options, uint32_t *kept)
+{
+    *kept = ~axes;
+    TRY(input_check(&l->in, l->fn, values, options, (grouping){.unnumbered_axes = *kept}));
+    if (axes >> l->in.rank != 0)
+        return FAIL(SHEAF_ERR_ARGUMENT, "there is no axis %u: the values have rank %zu",
+                    bits_in(axes) - 1, l->in.rank);
+    size_t shape[SHEAF_MAX_RANK];
+    return count_cells(kept_shape(&l->in, *kept, shape), shape, &l->cell_count);
+}
+
 /* Cells are numbered in C order. An axis that runs backwards in memory will be turned. */
 static cell_order order_of(const input *in, uint32_t kept, const size_t *axes, size_t count)
 {
@@ -99,7 +111,7 @@ sheaf_status layout_of_axes(cell_layout *l, const sheaf_ctx *ctx, uint32_t kept,
     const uint64_t inner = elements_along(in, cells + cell_axes - inner_axes, inner_axes);
     l->length = in->count / l->cell_count;
     l->interleaves = inner_axes > 0;
-    if (!l->is_narrow)
+    if (!l->is_narrow || l->wants_runs)
         inner_axes = 0;
     else if (inner_axes > 0 && inner_axes < cell_axes && inner * l->length < SMALLEST_BLOCK)
         inner_axes = inner >= l->length ? cell_axes : 0;

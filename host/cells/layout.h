@@ -19,8 +19,8 @@ typedef struct cell_layout {
     const sheaf_view *offsets; /* of groups, or null */
     size_t inner;
     bool on_cpu, is_narrow;
-    bool is_for_device_cells; /* the caller sets this before the layout is made */
-    bool interleaves;         /* the cells of neighbouring runs share cache lines */
+    bool is_for_device_cells, wants_runs; /* the caller sets these before the layout is made */
+    bool interleaves;                     /* the cells of neighbouring runs share cache lines */
     cell_order order;
 } cell_layout;
 
@@ -32,6 +32,11 @@ sheaf_status refuse_cell_number(sheaf_type type, uint64_t number, size_t cell_co
 
 /* Gives its rank. */
 size_t kept_shape(const input *in, uint32_t kept, size_t *shape);
+
+/* Checks an input of which `axes` are to be combined away, gives those that are kept, and counts
+ * the cells. */
+sheaf_status check_axes(cell_layout *l, const sheaf_view *values, uint32_t axes,
+                        const sheaf_add_options *options, uint32_t *kept);
 
 /* For an input that has been checked and not yet arranged. The `kept` axes make the cells. Unless
  * `keeps_order`, those are visited in the order of memory. */

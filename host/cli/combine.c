@@ -1,11 +1,27 @@
 /* sheaf combine */
 #include <inttypes.h>
+#include <string.h>
 
 #include "chunks.h"
 #include "commands.h"
 #include "exact.h"
 #include "print.h"
 #include "save.h"
+
+static void note_unweighted_parts(const sheaf_fn *fn)
+{
+    char names[SHEAF_MAX_PARTS * 24] = "";
+    bool has_weights = false;
+    for (size_t part = 0; part < sheaf_fn_part_count(fn); part++) {
+        const char *name = sheaf_fn_part_name(fn, part);
+        const size_t used = strlen(names);
+        has_weights |= strncmp(name, "weighted_", strlen("weighted_")) == 0;
+        if (!sheaf_fn_part_wants_second(fn, part))
+            (void)snprintf(names + used, sizeof names - used, "%s%s", used > 0 ? ", " : "", name);
+    }
+    if (has_weights && *names != '\0')
+        note("these parts ignore the weights: %s", names);
+}
 
 /* Every function takes i64, so this finds a bad spec before any file is read. */
 static void check_usage(const options *o)
@@ -17,7 +33,9 @@ static void check_usage(const options *o)
     if (!o->with && sheaf_fn_wants_second(fn))
         die(EXIT_USAGE, "%s needs a second operand: give it with --with", sheaf_fn_describe(fn));
     if (o->with && !sheaf_fn_wants_second(fn))
-        note("no function uses --with; perhaps you want weighted_mean or weighted_sum");
+        note("no function uses --with; perhaps you want weighted_mean, weighted_sum, "
+             "weighted_quantiles or weighted_histogram");
+    note_unweighted_parts(fn);
     sheaf_fn_free(fn);
     if (o->keep_keys && !o->by)
         die(EXIT_USAGE, "--keep-keys needs --by");

@@ -16,9 +16,13 @@ static bool next_passes(exact_parts *e)
 void exact_begin(exact_parts *e, const sheaf_fn *fn)
 {
     e->count = sheaf_fn_part_count(fn);
-    for (size_t part = 0; part < e->count; part++)
-        if (strcmp(sheaf_fn_part_name(fn, part), "quantiles") == 0)
+    for (size_t part = 0; part < e->count; part++) {
+        const char *name = sheaf_fn_part_name(fn, part);
+        if (strcmp(name, "quantiles") == 0)
             must_work(sheaf_selection_like(fn, part, &e->selections[part]), NULL);
+        else if (strstr(name, "_quantiles"))
+            note("--exact does not apply to %s, which stays an estimate", name);
+    }
     if (!next_passes(e))
         note("--exact affects only quantiles, and there are none");
 }

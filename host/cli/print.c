@@ -83,6 +83,22 @@ static sheaf_output extracted(const sheaf_acc *acc, size_t part, const sheaf_sel
     return out;
 }
 
+/* False unless the part is a histogram. */
+static bool read_outside(const sheaf_acc *acc, size_t part, uint64_t outside[3])
+{
+    const sheaf_type type = sheaf_fn_part_type(sheaf_acc_fn(acc), part);
+    return sheaf_histogram_outside(acc, part, &(sheaf_output){type, outside, 3}) == SHEAF_OK;
+}
+
+static void note_outside(const sheaf_acc *acc, size_t part, sheaf_type type)
+{
+    uint64_t outside[3];
+    if (read_outside(acc, part, outside) && (outside[0] | outside[1] | outside[2]) != 0)
+        note("outside the bins of %s: %s below, %s above and %s NaN",
+             sheaf_fn_part_name(sheaf_acc_fn(acc), part), text_of(type, &outside[0]).text,
+             text_of(type, &outside[1]).text, text_of(type, &outside[2]).text);
+}
+
 static void print_json(const sheaf_acc *acc, const sheaf_output *outs, bool exact)
 {
     const sheaf_fn *fn = sheaf_acc_fn(acc);
@@ -95,6 +111,11 @@ static void print_json(const sheaf_acc *acc, const sheaf_output *outs, bool exac
         printf("%s\n    {\"name\": \"%s\", \"type\": \"%s\", \"values\": [", part == 0 ? "" : ",",
                sheaf_fn_part_name(fn, part), sheaf_type_name(outs[part].type));
         print_values(outs[part].type, outs[part].data, outs[part].count, true);
+        uint64_t outside[3];
+        if (read_outside(acc, part, outside)) {
+            printf("], \"outside\": [");
+            print_values(outs[part].type, outside, 3, true);
+        }
         printf("]}");
     }
     printf("\n  ]");
@@ -112,6 +133,8 @@ static void print_text(const sheaf_acc *acc, const sheaf_output *outs, bool exac
         putchar('\n');
     }
     (void)fflush(stdout);
+    for (size_t part = 0; part < sheaf_fn_part_count(fn); part++)
+        note_outside(acc, part, outs[part].type);
     if (sheaf_quantiles_rank_error(acc, &rank_error) == SHEAF_OK && rank_error > 0 && !exact)
         note("quantiles are within %" PRIu64 " ranks, of %" PRIu64 " values", rank_error,
              sheaf_acc_count(acc));

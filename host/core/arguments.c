@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/memory.h"
 #include "simd/float_mode.h"
 
 /* The C library's conversions follow the thread's locale and its whole floating-point environment,
@@ -69,6 +68,23 @@ real_text text_of_real(double value)
     }
     restore(callers);
     return result;
+}
+
+sheaf_status text_of_list(const char *key, const double *list, size_t count, const char *rest,
+                          buffer *text)
+{
+    size_t size = strlen(key);
+    TRY(buffer_append(text, 0, key, size));
+    for (size_t i = 0; i < count; i++) {
+        const real_text number = text_of_real(list[i]);
+        TRY(buffer_append(text, size++, i == 0 ? "=" : ":", 1));
+        TRY(buffer_append(text, size, number.text, strlen(number.text)));
+        size += strlen(number.text);
+        if (size > LONGEST_SPEC)
+            return FAIL(SHEAF_ERR_ARGUMENT, "the list for %s takes more than %d bytes as text", key,
+                        LONGEST_SPEC);
+    }
+    return buffer_append(text, size, rest, strlen(rest) + 1);
 }
 
 void list_append(char *list, size_t size, const char *item)
@@ -157,6 +173,17 @@ void argument_real(arguments *args, const char *key, double least, double limit,
     float_mode_leave(callers);
 }
 
+void argument_finite(arguments *args, const char *key, double *value)
+{
+    const char *text = argument_text(args, key);
+    double real = 0;
+    if (text && read_real(text, &real))
+        *value = real;
+    else if (text)
+        args->status = FAIL(SHEAF_ERR_ARGUMENT, "%s: %s must be a finite number, not '%s'",
+                            args->owner, key, text);
+}
+
 void argument_whole(arguments *args, const char *key, uint64_t least, uint64_t most,
                     uint64_t *value)
 {
@@ -180,6 +207,27 @@ uint64_t argument_how_many(arguments *args, const char *key, uint64_t least, uin
         args->status =
             FAIL(SHEAF_ERR_ARGUMENT, "%s: say how many, as in %s(101)", args->owner, args->owner);
     return value;
+}
+
+size_t argument_list(arguments *args, const char *key, buffer *list)
+{
+    const char *next = argument_text(args, key);
+    size_t count = 0;
+    const callers_settings callers = use_plain_numbers();
+    for (; next && args->status == SHEAF_OK; count++) {
+        char *end = NULL;
+        const double value = strtod(next, &end);
+        const char *after = end + strspn(end, " \t");
+        args->status =
+            end == next || isnan(value) || (*after != ':' && *after != '\0')
+                ? FAIL(SHEAF_ERR_ARGUMENT,
+                       "%s: %s must be numbers with colons between them, and '%.*s' is not one",
+                       args->owner, key, (int)lesser(strcspn(next, ":"), 80), next)
+                : buffer_append(list, count * sizeof value, &value, sizeof value);
+        next = *after == ':' ? after + 1 : NULL;
+    }
+    restore(callers);
+    return args->status == SHEAF_OK ? count : 0;
 }
 
 void argument_choice(arguments *args, const char *key, const char *const *choices, size_t *chosen)

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#include "core/status.h"
+#include "core/memory.h"
 
 enum { MOST_ARGUMENTS = 12, LONGEST_SPEC = 65536 };
 
@@ -40,11 +40,15 @@ void arguments_name_first(arguments *args, const char *key);
 const char *argument_text(arguments *args, const char *key);
 /* From `least` to below `limit`. */
 void argument_real(arguments *args, const char *key, double least, double limit, double *value);
+void argument_finite(arguments *args, const char *key, double *value);
 /* Takes 1e9 as well as 1000000000. */
 void argument_whole(arguments *args, const char *key, uint64_t least, uint64_t most,
                     uint64_t *value);
 /* The first argument, by position or by key, which must be given. */
 uint64_t argument_how_many(arguments *args, const char *key, uint64_t least, uint64_t most);
+/* Numbers with colons between them, which may be infinite. Gives their count, or 0 if there are
+ * none. The caller releases the list. */
+size_t argument_list(arguments *args, const char *key, buffer *list);
 /* The choices end with a null. */
 void argument_choice(arguments *args, const char *key, const char *const *choices, size_t *chosen);
 sheaf_status arguments_finish(const arguments *args);
@@ -61,6 +65,10 @@ typedef struct real_text {
 } real_text;
 
 real_text text_of_real(double value);
+
+/* Makes "KEY=1:2.5", and then `rest`, for the caller to release. */
+sheaf_status text_of_list(const char *key, const double *list, size_t count, const char *rest,
+                          buffer *text);
 
 /* Appends to a list with commas between, cutting it short if it does not fit. */
 void list_append(char *list, size_t size, const char *item);

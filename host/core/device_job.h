@@ -12,9 +12,10 @@ typedef struct device_batch {
     size_t count;
     size_t groups; /* enough to fill the device with this batch */
     size_t most_scratch;
-    bool cpu_shape;  /* work-groups of one item, each with a contiguous range */
-    bool has_ranges; /* each group is given a range, and must leave a state for it */
-    bool is_careful; /* a job has failed, so none may be planned that can */
+    sheaf_type second; /* of the operand that a job's kernels get, if its combiner wants it */
+    bool cpu_shape;    /* work-groups of one item, each with a contiguous range */
+    bool has_ranges;   /* each group is given a range, and must leave a state for it */
+    bool is_careful;   /* a job has failed, so none may be planned that can */
 } device_batch;
 
 typedef struct device_pass {

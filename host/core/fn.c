@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/arguments.h"
+
 static void combiner_release(combiner *c)
 {
     if (atomic_fetch_sub(&c->references, 1) == 1)
@@ -135,6 +137,12 @@ static void append_part(sheaf_fn *fn, const part *like)
 static sheaf_status finish_fn(sheaf_fn *made, sheaf_fn **fn)
 {
     const size_t length = describe(made, (byte_writer){0});
+    /* Saved state is opened by parsing the description. */
+    if (length > LONGEST_SPEC && !made->custom) {
+        sheaf_fn_free(made);
+        return FAIL(SHEAF_ERR_ARGUMENT, "the function takes %zu bytes as text, and the limit is %d",
+                    length, LONGEST_SPEC);
+    }
     made->description = allocate(length + 1);
     if (!made->description) {
         sheaf_fn_free(made);
@@ -152,15 +160,18 @@ sheaf_status fn_create(const combiner *prototype, size_t size, sheaf_fn **fn)
     const char *parameters = prototype->parameters ? prototype->parameters : "";
     const size_t name_size = strlen(prototype->name) + 1;
     const size_t parameters_size = strlen(parameters) + 1;
-    combiner *c = allocate(size + name_size + parameters_size);
+    const size_t list_size = prototype->list_length * sizeof(double);
+    combiner *c = allocate(size + list_size + name_size + parameters_size);
     sheaf_fn *made = c ? begin_fn(prototype->input, 1) : NULL;
     if (!made) {
         release(c);
         return SHEAF_ERR_MEMORY;
     }
     memcpy(c, prototype, size);
-    c->name = memcpy((char *)c + size, prototype->name, name_size);
-    c->parameters = memcpy((char *)c + size + name_size, parameters, parameters_size);
+    char *texts = (char *)c + size + list_size;
+    c->list = list_size > 0 ? memcpy((char *)c + size, prototype->list, list_size) : NULL;
+    c->name = memcpy(texts, prototype->name, name_size);
+    c->parameters = memcpy(texts + name_size, parameters, parameters_size);
     atomic_init(&c->references, 0);
     c->tile_type = c->tile_type ? c->tile_type : c->input;
     append_part(made, &(part){.combiner = c});
@@ -268,6 +279,14 @@ const char *sheaf_fn_describe(const sheaf_fn *fn) { return fn ? fn->description 
 sheaf_type sheaf_fn_input_type(const sheaf_fn *fn) { return fn ? fn->input : 0; }
 size_t sheaf_fn_part_count(const sheaf_fn *fn) { return fn ? fn->part_count : 0; }
 int sheaf_fn_wants_second(const sheaf_fn *fn) { return fn && fn->wants_second; }
+
+int sheaf_fn_part_wants_second(const sheaf_fn *fn, size_t part)
+{
+    bool wants = false;
+    for (size_t i = 0; part < sheaf_fn_part_count(fn) && i < fn->parts[part].store_count; i++)
+        wants |= fn->parts[part].stores[i].combiner->wants_second;
+    return wants;
+}
 
 const char *sheaf_fn_part_name(const sheaf_fn *fn, size_t part)
 {

@@ -19,6 +19,15 @@ enum { STATE_ALIGNMENT = 16, MOST_SOURCES = 3 };
 
 typedef struct combiner combiner;
 
+typedef enum quantile_side { QUANTILE_ESTIMATE, QUANTILE_LOW, QUANTILE_HIGH } quantile_side;
+
+/* Asks for the quantiles at `count` probabilities, which are evenly spaced if `at` is null. */
+typedef struct quantile_question {
+    const double *at;
+    size_t count;
+    quantile_side side;
+} quantile_question;
+
 /* Steps run in the default floating-point mode, except reset and destroy. State starts as zeros.
  * Once `reserve` has passed, add, merge and absorb cannot fail, unless the combiner is `fallible`.
  * One with no state has only `extract`, and perhaps `source`. */
@@ -44,16 +53,21 @@ typedef struct combiner_steps {
     void (*add_digits)(const combiner *self, void *state, digit_span more);
     /* Makes room for `total` values in all, changing nothing that can be seen. */
     sheaf_status (*reserve)(const combiner *self, void *state, uint64_t total);
+    /* The same for a merge, where the room depends on what `other` holds. */
+    sheaf_status (*reserve_merge)(const combiner *self, void *state, const void *other);
     sheaf_status (*compact)(const combiner *self, void *state);
     /* A state that needs no destroying holds no pointer, and may be copied as bytes. */
     void (*destroy)(const combiner *self, void *state);
     /* For combiners that differ in more than their description shows. */
     bool (*equal)(const combiner *self, const combiner *other);
+    /* Quantiles, or certain bounds on them, of a state that has taken `count` > 0 values. */
+    sheaf_status (*quantiles)(const combiner *self, const void *state, uint64_t count,
+                              quantile_question asked, results *out);
     /* The device side, unless it is a reduction: the job for a batch, and how to take in its
      * partials. */
     device_job (*plan)(const combiner *self, const device_batch *batch);
-    void (*absorb)(const combiner *self, void *state, const device_batch *batch,
-                   const void *partials);
+    sheaf_status (*absorb)(const combiner *self, void *state, const device_batch *batch,
+                           const void *partials);
 } combiner_steps;
 
 /* A function with parameters has this as the first member of its own struct. */
@@ -61,12 +75,16 @@ struct combiner {
     const combiner_steps *steps;
     const char *name;
     const char *parameters; /* as in a spec, or null */
+    const double *list;     /* a parameter that is many numbers, or null */
+    size_t list_length;
     sheaf_type input, output;
     sheaf_type tile_type; /* of the values that its steps get: the input's, or that widened */
     size_t most_results;
     size_t state_size;
     bool wants_second, wants_indices;
-    bool fallible;  /* add and merge may fail, and a failed merge changes nothing */
+    /* Add and absorb may fail, so they are given a state that can be dropped. A custom combiner's
+     * merge may fail too, and then changes nothing. */
+    bool fallible;
     bool custom;    /* it runs the caller's code, so its description does not parse */
     bool host_only; /* it has no kernel for a device, whatever its steps say */
     bool heavy; /* slower than memory, so it goes first and its work hides the wait for a tile */
@@ -75,11 +93,11 @@ struct combiner {
     uint32_t reduction;    /* ONLY the one that a device computes for it, or 0 */
     bool takes_gaps;       /* which are filled with `gap`, an element that changes no result */
     uint64_t gap;
+    bool needs_format_2;   /* Sheaf 1.0 cannot parse its description */
     bool varies_in_format; /* some of its states need format 2, and others do not */
     cell_form cell;
     /* A shortcut for one value, even misaligned, which needs no reserve and no floating-point mode;
-     * or
-     * null. */
+     * or null. */
     void (*add_one)(const combiner *self, void *state, const void *value);
     atomic_size_t references;
 };
@@ -124,7 +142,8 @@ struct sheaf_fn {
 sheaf_status encode_verbatim(const combiner *self, const void *state, byte_writer *out);
 sheaf_status decode_verbatim(const combiner *self, void *state, uint64_t count, byte_reader *in);
 
-/* Makes a function of one part, from copies of the `size` bytes at `prototype` and of its texts. */
+/* Makes a function of one part, from copies of the `size` bytes at `prototype`, its texts and its
+ * list. */
 sheaf_status fn_create(const combiner *prototype, size_t size, sheaf_fn **fn);
 
 /* The same parts, taking their input `offset` bytes further into elements of type `input`. */

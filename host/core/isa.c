@@ -52,6 +52,23 @@ void widen(isa set, sheaf_type type, const void *values, size_t count, void *to,
         ->widen((int32_t)type, values, count, to, ahead);
 }
 
+void copy_as_reals(isa set, sheaf_type type, const void *values, size_t count, double *to)
+{
+    const cpu_kernels *kernels = kernels_for(set, type);
+    if (is_integer(type) && width_of(type) == sizeof(int64_t))
+        kernels->distributions->round_to_reals(values, count, type == SHEAF_U64, to);
+    else
+        kernels->to_reals(values, count, true, to, own_stream(values));
+}
+
+const double *as_reals(isa set, sheaf_type type, const void *values, size_t count, double *room)
+{
+    if (type == SHEAF_F64)
+        return values;
+    copy_as_reals(set, type, values, count, room);
+    return room;
+}
+
 uint64_t widen_one(sheaf_type type, const void *element)
 {
     const uint64_t bits = load_bits(element, width_of(type));

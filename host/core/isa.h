@@ -23,8 +23,19 @@ static inline const cpu_kernels *key_kernels_for(isa set, sheaf_type type)
     return kernels_for(set, key_type_of(type));
 }
 
+/* Those for wide keys and for weights. */
+static inline const distribution_kernels *wide_kernels_for(isa set)
+{
+    return kernels_for(set, SHEAF_I64)->distributions;
+}
+
 /* From numbers of a type that is not yet widened, into another array. */
 void widen(isa set, sheaf_type type, const void *values, size_t count, void *to, lookahead ahead);
+
+/* From i32, i64, u64, f32 or f64 to the nearest doubles. The second leaves doubles where they lie.
+ */
+void copy_as_reals(isa set, sheaf_type type, const void *values, size_t count, double *to);
+const double *as_reals(isa set, sheaf_type type, const void *values, size_t count, double *room);
 
 /* One element of any number, which may be misaligned, widened and in the low bits. */
 uint64_t widen_one(sheaf_type type, const void *element);

@@ -95,10 +95,10 @@ sheaf_status state_add(state *s, const tile *t, char *room)
     return SHEAF_OK;
 }
 
-static sheaf_status merge_parts(state *s, const state *other, bool fallible)
+static sheaf_status merge_parts(state *s, const state *other, bool may_fail)
 {
     EACH_STATEFUL (p, s->fn) {
-        if (p->combiner->fallible == fallible) {
+        if ((p->combiner->fallible && p->combiner->custom) == may_fail) {
             TRY(p->combiner->steps->merge(p->combiner, state_of(s, p), state_of(other, p)));
             s->torn = true;
         }
@@ -113,6 +113,9 @@ sheaf_status state_merge(state *s, const state *other)
     if (other->count == 0)
         return SHEAF_OK;
     TRY(state_reserve(s, other->count));
+    EACH_STATEFUL (p, s->fn)
+        if (p->combiner->steps->reserve_merge)
+            TRY(p->combiner->steps->reserve_merge(p->combiner, state_of(s, p), state_of(other, p)));
     /* What may fail goes first, so that only a second such part can leave the state torn. */
     TRY(merge_parts(s, other, true));
     TRY(merge_parts(s, other, false));

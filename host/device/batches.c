@@ -3,22 +3,28 @@
 
 enum { TUNED_WIDTH = 8, SHORTEST_BATCH = 64 };
 
-static bool packs_values(const sheaf_fn *fn, const input *in)
+static size_t packed_streams(const sheaf_fn *fn, const input *in)
 {
-    return has_jobs(fn) && (fn->converts || (input_is_resident(in) && !input_is_plain(in)));
+    const sheaf_type second = in->streams[STREAM_SECOND].type;
+    const bool packs_all = input_is_resident(in) && !input_is_plain(in);
+    size_t packs_second = 0;
+    EACH_STATEFUL (p, fn)
+        packs_second |= p->combiner->wants_second && !p->combiner->reduction &&
+                        (packs_all || widened_in_value(second) != second);
+    return packs_second + (has_jobs(fn) && (fn->converts || packs_all));
 }
 
 /* An eighth is left for the reductions. */
 static bool fits(const device *d, const sheaf_fn *fn, const input *in, size_t count)
 {
-    device_batch batch = batch_for_jobs(d, count);
+    device_batch batch = batch_for_jobs(d, count, in->streams[STREAM_SECOND].type);
     const memory_needs hasty = needs_of_jobs(fn, batch);
     batch.is_careful = true;
     const memory_needs careful = needs_of_jobs(fn, batch);
     const size_t a_lane =
         greater(hasty.partials, careful.partials) + count * bytes_sent_a_value(in);
     return LANES_A_DEVICE * a_lane + greater(hasty.scratch, careful.scratch) +
-               packs_values(fn, in) * count * sizeof(uint64_t) <=
+               packed_streams(fn, in) * count * sizeof(uint64_t) <=
            d->tuning.scratch_bytes - d->tuning.scratch_bytes / 8;
 }
 
@@ -38,7 +44,7 @@ sheaf_status launch_parts(device *d, lane *l, const sheaf_fn *fn, const placed *
     plan_reductions(d, fn, p, ranges.count, &l->reductions);
     if (has_jobs(fn))
         TRY(count_kept(d, l, p, &kept));
-    l->jobs = batch_for_jobs(d, kept);
+    l->jobs = batch_for_jobs(d, kept, p->layout.streams[STREAM_SECOND].kind);
     l->jobs.is_careful = is_careful;
     l->jobs.has_ranges = ranges.count > 0;
     l->jobs.groups = ranges.count > 0 ? ranges.count : l->jobs.groups;
@@ -65,7 +71,7 @@ sheaf_status absorb_parts(const device *d, const lane *l, size_t range, uint64_t
         return SHEAF_OK;
     TRY(state_reserve(into, kept));
     absorb_reductions(d, l, range, into);
-    absorb_jobs(l, range, into);
+    TRY(absorb_jobs(l, range, into));
     into->count += kept;
     return SHEAF_OK;
 }

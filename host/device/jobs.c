@@ -42,10 +42,10 @@ bool has_jobs(const sheaf_fn *fn)
     return found;
 }
 
-device_batch batch_for_jobs(const device *d, size_t count)
+device_batch batch_for_jobs(const device *d, size_t count, sheaf_type second)
 {
     return (device_batch){count, groups_to_fill(d, count), d->tuning.scratch_bytes / 2,
-                          d->tuning.cpu_shape};
+                          widened_in_value(second), d->tuning.cpu_shape};
 }
 
 memory_needs needs_of_jobs(const sheaf_fn *fn, device_batch batch)
@@ -58,8 +58,9 @@ memory_needs needs_of_jobs(const sheaf_fn *fn, device_batch batch)
     return n;
 }
 
-static sheaf_status launch_job(device *d, lane *l, const job_walk *w, void *values,
-                               uint64_t values_at, group_ranges ranges)
+/* The extra array is the second operand, for a combiner that wants it, or else the ranges. */
+static sheaf_status launch_job(device *d, lane *l, const job_walk *w, plain_array values,
+                               plain_array extra)
 {
     const device_job *job = &w->job;
     void *scratch = d->work[SCRATCH].buffer;
@@ -70,34 +71,44 @@ static sheaf_status launch_job(device *d, lane *l, const job_walk *w, void *valu
         pass_header header = {reads_scratch    ? pass->in_scratch.count
                               : job->count > 0 ? job->count
                                                : w->batch.count,
-                              reads_scratch ? pass->in_scratch.at : values_at, (uint64_t)ranges.at,
-                              w->partials_at, ranges.count > 0};
+                              reads_scratch ? pass->in_scratch.at : values.at, extra.at,
+                              w->partials_at, w->batch.has_ranges};
         memcpy(header.words, pass->words, sizeof header.words);
-        TRY(enqueue_kernel(
-            d, l, (kernel_name){job->program, job->element, pass->entry, job->prelude},
-            pass->groups,
-            BUFFERS(reads_scratch ? scratch : values, ranges.buffer, scratch, l->partials.buffer),
-            &header, sizeof header));
+        TRY(enqueue_kernel(d, l,
+                           (kernel_name){job->program, job->element, pass->entry, job->prelude},
+                           pass->groups,
+                           BUFFERS(reads_scratch ? scratch : values.buffer, extra.buffer, scratch,
+                                   l->partials.buffer),
+                           &header, sizeof header));
     }
     return SHEAF_OK;
+}
+
+static plain_array after(plain_array array, size_t count, sheaf_type type)
+{
+    return (plain_array){array.buffer, array.at + count * width_of(type)};
 }
 
 sheaf_status launch_jobs(device *d, lane *l, const sheaf_fn *fn, const placed *p,
                          group_ranges ranges)
 {
     const store *packed_for = NULL;
-    void *values = NULL;
-    uint64_t at = 0;
+    plain_array values = {NULL};
+    plain_array second = {NULL};
     for (job_walk w = walk_of(fn, l->jobs, l->reductions.partial_bytes); next_job(&w);) {
         const combiner *c = w.store->combiner;
         if (!packed_for || packed_for->field_offset != w.store->field_offset ||
             packed_for->combiner->input != c->input ||
             packed_for->combiner->tile_type != c->tile_type) {
             const placed field = field_of(*p, w.store->field_offset, c->input);
-            TRY(as_plain_array(d, l, &field, STREAM_VALUES, c->tile_type, &values, &at));
+            TRY(as_plain_array(d, l, &field, STREAM_VALUES, c->tile_type, &values));
             packed_for = w.store;
         }
-        TRY(launch_job(d, l, &w, values, at + w.done * width_of(c->tile_type), ranges));
+        if (c->wants_second && !second.buffer)
+            TRY(as_plain_array(d, l, p, STREAM_SECOND, w.batch.second, &second));
+        TRY(launch_job(d, l, &w, after(values, w.done, c->tile_type),
+                       c->wants_second ? after(second, w.done, w.batch.second)
+                                       : (plain_array){ranges.buffer, (uint64_t)ranges.at}));
     }
     return SHEAF_OK;
 }
@@ -112,11 +123,12 @@ bool jobs_have_failed(const lane *l, const sheaf_fn *fn)
     return found;
 }
 
-void absorb_jobs(const lane *l, size_t range, state *into)
+sheaf_status absorb_jobs(const lane *l, size_t range, state *into)
 {
     for (job_walk w = walk_of(into->fn, l->jobs, l->reductions.partial_bytes); next_job(&w);) {
         const combiner *c = w.store->combiner;
-        c->steps->absorb(c, state_of(into, w.store), &w.batch,
-                         l->returned.bytes + w.partials_at + range * c->state_size);
+        TRY(c->steps->absorb(c, state_of(into, w.store), &w.batch,
+                             l->returned.bytes + w.partials_at + range * c->state_size));
     }
+    return SHEAF_OK;
 }

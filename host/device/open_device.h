@@ -64,6 +64,7 @@ typedef struct program program;
 enum {
     SCRATCH,
     PACKED_VALUES,
+    PACKED_SECOND,
     PACKED_KEYS,
     KEPT_COUNTS,
     VALUES_BY_KEY,
@@ -155,10 +156,16 @@ bool is_plain_stream(const placed *p, size_t which);
 
 /* packing.c */
 sheaf_status count_kept(device *d, lane *l, const placed *p, size_t *kept);
-/* Gives the values or the keys as a plain array of that type: where they lie, or else packed. A
- * filtered batch must have been counted. */
+
+typedef struct plain_array {
+    void *buffer;
+    uint64_t at;
+} plain_array;
+
+/* Gives the values, the second operand or the keys as a plain array of that type: where they lie,
+ * or else packed. A filtered batch must have been counted. */
 sheaf_status as_plain_array(device *d, lane *l, const placed *p, size_t which, sheaf_type type,
-                            void **buffer, uint64_t *at);
+                            plain_array *array);
 
 /* A begin and a count for each work-group. All zeros is none. */
 typedef struct group_ranges {
@@ -181,12 +188,12 @@ typedef struct memory_needs {
 } memory_needs;
 
 bool has_jobs(const sheaf_fn *fn);
-device_batch batch_for_jobs(const device *d, size_t count);
+device_batch batch_for_jobs(const device *d, size_t count, sheaf_type second);
 memory_needs needs_of_jobs(const sheaf_fn *fn, device_batch batch);
 sheaf_status launch_jobs(device *d, lane *l, const sheaf_fn *fn, const placed *p,
                          group_ranges ranges);
 bool jobs_have_failed(const lane *l, const sheaf_fn *fn);
-void absorb_jobs(const lane *l, size_t range, state *into);
+sheaf_status absorb_jobs(const lane *l, size_t range, state *into);
 
 /* batches.c. Runs all the parts on a placed batch, and starts reading their partials. */
 sheaf_status launch_parts(device *d, lane *l, const sheaf_fn *fn, const placed *p,

@@ -25,19 +25,20 @@ sheaf_status count_kept(device *d, lane *l, const placed *p, size_t *kept)
 }
 
 sheaf_status as_plain_array(device *d, lane *l, const placed *p, size_t which, sheaf_type type,
-                            void **buffer, uint64_t *at)
+                            plain_array *array)
 {
     const stream_layout *s = &p->layout.streams[which];
-    device_memory *packed = &d->work[which == STREAM_KEY ? PACKED_KEYS : PACKED_VALUES];
+    device_memory *packed = &d->work[which == STREAM_KEY      ? PACKED_KEYS
+                                     : which == STREAM_SECOND ? PACKED_SECOND
+                                                              : PACKED_VALUES];
     if (s->kind == type && is_plain_stream(p, which)) {
-        *buffer = p->buffers[which];
-        *at = (uint64_t)s->origin + p->layout.begin * (uint64_t)s->strides[0];
+        *array = (plain_array){p->buffers[which],
+                               (uint64_t)s->origin + p->layout.begin * (uint64_t)s->strides[0]};
         return SHEAF_OK;
     }
     const pack_header header = {p->layout, (uint32_t)which, (uint32_t)width_of(type),
                                 (uint64_t)(s->kind == SHEAF_U64 && type == SHEAF_I64) << 63};
     TRY(device_memory_reserve(d, packed, p->layout.count * width_of(type)));
-    *buffer = packed->buffer;
-    *at = 0;
+    *array = (plain_array){packed->buffer};
     return run(d, l, p, "pack", &header, packed->buffer);
 }

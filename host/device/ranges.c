@@ -39,12 +39,12 @@ static sheaf_status group_by_key(device *d, lane *l, const placed *p, size_t row
     static const char *const entries[] = {"clear_slots", "claim_slots", "allot_ranges",
                                           "move_rows"};
     const size_t slot_bits = bits_in(rows) + 1; /* at most half full */
-    pass_header header = {rows, .words = {slot_bits, width_of(key)}};
-    void *values = NULL;
-    void *keys = NULL;
-    TRY(as_plain_array(d, l, p, STREAM_KEY, key, &keys, &header.extra_at));
+    plain_array values = {NULL};
+    plain_array keys = {NULL};
+    TRY(as_plain_array(d, l, p, STREAM_KEY, key, &keys));
     if (is_number(value))
-        TRY(as_plain_array(d, l, p, STREAM_VALUES, value, &values, &header.values_at));
+        TRY(as_plain_array(d, l, p, STREAM_VALUES, value, &values));
+    const pass_header header = {rows, values.at, keys.at, .words = {slot_bits, width_of(key)}};
     TRY(device_memory_reserve(d, &d->work[SCRATCH],
                               2 * (1 + ((size_t)1 << slot_bits) + rows) * sizeof(uint32_t)));
     TRY(device_memory_reserve(d, &l->partials, rows * sizeof(key_range)));
@@ -52,7 +52,7 @@ static sheaf_status group_by_key(device *d, lane *l, const placed *p, size_t row
     for (size_t i = 0; i < 3U + is_number(value); i++)
         TRY(enqueue_kernel(d, l, (kernel_name){&group_keys_program, key_type_of(value), entries[i]},
                            groups_to_fill(d, rows),
-                           BUFFERS(values, keys, d->work[SCRATCH].buffer,
+                           BUFFERS(values.buffer, keys.buffer, d->work[SCRATCH].buffer,
                                    i < 3 ? l->partials.buffer : d->work[VALUES_BY_KEY].buffer),
                            &header, sizeof header));
     return SHEAF_OK;

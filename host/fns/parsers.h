@@ -9,6 +9,7 @@
 typedef sheaf_status fn_parser(arguments *args, sheaf_type input, sheaf_fn **fn);
 
 fn_parser parse_sum, parse_variance, parse_stddev, parse_covariance, parse_quantiles, parse_tdigest,
-    parse_top_or_bottom, parse_sample, parse_distinct, parse_unique, parse_frequencies;
+    parse_top_or_bottom, parse_sample, parse_distinct, parse_unique, parse_frequencies,
+    parse_binned_quantiles, parse_weighted_quantiles, parse_histogram, parse_weighted_histogram;
 
 #endif

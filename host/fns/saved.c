@@ -30,7 +30,8 @@ static sheaf_status write_all(saved_kind kind, const sheaf_fn *fn, body_writer *
     put_bytes(out, fn->description, length);
     TRY(write_body(thing, out));
     for (size_t i = 0; i < fn->part_count; i++)
-        out->needs_format_2 |= needs_format_2(fn->parts[i].combiner->input);
+        out->needs_format_2 |=
+            fn->parts[i].combiner->needs_format_2 || needs_format_2(fn->parts[i].combiner->input);
     if (format)
         *format = out->needs_format_2 || kind == SAVED_GRID ? 2 : 1;
     const uint64_t checksum =

@@ -9,18 +9,6 @@ typedef struct along_axes {
     cell_output output;
 } along_axes;
 
-sheaf_status check_axes(cell_layout *l, const sheaf_view *values, uint32_t axes,
-                        const sheaf_add_options *options, uint32_t *kept)
-{
-    *kept = ~axes;
-    TRY(input_check(&l->in, l->fn, values, options, (grouping){.unnumbered_axes = *kept}));
-    if (axes >> l->in.rank != 0)
-        return FAIL(SHEAF_ERR_ARGUMENT, "there is no axis %u: the values have rank %zu",
-                    bits_in(axes) - 1, l->in.rank);
-    size_t shape[SHEAF_MAX_RANK];
-    return count_cells(kept_shape(&l->in, *kept, shape), shape, &l->cell_count);
-}
-
 static sheaf_status extract_strip(void *shared, size_t worker, const strip *s)
 {
     const along_axes *a = shared;

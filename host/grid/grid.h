@@ -33,9 +33,4 @@ void grid_drop_device_share(sheaf_grid *grid);
 sheaf_status grid_feed_on_device(sheaf_ctx *ctx, sheaf_grid *grid, const input *in,
                                  const cell_layout *l);
 
-/* Checks an input of which `axes` are to be combined away, gives those that are kept, and counts
- * the cells. */
-sheaf_status check_axes(cell_layout *l, const sheaf_view *values, uint32_t axes,
-                        const sheaf_add_options *options, uint32_t *kept);
-
 #endif

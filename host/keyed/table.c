@@ -76,7 +76,7 @@ static sheaf_status take_entries(sheaf_table *table, block_list *more, uint64_t 
     if (s->windows.size > s->windows.period)
         TRY(check_total(table->most_values, values));
     if (table->entries.count > 0 &&
-        (s->fn->fallible || may_overflow ||
+        ((s->fn->fallible && s->fn->custom) || may_overflow ||
          (s->windows.kind == WINDOWS_SESSIONS && !s->fn->lacks_narrow_cells))) {
         TRY(stack_settle(s, &table->entries));
         TRY(blocks_merge(s, table->entries.lists, more));

@@ -208,8 +208,8 @@ static device_job plan_job(const combiner *self, const device_batch *batch)
     return job;
 }
 
-static void absorb(const combiner *self, void *state, const device_batch *batch,
-                   const void *partials)
+static sheaf_status absorb(const combiner *self, void *state, const device_batch *batch,
+                           const void *partials)
 {
     const census_plan plan = plan_in(self);
     const size_t room = census_room(&plan, batch->count);
@@ -219,6 +219,7 @@ static void absorb(const combiner *self, void *state, const device_batch *batch,
         s->counts[c] += counts[COUNT_OF_CLASSES + c];
     offer(self, s, (const char *)partials + census_keys_at(plan.cut_count),
           lesser(counts[COUNT_OF_SAMPLED], room), stride_to_fit(counts[COUNT_OF_WANTED], room));
+    return SHEAF_OK;
 }
 
 static const combiner_steps steps = {.reset = reset,

@@ -9,16 +9,17 @@
 
 enum { LEAST_ROOM = 8192, USUAL_LIMIT = 1 << 19, LEAST_LIMIT = 64, ROOM_A_RESULT = 4 };
 
-typedef enum question { AT_PROBABILITIES, AT_INDICES, EVENLY_UP, EVENLY_DOWN } question;
+typedef enum question { AT_PROBABILITIES, AT_INDICES, EVENLY } question;
 
 struct sheaf_selection {
     search search;
     question question;
+    bool descends;
     size_t asked, answered;
     size_t passes;
     uint64_t values; /* by the first pass's count */
     sheaf_acc *pass;
-    uint64_t list[]; /* indices, or the bits of probabilities */
+    uint64_t list[]; /* indices, or probabilities that are copied here as bytes */
 };
 
 void sheaf_selection_free(sheaf_selection *selection)
@@ -58,31 +59,18 @@ static sheaf_status create(sheaf_type input, question q, const void *list, size_
     return SHEAF_OK;
 }
 
-static sheaf_status check_list(const void *list, size_t count)
-{
-    if (count > SHEAF_MAX_QUANTILES)
-        return FAIL(SHEAF_ERR_ARGUMENT, "%zu results are wanted, and the limit is %d", count,
-                    SHEAF_MAX_QUANTILES);
-    if (count > 0 && !list)
-        return FAIL(SHEAF_ERR_ARGUMENT, "the list is null, with a count of %zu", count);
-    return SHEAF_OK;
-}
-
 sheaf_status sheaf_selection_of_quantiles(sheaf_type input, const double *probabilities,
                                           size_t count, sheaf_selection **selection)
 {
-    TRY(check_list(probabilities, count));
-    const float_mode callers = float_mode_enter();
-    const sheaf_status status = check_probabilities(probabilities, count);
-    float_mode_leave(callers);
-    TRY(status);
+    TRY(check_list_of_targets(probabilities, count));
+    TRY(check_probabilities(probabilities, count));
     return create(input, AT_PROBABILITIES, probabilities, count, selection);
 }
 
 sheaf_status sheaf_selection_of_indices(sheaf_type input, const uint64_t *indices, size_t count,
                                         sheaf_selection **selection)
 {
-    TRY(check_list(indices, count));
+    TRY(check_list_of_targets(indices, count));
     return create(input, AT_INDICES, indices, count, selection);
 }
 
@@ -93,8 +81,11 @@ sheaf_status sheaf_selection_like(const sheaf_fn *fn, size_t part, sheaf_selecti
     if (!like || like->base.custom)
         return FAIL(SHEAF_ERR_ARGUMENT, "part %zu of %s is not a quantile sketch of numbers", part,
                     fn->description);
-    return create(like->base.input, like->options.descending ? EVENLY_DOWN : EVENLY_UP, NULL,
-                  like->q, selection);
+    const quantile_question asked = own_question(&like->base);
+    TRY(create(like->base.input, asked.at ? AT_PROBABILITIES : EVENLY, asked.at, asked.count,
+               selection));
+    (*selection)->descends = like->options.descending != 0;
+    return SHEAF_OK;
 }
 
 sheaf_status sheaf_selection_limit(sheaf_selection *selection, size_t values)
@@ -107,25 +98,23 @@ sheaf_status sheaf_selection_limit(sheaf_selection *selection, size_t values)
     return SHEAF_OK;
 }
 
+static quantile_question quantiles_asked(const sheaf_selection *s)
+{
+    return (quantile_question){s->question == EVENLY ? NULL : (const double *)s->list, s->asked};
+}
+
 static uint64_t index_of(const sheaf_selection *s, size_t place)
 {
-    double probability = 0;
-    switch (s->question) {
-    case AT_INDICES: return s->list[place];
-    case EVENLY_UP: return even_index(place, s->asked, s->values);
-    case EVENLY_DOWN: return s->values - 1 - even_index(place, s->asked, s->values);
-    default:
-        memcpy(&probability, &s->list[place], sizeof probability);
-        return index_at(probability, s->values);
-    }
+    if (s->question == AT_INDICES)
+        return s->list[place];
+    const uint64_t index = index_of_answer(quantiles_asked(s), place, s->values);
+    return s->descends ? s->values - 1 - index : index;
 }
 
 static sheaf_status take_aim(sheaf_selection *s)
 {
     s->values = sheaf_acc_count(s->pass);
-    s->answered = s->question == AT_INDICES || (s->question == AT_PROBABILITIES && s->values > 0)
-                      ? s->asked
-                      : lesser(s->asked, s->values);
+    s->answered = s->question == AT_INDICES ? s->asked : answers_to(quantiles_asked(s), s->values);
     for (size_t place = 0; place < s->answered; place++) {
         s->search.aims[place] = (aim){index_of(s, place), place};
         if (s->search.aims[place].index >= s->values)

@@ -32,8 +32,9 @@ SHEAF_API const char *sheaf_fn_describe(const sheaf_fn *fn);
 SHEAF_API sheaf_type sheaf_fn_input_type(const sheaf_fn *fn);
 SHEAF_API size_t sheaf_fn_part_count(const sheaf_fn *fn);
 
-/* Nonzero if its adds need a second operand. */
+/* Nonzero if its adds need a second operand; and if that part uses it. */
 SHEAF_API int sheaf_fn_wants_second(const sheaf_fn *fn);
+SHEAF_API int sheaf_fn_part_wants_second(const sheaf_fn *fn, size_t part);
 
 /* Of one part: its name without parameters, the type that suits its results (f64 for sums and
  * moments of floats), and the most results that it gives. Null or 0 if there is no such part. */

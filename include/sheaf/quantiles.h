@@ -1,10 +1,11 @@
-/* Approximate quantiles, from a deterministic sketch that bounds its own error. */
+/* Approximate quantiles, from deterministic sketches that bound their own error. docs/choosing.md
+ * compares them. */
 #ifndef SHEAF_QUANTILES_H
 #define SHEAF_QUANTILES_H
 
 #include "sheaf/acc.h"
 
-enum { SHEAF_MAX_QUANTILES = 10000000 };
+enum { SHEAF_MAX_QUANTILES = 10000000, SHEAF_MAX_BINS = 1 << 20 };
 
 /* Start from {.size = sizeof(sheaf_quantiles_options)}; zero means the default. */
 typedef struct sheaf_quantiles_options {
@@ -26,10 +27,32 @@ typedef struct sheaf_quantiles_options {
 SHEAF_API sheaf_status sheaf_fn_quantiles(sheaf_type input, size_t q,
                                           const sheaf_quantiles_options *options, sheaf_fn **fn);
 
+/* The same at a list of probabilities from 0 to 1, with one result for each; see
+ * sheaf_quantiles_at. The default epsilon is a tenth of the least nonzero p or 1 - p, kept from
+ * 1e-7 to 0.01. The list is copied, and its text must fit in a spec. */
+SHEAF_API sheaf_status sheaf_fn_quantiles_at(sheaf_type input, const double *at, size_t count,
+                                             const sheaf_quantiles_options *options, sheaf_fn **fn);
+
+/* Estimates as f64, from counts in at most `bins` bins: 2 to SHEAF_MAX_BINS, and usually 4,096. The
+ * saved state depends only on the values, whatever the context and the split. The ends are exact,
+ * and so is every result for up to `bins` distinct values.
+ *
+ * `at` lists q probabilities, or is null for the aims of sheaf_fn_quantiles. */
+SHEAF_API sheaf_status sheaf_fn_binned_quantiles(sheaf_type input, const double *at, size_t q,
+                                                 size_t bins, sheaf_fn **fn);
+
+/* The same with the second operand as weights, which are summed exactly. It aims at the least value
+ * whose running share of the weight, rounded to f64, is at least p. The ends are the least and the
+ * greatest value that have weight, and if none has there are no results. A negative, infinite or
+ * NaN weight gives SHEAF_ERR_ARGUMENT. */
+SHEAF_API sheaf_status sheaf_fn_weighted_quantiles(sheaf_type input, const double *at, size_t q,
+                                                   size_t bins, sheaf_fn **fn);
+
 /* Negative, zero or positive, as for qsort_r. It is called from several threads at once. */
 typedef int sheaf_compare(const void *a, const void *b, void *user);
 
-/* The same for records in the comparator's order, on the CPU. `user` must outlive the function. */
+/* As sheaf_fn_quantiles, for records in the comparator's order, on the CPU. `user` must outlive the
+ * function. */
 SHEAF_API sheaf_status sheaf_fn_quantiles_by(sheaf_type record, size_t q, sheaf_compare *compare,
                                              void *user, const sheaf_quantiles_options *options,
                                              sheaf_fn **fn);
@@ -43,13 +66,20 @@ SHEAF_API sheaf_status sheaf_quantiles_with_max_input(const sheaf_fn *quantiles,
 /* Every output of every sketch in the accumulator lies within this many ranks of its aim. */
 SHEAF_API sheaf_status sheaf_quantiles_rank_error(const sheaf_acc *acc, uint64_t *ranks);
 
-/* The calls below ask the sketch that is part `part` of the accumulator: 0, unless composed. */
+/* The calls below ask the sketch that is part `part` of the accumulator: 0, unless composed. The
+ * first two also take binned and weighted quantiles. */
 
 /* The values at any probabilities from 0 to 1, in any order. Each aims at the index ceil(p * n) -
  * 1, where a p that is the double nearest to k / n counts as k / n. No input gives no values. */
 SHEAF_API sheaf_status sheaf_quantiles_at(const sheaf_acc *acc, size_t part,
                                           const double *probabilities, size_t count,
                                           sheaf_output *out);
+
+/* For each probability, two f64 values between which the true quantile certainly lies, ends
+ * included. A NaN counts as the greatest value. A sketch with a comparator has no bounds. */
+SHEAF_API sheaf_status sheaf_quantiles_bounds(const sheaf_acc *acc, size_t part,
+                                              const double *probabilities, size_t count,
+                                              sheaf_output *low, sheaf_output *high);
 
 /* How many inputs come no later than `value`, an element of the sketch's type; within the bound. */
 SHEAF_API sheaf_status sheaf_quantiles_rank_of(const sheaf_acc *acc, size_t part, const void *value,

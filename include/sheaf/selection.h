@@ -20,6 +20,34 @@ SHEAF_API sheaf_status sheaf_exact_at_indices(sheaf_ctx *ctx, sheaf_view values,
                                               const uint64_t *indices, size_t count,
                                               sheaf_output *out);
 
+/* NumPy's methods, under its names. The first is that of the calls above. */
+typedef enum sheaf_quantile_method {
+    SHEAF_QUANTILE_INVERTED_CDF = 0,
+    SHEAF_QUANTILE_AVERAGED_INVERTED_CDF = 1,
+    SHEAF_QUANTILE_CLOSEST_OBSERVATION = 2,
+    SHEAF_QUANTILE_INTERPOLATED_INVERTED_CDF = 3,
+    SHEAF_QUANTILE_HAZEN = 4,
+    SHEAF_QUANTILE_WEIBULL = 5,
+    SHEAF_QUANTILE_LINEAR = 6,
+    SHEAF_QUANTILE_MEDIAN_UNBIASED = 7,
+    SHEAF_QUANTILE_NORMAL_UNBIASED = 8,
+    SHEAF_QUANTILE_LOWER = 9,
+    SHEAF_QUANTILE_HIGHER = 10,
+    SHEAF_QUANTILE_MIDPOINT = 11,
+    SHEAF_QUANTILE_NEAREST = 12
+} sheaf_quantile_method;
+
+/* Exact quantiles of each cell, on the CPU. Axes, cells and absent results are as for
+ * sheaf_combine_axes, and each cell gives `count` results. A method that can interpolate needs a
+ * float output.
+ *
+ * A second operand is weights, which are rounded to f64 and summed exactly; the method must then be
+ * the first. They follow the rules of sheaf_fn_weighted_quantiles. */
+SHEAF_API sheaf_status sheaf_exact_quantiles_axes(sheaf_ctx *ctx, sheaf_view values, uint32_t axes,
+                                                  const sheaf_add_options *options,
+                                                  const double *probabilities, size_t count,
+                                                  sheaf_quantile_method method, sheaf_output *out);
+
 /* For input that is in several places, a selection makes the passes one at a time:
  *
  *     while (sheaf_selection_next(selection, &acc) == SHEAF_OK && acc)

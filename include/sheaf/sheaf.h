@@ -24,6 +24,7 @@
 #include "sheaf/fn.h"
 #include "sheaf/grid.h"
 #include "sheaf/grouped.h"
+#include "sheaf/histogram.h"
 #include "sheaf/quantiles.h"
 #include "sheaf/selection.h"
 #include "sheaf/sets.h"

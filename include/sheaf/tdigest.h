@@ -14,6 +14,10 @@
 SHEAF_API sheaf_status sheaf_fn_tdigest(sheaf_type input, size_t compression, size_t q,
                                         sheaf_fn **fn);
 
+/* The same at a list of probabilities from 0 to 1, which is copied. */
+SHEAF_API sheaf_status sheaf_fn_tdigest_at(sheaf_type input, size_t compression, const double *at,
+                                           size_t count, sheaf_fn **fn);
+
 /* From that part of the accumulator: the values at probabilities from 0 to 1, and the fraction of
  * the input that is no greater than each value. No input gives no results. */
 SHEAF_API sheaf_status sheaf_tdigest_at(const sheaf_acc *acc, size_t part,

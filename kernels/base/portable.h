@@ -17,6 +17,9 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 
+/* For a kernel in a header that some files include only for its helpers. */
+#define MAY_BE_UNUSED __attribute__((unused))
+
 #if defined(ON_DEVICE) || defined(__clang__)
 #define UNROLL _Pragma("unroll")
 #else

@@ -5,7 +5,7 @@
 #include "base/portable.h"
 
 enum {
-    PASS_WORDS = 5,
+    PASS_WORDS = 7,
     LARGEST_GROUP = 256,    /* the size of the kernels' local arrays */
     LONGEST_BATCH = 1 << 28 /* so that a batch's wide sums need no carrying */
 };

@@ -12,6 +12,7 @@
 
 #include "common/buckets.h"
 #include "common/keys.h"
+#include "cpu/key_range.h"
 #include "cpu/stream.h"
 
 /* Neighbours often share a bucket, and would wait for one another, so far parts take turns. */
@@ -31,28 +32,19 @@ typedef struct bucket_map {
     size_t count;
 } bucket_map;
 
-typedef struct key_range {
-    vec_key least, greatest;
-} key_range;
-
 INLINE vec_key widen_range(key_range *r, const elem_bits *values)
 {
     const vec_key keys = AS(vec_key, to_keys(vec_load(values)));
-    *r = (key_range){vec_min(r->least, keys), vec_max(r->greatest, keys)};
+    include_keys(r, keys);
     return keys;
 }
 
 INLINE void finish_range(key_range r, elem_bits *least, elem_bits *greatest)
 {
-    for (size_t lane = 1; lane < LANES; lane++) {
-        r.least[0] = r.least[lane] < r.least[0] ? r.least[lane] : r.least[0];
-        r.greatest[0] = r.greatest[lane] > r.greatest[0] ? r.greatest[lane] : r.greatest[0];
-    }
-    *least = (elem_bits)r.least[0];
-    *greatest = (elem_bits)r.greatest[0];
+    const key_span span = span_of(r);
+    *least = (elem_bits)span.least;
+    *greatest = (elem_bits)span.greatest;
 }
-
-#define EMPTY_RANGE ((key_range){AS(vec_key, vec_splat(TOP_KEY)), AS(vec_key, vec_splat(SIGN_BIT))})
 
 /* Cells in a row that have no samples share one bucket. */
 static void draw_map(bucket_map *m, const elem_bits *sample, size_t samples)
@@ -62,6 +54,11 @@ static void draw_map(bucket_map *m, const elem_bits *sample, size_t samples)
         widen_range(&range, sample + i);
     finish_range(range, &m->low, &m->high);
     m->shift = (uint32_t)greater(bits_in(m->high - m->low), MAP_BITS) - MAP_BITS;
+    /* Cells begin at round keys, so that the two zeros, which are neighbours, never share a bucket.
+     */
+    m->shift +=
+        (elem_bits)(m->high - (m->low >> m->shift << m->shift)) >> m->shift >> MAP_BITS != 0;
+    m->low = m->low >> m->shift << m->shift;
     const size_t cells = ((m->high - m->low) >> m->shift) + 1;
     memset(m->cells, 0, cells * sizeof *m->cells);
     for (size_t i = 0; i < samples; i++)
@@ -108,22 +105,49 @@ INLINE void map_step(const bucket_map *m, const elem_bits *next, size_t apart, k
     }
 }
 
-static void fill_buckets(bucket_map m, const elem_bits *values, size_t count, elem_bits *extremes)
+/* If it watches, each bucket's `strays` gets a bit that is set if its member ever changed. */
+INLINE void count_into_buckets(bucket_map m, const elem_bits *values, size_t count, bool watches,
+                               elem_bits *extremes)
 {
     key_range range = EMPTY_RANGE;
-    memset(m.buckets, 0, m.count * sizeof *m.buckets);
+    for (size_t b = 0; b < m.count; b++)
+        m.buckets[b] = (bucket){watches ? m.buckets[b].member : 0, 0, !watches};
     for (size_t done = 0; done < count / PARTS; done += PART_STEP) {
         mapped step;
         map_step(&m, values + done, count / PARTS, &range, &step);
         for (size_t first = 0; first < PART_STEP; first++) {
+            bucket *own[PARTS];
             UNROLL
-            for (size_t i = first; i < first + MAP_STEP; i += PART_STEP) {
-                m.buckets[step.places[i]].count++;
-                m.buckets[step.places[i]].member = (elem_key)step.keys[i];
+            for (size_t part = 0; part < PARTS; part++)
+                own[part] = &m.buckets[step.places[first + part * PART_STEP]];
+            UNROLL
+            for (size_t part = 0; part < PARTS; part++) {
+                const elem_key key = (elem_key)step.keys[first + part * PART_STEP];
+                if (watches)
+                    own[part]->strays |= own[part]->member != key;
+                own[part]->count++;
+                own[part]->member = key;
             }
         }
     }
     finish_range(range, &extremes[0], &extremes[1]);
+}
+
+static void fill_buckets(bucket_map m, const elem_bits *values, size_t count, bool watches,
+                         elem_bits *extremes)
+{
+    if (watches)
+        count_into_buckets(m, values, count, true, extremes);
+    else
+        count_into_buckets(m, values, count, false, extremes);
+}
+
+static bool has_overfull(bucket_map m, size_t fullest)
+{
+    bool found = false;
+    for (size_t b = 0; b < m.count; b++)
+        found |= m.buckets[b].count > fullest;
+    return found;
 }
 
 /* Gives their number, or stops early with more than count / VALUES_A_STRAY. */
@@ -131,10 +155,12 @@ static size_t find_strays(bucket_map m, size_t fullest, const elem_bits *values,
                           elem_bits *strays)
 {
     key_range range = EMPTY_RANGE;
-    size_t overfull = 0;
+    size_t overfull = 0; /* and perhaps with several values */
     size_t found = 0;
-    for (size_t b = 0; b < m.count; b++)
-        overfull += m.buckets[b].count > fullest;
+    for (size_t b = 0; b < m.count; b++) {
+        overfull += m.buckets[b].count > fullest && m.buckets[b].strays;
+        m.buckets[b].strays = 0;
+    }
     for (size_t done = 0; overfull > 0 && done < count / PARTS; done += PART_STEP) {
         mapped step;
         map_step(&m, values + done, count / PARTS, &range, &step);
@@ -162,6 +188,27 @@ INLINE elem_bits key_in_bucket(const bucket *b, const elem_bits *strays, size_t 
                                                                          : (elem_bits)b->member;
 }
 
+INLINE bool are_ascending(const elem_bits *values, size_t count)
+{
+    for (size_t i = 0; i + 1 < count; i += LANES) {
+        const elem_bits *own = values + lesser(i, count - 1 - LANES);
+        prefetch_stream(own, LANES);
+        if (vec_less_bits(AS(vec_key, to_keys(vec_load(own + 1))),
+                          AS(vec_key, to_keys(vec_load(own)))) != 0)
+            return false;
+    }
+    return true;
+}
+
+static void collapse_ascending(const elem_bits *values, size_t count, counted_collapse c)
+{
+    const elem_bits extremes[] = {to_key(vec_load_one(values)),
+                                  to_key(vec_load_one(values + count - 1))};
+    for (size_t i = 0, weight = count / c.length; i < c.length; i++)
+        ((elem_bits *)c.run)[i] = to_key(vec_load_one(values + i * weight + weight / 2));
+    memcpy(c.extremes, extremes, sizeof extremes);
+}
+
 /* With w values for each key of the run, key i lies less than `fullest` ranks from i w + w / 2.
  * False if there are too many strays. The counts are powers of two. */
 static bool collapse_by_counting(const elem_bits *values, size_t count, counted_collapse c)
@@ -175,13 +222,21 @@ static bool collapse_by_counting(const elem_bits *values, size_t count, counted_
     elem_bits extremes[2];
     for (size_t i = 0; i < samples; i++)
         sample[i] = vec_load_one(values + i * apart + mul_hi(i * GOLDEN, apart));
+    if (are_ascending(sample, samples) && are_ascending(values, count)) {
+        collapse_ascending(values, count, c);
+        return true;
+    }
     draw_map(&m, sample, samples);
 
     /* If even the sample has too many, the batch is not worth reading. */
-    fill_buckets(m, sample, samples, extremes);
-    if (find_strays(m, 2 * c.fullest / apart, sample, samples, strays) > samples / VALUES_A_STRAY)
+    fill_buckets(m, sample, samples, false, extremes);
+    const size_t sampled_strays = find_strays(m, 2 * c.fullest / apart, sample, samples, strays);
+    if (sampled_strays > samples / VALUES_A_STRAY)
         return false;
-    fill_buckets(m, values, count, extremes);
+    /* Where the overfull buckets seem to have one value each, watching them saves the second pass.
+     */
+    fill_buckets(m, values, count, sampled_strays == 0 && has_overfull(m, 2 * c.fullest / apart),
+                 extremes);
     const size_t found = find_strays(m, c.fullest, values, count, strays);
     if (found > count / VALUES_A_STRAY)
         return false;

@@ -249,6 +249,7 @@ static void merge_keys(const void *a, size_t a_count, const void *b, size_t b_co
 #endif
 
 extern const cell_kernels PASTE(KERNEL_TABLE, _cells);
+extern const distribution_kernels PASTE(KERNEL_TABLE, _distributions);
 
 const cpu_kernels KERNEL_TABLE = {
     .fold[OP_MIN] = fold_min,
@@ -266,6 +267,7 @@ const cpu_kernels KERNEL_TABLE = {
     .fold[OP_XOR] = fold_xor,
 #endif
     .cells = &PASTE(KERNEL_TABLE, _cells),
+    .distributions = &PASTE(KERNEL_TABLE, _distributions),
     .identity = identity,
     .exact_sum = sum_exact,
 #if ELEM_FLOAT && ELEM_BITS == 64

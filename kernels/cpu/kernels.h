@@ -15,9 +15,11 @@
 #include "common/scaled.h"
 #include "common/split_window.h"
 #include "cpu/cell_kernels.h"
+#include "cpu/distribution_kernels.h"
 
 typedef struct cpu_kernels {
     const cell_kernels *cells;
+    const distribution_kernels *distributions;
     /* Folds the values into one element. Floats have only min and max. */
     void (*fold[OP_COUNT])(const void *values, size_t count, void *element, lookahead ahead);
     void (*identity)(binary_op op, void *element);

@@ -148,8 +148,8 @@ INLINE void finish_runs(keep kept, GLOBAL elem_bits *keys, size_t count, size_t 
 
 /* Merges two runs of `length` and keeps all, or every other key. `out` needs room for both runs,
  * even so. It may be where a is, if b lies right after a or clear of it. */
-static void merge_runs(GLOBAL const elem_bits *a, GLOBAL const elem_bits *b, size_t length,
-                       keep kept, GLOBAL elem_bits *out)
+MAY_BE_UNUSED static void merge_runs(GLOBAL const elem_bits *a, GLOBAL const elem_bits *b,
+                                     size_t length, keep kept, GLOBAL elem_bits *out)
 {
     divide_runs(a, b, length, out);
     if (kept == KEEP_EVENS)
@@ -161,8 +161,8 @@ static void merge_runs(GLOBAL const elem_bits *a, GLOBAL const elem_bits *b, siz
 }
 
 /* Makes a run of `length` from count <= length values, padded with TOP_KEY. `work` is as long. */
-static void sort_run(GLOBAL const elem_bits *values, size_t count, size_t length,
-                     GLOBAL elem_bits *run, GLOBAL elem_bits *work)
+MAY_BE_UNUSED static void sort_run(GLOBAL const elem_bits *values, size_t count, size_t length,
+                                   GLOBAL elem_bits *run, GLOBAL elem_bits *work)
 {
     size_t i = 0;
     for (; i + LANES <= count; i += LANES) {

@@ -48,7 +48,7 @@ INLINE void deal_copy(sides *s, const elem_bits *copy, size_t count, elem_key pi
  *
  * A step of keys is set aside from each end, which makes room there. The next step is always taken
  * from the end that has less, so that both have enough for whatever it holds. */
-static size_t partition(elem_bits *keys, size_t count, elem_key pivot)
+MAY_BE_UNUSED static size_t partition(elem_bits *keys, size_t count, elem_key pivot)
 {
     elem_bits aside[3 * PARTITION_STEP];
     sides s = {keys, keys + count};

@@ -1,5 +1,6 @@
-/* Packs the values or the keys that a batch keeps into a plain array of widened numbers, in their
- * order. Each group takes a range. With a filter, count_kept first finds how many each keeps. */
+/* Packs the values, second operands or keys that a batch keeps into a plain array of widened
+ * numbers, in their order. Each group takes a range. With a filter, count_kept first finds how many
+ * each keeps. */
 #include "device/input.h"
 
 #define PACK INPUT, __global uint *kept_counts, __global char *packed, const pack_header header
@@ -36,8 +37,10 @@ __kernel void pack(PACK)
         const size_t i = start + get_local_id(0);
         const element e = element_at(layout, &in, own.begin + lesser(i, own.count - 1));
         const bool is_kept = i < own.count && e.is_kept;
-        const operand o =
-            header.stream == STREAM_KEY ? operand_at(layout, &in, &e.where, STREAM_KEY) : e.x;
+        const operand o = header.stream == STREAM_KEY
+                              ? operand_at(layout, &in, &e.where, STREAM_KEY)
+                          : header.stream == STREAM_SECOND ? e.y
+                                                           : e.x;
         uint taken = get_local_size(0);
         const size_t to =
             next + (layout->is_filtered ? sum_before(is_kept, sums, &taken) : get_local_id(0));

@@ -13,6 +13,8 @@ SEEDS = {
         b"\3count,sum(mode=fast),variance(ddof=0),quantiles(5,epsilon=0.1,max_input=1e6,order=descending)",
         b"\4top(3,field=f64@8),sample(2,seed=1),distinct(5,defaults=no),unique(error=0.1)",
         b"\0frequencies(epsilon=0.1,confidence=0.9),tdigest(20,q=3)",
+        b"\3binned_quantiles(at=0.1:1,bins=9),weighted_quantiles(3),tdigest(at=0.5)",
+        b"\2histogram(4,low=-1,high=1e3,outside=yes),weighted_histogram(edges=-inf:0:2.5)",
         b"\0cpu:threads=2,isa=scalar+opencl:0,batch=1e+6",
     ],
     "saved": [path.read_bytes()[:-8] for path in sorted((TESTS / "golden").glob("*.sheaf"))],

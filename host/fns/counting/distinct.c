@@ -254,13 +254,14 @@ static device_job plan(const combiner *self, const device_batch *batch)
             [COUNTING_CELLS] = fn->registers, [COUNTING_PRECISION] = fn->precision});
 }
 
-static void absorb(const combiner *self, void *state, const device_batch *batch,
-                   const void *partials)
+static sheaf_status absorb(const combiner *self, void *state, const device_batch *batch,
+                           const void *partials)
 {
     const distinct *fn = (const distinct *)self;
     expect(fn, state, batch->count);
     for (size_t i = 0; i < fn->registers; i++)
         raise_to(state, i, ((const uint32_t *)partials)[i]);
+    return SHEAF_OK;
 }
 
 static const combiner_steps steps = {.reset = reset,

@@ -193,19 +193,20 @@ static device_job plan(const combiner *self, const device_batch *batch)
     return job;
 }
 
-static void absorb(const combiner *self, void *state, const device_batch *batch,
-                   const void *partials)
+static sheaf_status absorb(const combiner *self, void *state, const device_batch *batch,
+                           const void *partials)
 {
     const frequencies *fn = (const frequencies *)self;
     tally *t = state;
     if (batch->count <= MOST_LISTED) {
         take_hashes(fn, t, best_isa(), partials, batch->count);
-        return;
+        return SHEAF_OK;
     }
     start_counters(fn, t);
     for (size_t c = 0; c < cells_of(fn); c++)
         counters_of(t)[c] += ((const uint32_t *)partials)[c];
     t->count += batch->count;
+    return SHEAF_OK;
 }
 
 static const combiner_steps steps = {.reset = reset,

@@ -80,10 +80,10 @@ static device_job plan(const combiner *self, const device_batch *batch)
     return job;
 }
 
-static void absorb(const combiner *self, void *state, const device_batch *batch,
-                   const void *partials)
+static sheaf_status absorb(const combiner *self, void *state, const device_batch *batch,
+                           const void *partials)
 {
-    (void)merge(self, state, partials);
+    return merge(self, state, partials);
 }
 
 static const combiner_steps steps = {.reset = reset,

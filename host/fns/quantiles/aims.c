@@ -2,39 +2,64 @@
 
 #include <stdlib.h>
 
-#include "base/portable.h"
 #include "core/arguments.h"
+#include "sheaf/quantiles.h"
+#include "simd/float_mode.h"
 
-sheaf_status check_probabilities(const double *probabilities, size_t count)
+sheaf_status check_list_of_targets(const void *list, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!(probabilities[i] >= 0 && probabilities[i] <= 1))
-            return FAIL(SHEAF_ERR_ARGUMENT, "probability %zu is %s, and must be from 0 to 1", i,
-                        text_of_real(probabilities[i]).text);
+    if (count > SHEAF_MAX_QUANTILES)
+        return FAIL(SHEAF_ERR_ARGUMENT, "%zu results are wanted, and the limit is %d", count,
+                    SHEAF_MAX_QUANTILES);
+    if (count > 0 && !list)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the list is null, with a count of %zu", count);
     return SHEAF_OK;
 }
 
-/* The least k with k / n >= p, the quotient being rounded as p was. In doubles 7 / 25 * 25 is above
- * 7, and taking the ceiling of that would land one rank high. */
-uint64_t index_at(double probability, uint64_t values)
+sheaf_status check_probabilities(const double *probabilities, size_t count)
 {
-    uint64_t low = 1;
-    uint64_t high = values;
-    while (low < high) {
-        const uint64_t middle = low + (high - low) / 2;
-        if ((double)middle / (double)values < probability)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return probability == 1 ? values - 1 : low - 1;
+    size_t i = 0;
+    const float_mode callers = float_mode_enter();
+    while (i < count && probabilities[i] >= 0 && probabilities[i] <= 1)
+        i++;
+    float_mode_leave(callers);
+    return i == count ? SHEAF_OK
+                      : FAIL(SHEAF_ERR_ARGUMENT, "probability %zu is %s, and must be from 0 to 1",
+                             i, text_of_real(probabilities[i]).text);
 }
 
-/* ceil(i * n / gaps) - 1, in parts that cannot overflow. */
-uint64_t even_index(size_t i, size_t q, uint64_t values)
+/* The product is only a first guess: in doubles 7 / 25 * 25 is above 7. */
+uint64_t least_numerator(double probability, uint64_t n)
 {
-    const size_t gaps = q - 1;
-    return i == 0 || values < q ? i : values / gaps * i + divide_up(values % gaps * i, gaps) - 1;
+    if (probability == 1 || n == 0)
+        return n;
+    uint64_t k = lesser((uint64_t)(probability * (double)n), n);
+    while (k > 0 && (double)(k - 1) / (double)n >= probability)
+        k--;
+    while ((double)k / (double)n < probability)
+        k++;
+    return k;
+}
+
+uint64_t index_at(double probability, uint64_t values)
+{
+    return greater(least_numerator(probability, values), 1) - 1;
+}
+
+size_t answers_to(quantile_question asked, uint64_t values)
+{
+    return asked.at && values > 0 ? asked.count : lesser(asked.count, values);
+}
+
+/* An even one is ceil(place * n / gaps) - 1, in parts that cannot overflow. */
+uint64_t index_of_answer(quantile_question asked, size_t place, uint64_t values)
+{
+    const size_t gaps = asked.count - 1;
+    if (asked.at)
+        return index_at(asked.at[place], values);
+    return place == 0 || values < asked.count
+               ? place
+               : values / gaps * place + divide_up(values % gaps * place, gaps) - 1;
 }
 
 static int by_index(const void *a, const void *b)
@@ -45,3 +70,12 @@ static int by_index(const void *a, const void *b)
 }
 
 void sort_aims(aim *aims, size_t count) { qsort(aims, count, sizeof *aims, by_index); }
+
+/* Doubles that are not negative order as their bits do. */
+void order_probabilities(quantile_question asked, aim *order)
+{
+    for (size_t i = 0; i < asked.count; i++)
+        order[i] = (aim){asked.at ? load_bits(&asked.at[i], sizeof(double)) & INT64_MAX : i, i};
+    if (asked.at)
+        sort_aims(order, asked.count);
+}

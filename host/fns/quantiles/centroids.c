@@ -2,13 +2,22 @@
 
 #include <math.h>
 
+enum { RUN_CENTROIDS = 3 };
+
 /* Fills centroids from the left. */
 typedef struct filler {
     centroids out;
     uint64_t total;
     uint64_t room; /* in the last centroid */
     size_t compression;
+    uint64_t run_divisor; /* see least_run; 0 keeps no run apart */
 } filler;
+
+/* What is still to be poured of one ascending list: centroids, or else values that weigh 1. */
+typedef struct source {
+    const centroid *next, *end;
+    const double *next_value, *values_end;
+} source;
 
 static double clamped(double x, double least, double most)
 {
@@ -21,6 +30,9 @@ static double between(double a, double b, double t)
     return clamped(isinf(b - a) ? 2 * (a / 2 + t * (b / 2 - a / 2)) : a + t * (b - a), a, b);
 }
 
+/* The scales alone never use this many, but memory does not depend on that. */
+static bool is_full(const filler *f) { return f->out.count + 2 >= most_centroids(f->compression); }
+
 /* The most that the next centroid may weigh: the lesser of what two of the paper's scales allow.
  * The arcsine keeps the middle fine. The logistic, by which the odds of the weight so far grow by a
  * fixed factor, keeps the tails so. */
@@ -28,8 +40,7 @@ static uint64_t weight_allowed(const filler *f)
 {
     if (f->total <= f->compression)
         return 1;
-    /* The scales never use this many, but memory does not depend on that. */
-    if (f->out.count + 2 >= most_centroids(f->compression))
+    if (is_full(f))
         return f->total - f->out.weight - 1;
     const double before = (double)f->out.weight;
     const double after = (double)(f->total - f->out.weight);
@@ -53,42 +64,111 @@ static void pour(filler *f, centroid c)
     f->out.weight += c.weight;
 }
 
-/* Pours the values that are below the limit, as many at a time as there is room for. */
-static const double *pour_below(filler *f, const double *next, const double *end, double limit)
+/* A run of equal values is kept apart if it weighs this much. */
+static uint64_t least_run(const filler *f)
 {
-    while (next < end && *next < limit) {
-        const size_t most = lesser(greater(f->room, 1), (size_t)(end - next));
-        size_t count = 1;
-        double excess = 0; /* scaled so that it cannot overflow */
-        for (; count < most && next[count] < limit; count++)
-            excess += next[count] * 0x1p-32 - *next * 0x1p-32;
-        const double mean = (*next / 2 + excess / (double)count * 0x1p31) * 2;
-        pour(f, (centroid){clamped(mean, *next, next[count - 1]), count});
-        next += count;
+    const bool has_room = f->out.count + RUN_CENTROIDS + 2 < most_centroids(f->compression);
+    return f->run_divisor > 0 && has_room && f->total > f->compression
+               ? greater(weight_allowed(f) / f->run_divisor, RUN_CENTROIDS)
+               : UINT64_MAX;
+}
+
+/* A run's first and last values are centroids of their own, so the line between them is flat. */
+static void pour_run(filler *f, double value, uint64_t weight)
+{
+    f->out.list[f->out.count++] = (centroid){value, 1};
+    f->out.list[f->out.count++] = (centroid){value, weight - 2};
+    f->out.list[f->out.count++] = (centroid){value, 1};
+    f->out.weight += weight;
+    f->room = 0;
+}
+
+/* Pours as many values as there is room for, stopping at the limit and before a long run. */
+static void pour_values(filler *f, source *s, double limit, uint64_t long_run)
+{
+    const double *next = s->next_value;
+    const size_t left = (size_t)(s->values_end - next);
+    const size_t most = lesser(greater(f->room, 1), left);
+    size_t count = 1;
+    double excess = 0; /* scaled so that it cannot overflow */
+    for (; count < most && next[count] < limit &&
+           (long_run > left - count || next[count] != next[count + long_run - 1]);
+         count++)
+        excess += next[count] * 0x1p-32 - *next * 0x1p-32;
+    const double mean = (*next / 2 + excess / (double)count * 0x1p31) * 2;
+    pour(f, (centroid){clamped(mean, *next, next[count - 1]), count});
+    s->next_value += count;
+}
+
+static double next_mean(const source *s)
+{
+    return s->next != s->end                ? s->next->mean
+           : s->next_value != s->values_end ? *s->next_value
+                                            : INFINITY;
+}
+
+/* Passes over the copies of a value, and gives their weight. A heavy centroid with no single value
+ * before it may only happen to have that mean. */
+static uint64_t pass_copies(source *s, double value)
+{
+    uint64_t weight = 0;
+    for (; s->next != s->end && s->next->mean == value && (weight > 0 || s->next->weight == 1);
+         s->next++)
+        weight += s->next->weight;
+    for (; s->next_value != s->values_end && *s->next_value == value; s->next_value++)
+        weight++;
+    return weight;
+}
+
+static bool pour_if_run(filler *f, source *a, source *b, double value)
+{
+    source a_after = *a;
+    source b_after = *b;
+    const uint64_t weight = pass_copies(&a_after, value) + pass_copies(&b_after, value);
+    if (weight < RUN_CENTROIDS || weight < least_run(f))
+        return false;
+    pour_run(f, value, weight);
+    *a = a_after;
+    *b = b_after;
+    return true;
+}
+
+static void pour_both(filler *f, source a, source b)
+{
+    for (double last = NAN; f->out.weight < f->total;) {
+        source *first = next_mean(&a) <= next_mean(&b) ? &a : &b;
+        const double value = next_mean(first);
+        if (value != last && pour_if_run(f, &a, &b, value))
+            continue;
+        last = value;
+        if (first->next != first->end)
+            pour(f, *first->next++);
+        else
+            pour_values(f, first, next_mean(&a), f->room > 1 ? least_run(f) : UINT64_MAX);
     }
-    return next;
+}
+
+/* If there are too many runs to keep apart, only the heavier ones are, or else none. */
+static centroids merged(centroids a, source b, uint64_t b_weight, size_t compression,
+                        centroid *room)
+{
+    for (uint64_t divisor = 4;; divisor /= 4) {
+        filler f = {{room}, a.weight + b_weight, 0, compression, divisor};
+        pour_both(&f, (source){a.list, a.count > 0 ? a.list + a.count : a.list}, b);
+        if (!is_full(&f) || divisor == 0)
+            return f.out;
+    }
 }
 
 centroids centroids_with_values(centroids a, const double *sorted, size_t count, size_t compression,
                                 centroid *room)
 {
-    filler f = {{room}, a.weight + count, 0, compression};
-    const double *next = sorted;
-    for (size_t i = 0; i < a.count; i++) {
-        next = pour_below(&f, next, sorted + count, a.list[i].mean);
-        pour(&f, a.list[i]);
-    }
-    pour_below(&f, next, sorted + count, INFINITY);
-    return f.out;
+    return merged(a, (source){.next_value = sorted, sorted + count}, count, compression, room);
 }
 
 centroids centroids_merged(centroids a, centroids b, size_t compression, centroid *room)
 {
-    filler f = {{room}, a.weight + b.weight, 0, compression};
-    for (size_t i = 0, j = 0; i < a.count || j < b.count;)
-        pour(&f, j == b.count || (i < a.count && a.list[i].mean <= b.list[j].mean) ? a.list[i++]
-                                                                                   : b.list[j++]);
-    return f.out;
+    return merged(a, (source){b.list, b.list + b.count}, b.weight, compression, room);
 }
 
 void centroids_middles(centroids c, double *middles)

@@ -1,8 +1,8 @@
 /* The merging t-digest of Dunning and Ertl (2019): ascending means with weights, light at the ends.
  *
- * Nothing joins the first centroid, and the last joins nothing, so they are the exact extremes. No
- * step overflows, and none needs more than a square root, so results are the same on every
- * machine. */
+ * Nothing joins the first centroid, and the last joins nothing, so they are the exact extremes. A
+ * heavy run of equal values joins nothing either. No step overflows, and none needs more than a
+ * square root, so results are the same on every machine. */
 #ifndef SHEAF_FNS_QUANTILES_CENTROIDS_H
 #define SHEAF_FNS_QUANTILES_CENTROIDS_H
 

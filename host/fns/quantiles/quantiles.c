@@ -51,41 +51,52 @@ static sheaf_status compact(const combiner *self, void *state)
 }
 static void destroy(const combiner *self, void *state) { sketch_release(state); }
 
-sheaf_status reserve_aims(const quantiles *fn, const sketch *s, size_t count, results *out,
-                          aim **aims)
+/* Some copy of the answer for an index lies within the rank error of it. So the answer for an index
+ * that far below is certainly no greater than the true value. The two ends are exact. */
+static uint64_t index_on_side(uint64_t index, quantile_side side, uint64_t error, uint64_t last)
 {
-    const size_t room = walk_room(&fn->kind, s);
-    TRY(buffer_reserve(&out->work, room + count * (sizeof(aim) + sizeof(void *)), 0));
-    *aims = (aim *)(out->work.bytes + room);
-    return SHEAF_OK;
+    if (side == QUANTILE_ESTIMATE || index == 0 || index == last)
+        return index;
+    return side == QUANTILE_LOW ? index - lesser(error, index) : lesser(index + error, last);
 }
 
-sheaf_status put_aims(const quantiles *fn, const sketch *s, aim *aims, size_t count, results *out)
+static sheaf_status put_on_side(results *out, const combiner *c, const void *value,
+                                quantile_side side)
 {
-    const void **keys = (const void **)(aims + count);
-    uint64_t room = 0;
-    walk w;
-    walk_begin(&w, &fn->kind, s, out->work.bytes);
-    for (size_t i = 0; i < count; i++) {
-        const aim a = aims[fn->options.descending ? count - 1 - i : i];
-        keys[a.place] = walk_to(&w, fn->options.descending ? w.count - 1 - a.index : a.index);
-    }
-    for (size_t i = 0; i < count; i++)
-        TRY(put_value(out, &fn->base, order_value(&fn->kind.order, keys[i], &room)));
-    return SHEAF_OK;
+    if (side == QUANTILE_ESTIMATE || is_float(c->input))
+        return put_value(out, c, value);
+    const int128 lowered_by = c->input == SHEAF_U64 ? (int128)1 << 63 : 0;
+    return put_real(out, real_on_side(integer_value(c->tile_type, value) + lowered_by, side));
 }
 
-static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
+static sheaf_status answer(const combiner *self, const void *state, uint64_t count,
+                           quantile_question asked, results *out)
 {
     const quantiles *fn = (const quantiles *)self;
-    const size_t wanted = lesser(fn->q, count);
-    aim *aims = NULL;
-    if (count == 0)
-        return SHEAF_OK;
-    TRY(reserve_aims(fn, state, wanted, out, &aims));
+    const size_t wanted = answers_to(asked, count);
+    const size_t room = walk_room(&fn->kind, state);
+    const uint64_t error = sketch_rank_error(&fn->kind, state);
+    TRY(buffer_reserve(&out->work, room + wanted * (sizeof(aim) + sizeof(void *)), 0));
+    aim *aims = (aim *)(out->work.bytes + room);
+    const void **keys = (const void **)(aims + wanted);
+    for (size_t i = 0; i < wanted; i++) {
+        const size_t place = fn->options.descending ? wanted - 1 - i : i;
+        const uint64_t index = index_of_answer(asked, place, count);
+        aims[i] = (aim){index_on_side(fn->options.descending ? count - 1 - index : index,
+                                      asked.side, error, count - 1),
+                        place};
+    }
+    if (asked.at)
+        sort_aims(aims, wanted);
+
+    uint64_t value_room = 0;
+    walk w;
+    walk_begin(&w, &fn->kind, state, out->work.bytes);
     for (size_t i = 0; i < wanted; i++)
-        aims[i] = (aim){even_index(i, fn->q, count), i};
-    return put_aims(fn, state, aims, wanted, out);
+        keys[aims[i].place] = walk_to(&w, aims[i].index);
+    for (size_t i = 0; i < wanted; i++)
+        TRY(put_on_side(out, self, order_value(&fn->kind.order, keys[i], &value_room), asked.side));
+    return SHEAF_OK;
 }
 
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
@@ -111,10 +122,11 @@ static device_job plan(const combiner *self, const device_batch *batch)
     return sketch_plan(&kind_in(self)->design, self->tile_type, batch);
 }
 
-static void absorb(const combiner *self, void *state, const device_batch *batch,
-                   const void *partials)
+static sheaf_status absorb(const combiner *self, void *state, const device_batch *batch,
+                           const void *partials)
 {
     sketch_absorb(kind_in(self), state, self->tile_type, batch, partials);
+    return SHEAF_OK;
 }
 
 static const combiner_steps steps = {.reset = reset,
@@ -123,7 +135,8 @@ static const combiner_steps steps = {.reset = reset,
                                      .merge = merge,
                                      .compact = compact,
                                      .destroy = destroy,
-                                     .extract = extract,
+                                     .extract = extract_quantiles,
+                                     .quantiles = answer,
                                      .encode = encode,
                                      .decode = decode,
                                      .equal = equal,
@@ -135,21 +148,34 @@ const quantiles *as_quantiles(const combiner *c)
     return c->steps == &steps ? (const quantiles *)c : NULL;
 }
 
-static sheaf_status settle_options(quantiles *fn)
+/* A listed probability gets an error that is small beside its distance from the nearer end. */
+static double default_epsilon(quantile_question asked)
+{
+    double epsilon = asked.at ? greatest_default_epsilon : 1 / (double)asked.count;
+    for (size_t i = 0; asked.at && i < asked.count; i++) {
+        const double tail = fmin(asked.at[i], 1 - asked.at[i]);
+        /* 1 - 0.999 is not the double 0.001, but rounded to 15 places it is. */
+        if (tail > 0)
+            epsilon = fmin(epsilon, round(tail * 1e15) / 1e16);
+    }
+    return fmin(fmax(epsilon, least_epsilon), greatest_default_epsilon);
+}
+
+static sheaf_status settle_options(quantiles *fn, quantile_question asked)
 {
     sheaf_quantiles_options *options = &fn->options;
-    TRY(require_range("quantiles", "q", fn->q, 2, SHEAF_MAX_QUANTILES));
+    TRY(check_question("quantiles", asked));
     if (options->epsilon == 0)
-        options->epsilon = fmin(1 / (double)fn->q, greatest_default_epsilon);
+        options->epsilon = default_epsilon(asked);
     TRY(require_real_range("quantiles", "epsilon", options->epsilon, least_epsilon, 1));
     if (options->max_input == 0)
         options->max_input = default_max_input;
     options->size = sizeof *options;
-    fn->kind.design = design_for(fn->q, options->epsilon, options->max_input);
+    fn->kind.design = design_for(asked.at ? 0 : asked.count, options->epsilon, options->max_input);
     return SHEAF_OK;
 }
 
-static sheaf_status make(sheaf_type input, size_t q, order o,
+static sheaf_status make(sheaf_type input, quantile_question asked, order o,
                          const sheaf_quantiles_options *options, sheaf_fn **fn)
 {
     char parameters[128];
@@ -159,30 +185,41 @@ static sheaf_status make(sheaf_type input, size_t q, order o,
                        .input = input,
                        .output = input,
                        .tile_type = o.kernels ? widened(input) : input,
-                       .most_results = q,
                        .state_size = sizeof(sketch),
                        .heavy = true,
                        .takes_long_tiles = true,
                        .custom = !o.kernels,
                        .host_only = !o.kernels},
-                      .q = q,
                       .kind.order = o};
     TRY(sized_read(&made.options, sizeof made.options, options, "sheaf_quantiles_options"));
     const float_mode callers = float_mode_enter();
-    const sheaf_status status = settle_options(&made);
+    const sheaf_status status = settle_options(&made, asked);
     float_mode_leave(callers);
     TRY(status);
-    (void)snprintf(parameters, sizeof parameters, "%zu,epsilon=%s,max_input=%" PRIu64 "%s", q,
+    (void)snprintf(parameters, sizeof parameters, ",epsilon=%s,max_input=%" PRIu64 "%s",
                    text_of_real(made.options.epsilon).text, made.options.max_input,
                    made.options.descending ? ",order=descending" : "");
-    return fn_create(&made.base, sizeof made, fn);
+    return create_quantile_fn(&made.base, sizeof made, asked, NULL, fn);
+}
+
+static sheaf_status make_for_numbers(sheaf_type input, quantile_question asked,
+                                     const sheaf_quantiles_options *options, sheaf_fn **fn)
+{
+    TRY(require_number(input, "quantiles without a comparator"));
+    return make(input, asked, order_of_numbers(best_isa(), widened(input)), options, fn);
 }
 
 sheaf_status sheaf_fn_quantiles(sheaf_type input, size_t q, const sheaf_quantiles_options *options,
                                 sheaf_fn **fn)
 {
-    TRY(require_number(input, "quantiles without a comparator"));
-    return make(input, q, order_of_numbers(best_isa(), widened(input)), options, fn);
+    return make_for_numbers(input, (quantile_question){NULL, q}, options, fn);
+}
+
+sheaf_status sheaf_fn_quantiles_at(sheaf_type input, const double *at, size_t count,
+                                   const sheaf_quantiles_options *options, sheaf_fn **fn)
+{
+    REQUIRE(at);
+    return make_for_numbers(input, (quantile_question){at, count}, options, fn);
 }
 
 sheaf_status sheaf_fn_quantiles_by(sheaf_type record, size_t q, sheaf_compare *compare, void *user,
@@ -190,8 +227,8 @@ sheaf_status sheaf_fn_quantiles_by(sheaf_type record, size_t q, sheaf_compare *c
 {
     REQUIRE(compare);
     TRY(require_element(record, "quantiles"));
-    return make(record, q, (order){width_of(record), .compare = compare, .user = user}, options,
-                fn);
+    return make(record, (quantile_question){NULL, q},
+                (order){width_of(record), .compare = compare, .user = user}, options, fn);
 }
 
 /* Changes the options that are not zero in `changes`. */
@@ -207,7 +244,7 @@ static sheaf_status remake(const sheaf_fn *original, sheaf_quantiles_options cha
     else
         options.epsilon = changes.epsilon;
     sheaf_fn *bare = NULL;
-    TRY(make(old->base.input, old->q, old->kind.order, &options, &bare));
+    TRY(make(old->base.input, own_question(&old->base), old->kind.order, &options, &bare));
     const sheaf_status status = fn_derive(bare, original->input, original->parts->field_offset,
                                           original->parts->without_defaults, fn);
     sheaf_fn_free(bare);
@@ -234,13 +271,17 @@ sheaf_status sheaf_quantiles_with_max_input(const sheaf_fn *quantiles, uint64_t 
 sheaf_status parse_quantiles(arguments *args, sheaf_type input, sheaf_fn **fn)
 {
     sheaf_quantiles_options options = {.size = sizeof options};
-    const uint64_t q = argument_how_many(args, "q", 2, SHEAF_MAX_QUANTILES);
+    buffer list = {0};
+    const quantile_question asked = parse_probabilities(args, 0, &list);
     size_t descending = 0;
     argument_real(args, "epsilon", least_epsilon, 1, &options.epsilon);
     argument_whole(args, "max_input", 1, UINT64_MAX, &options.max_input);
     argument_choice(args, "order", (const char *const[]){"ascending", "descending", NULL},
                     &descending);
-    TRY(arguments_finish(args));
     options.descending = descending;
-    return sheaf_fn_quantiles(input, q, &options, fn);
+    sheaf_status status = arguments_finish(args);
+    if (status == SHEAF_OK)
+        status = make_for_numbers(input, asked, &options, fn);
+    buffer_release(&list);
+    return status;
 }

@@ -69,19 +69,30 @@ sheaf_status sheaf_quantiles_rank_of(const sheaf_acc *acc, size_t part, const vo
     return SHEAF_OK;
 }
 
-static sheaf_status put_at(asked a, const double *probabilities, size_t count, results *out)
+static sheaf_status put_quantiles(const sheaf_acc *acc, size_t number, quantile_question question,
+                                  results *out)
 {
-    TRY(results_expect(out, a.fn->base.name, a.fn->base.output));
-    TRY(check_probabilities(probabilities, count));
-    if (sketch_count(a.sketch) == 0)
+    const part *p = NULL;
+    TRY(acc_part(acc, number, &p));
+    const combiner *c = p->combiner;
+    if (!c->steps->quantiles)
+        return FAIL(SHEAF_ERR_ARGUMENT, "part %zu of %s is not a quantile sketch", number,
+                    acc->fn->description);
+    if (question.side != QUANTILE_ESTIMATE && (c->custom || out->type != SHEAF_F64))
+        return FAIL(SHEAF_ERR_ARGUMENT,
+                    "bounds are f64, and need a sketch of numbers in their own order");
+    if (question.count > 0 && !question.at)
+        return FAIL(SHEAF_ERR_ARGUMENT, "probabilities is null, with a count of %zu",
+                    question.count);
+    TRY(results_expect(out, c->name, c->output));
+    TRY(check_probabilities(question.at, question.count));
+    if (acc->state->count == 0 || question.count == 0)
         return SHEAF_OK;
-
-    aim *aims = NULL;
-    TRY(reserve_aims(a.fn, a.sketch, count, out, &aims));
-    for (size_t i = 0; i < count; i++)
-        aims[i] = (aim){index_at(probabilities[i], sketch_count(a.sketch)), i};
-    sort_aims(aims, count);
-    return put_aims(a.fn, a.sketch, aims, count, out);
+    const float_mode callers = float_mode_enter();
+    const sheaf_status status =
+        c->steps->quantiles(c, state_of(acc->state, p->stores), acc->state->count, question, out);
+    float_mode_leave(callers);
+    return status;
 }
 
 sheaf_status sheaf_quantiles_at(const sheaf_acc *acc, size_t part, const double *probabilities,
@@ -89,14 +100,31 @@ sheaf_status sheaf_quantiles_at(const sheaf_acc *acc, size_t part, const double 
 {
     REQUIRE(acc);
     REQUIRE(out);
-    if (count > 0)
-        REQUIRE(probabilities);
-    asked a;
     results r;
-    TRY(ask(acc, part, &a));
     TRY(results_begin(&r, out));
-    const float_mode callers = float_mode_enter();
-    const sheaf_status status = put_at(a, probabilities, count, &r);
-    float_mode_leave(callers);
-    return results_end(&r, status, out);
+    return results_end(&r, put_quantiles(acc, part, (quantile_question){probabilities, count}, &r),
+                       out);
+}
+
+sheaf_status sheaf_quantiles_bounds(const sheaf_acc *acc, size_t part, const double *probabilities,
+                                    size_t count, sheaf_output *low, sheaf_output *high)
+{
+    REQUIRE(acc);
+    REQUIRE(low);
+    REQUIRE(high);
+    results lows;
+    results highs;
+    TRY(results_begin(&lows, low));
+    TRY(results_begin(&highs, high));
+    sheaf_status status =
+        put_quantiles(acc, part, (quantile_question){probabilities, count, QUANTILE_LOW}, &lows);
+    if (status == SHEAF_OK)
+        status = put_quantiles(acc, part, (quantile_question){probabilities, count, QUANTILE_HIGH},
+                               &highs);
+    /* Neither output is written unless both have room. */
+    if (status == SHEAF_OK && lows.count > lesser(low->capacity, high->capacity)) {
+        low->count = high->count = lows.count;
+        status = output_expect(low->capacity < high->capacity ? low : high, lows.count, "bounds");
+    }
+    return results_end(&highs, results_end(&lows, status, low), high);
 }

@@ -7,9 +7,8 @@
 
 #include "core/acc.h"
 #include "fns/parsers.h"
-#include "fns/quantiles/aims.h"
 #include "fns/quantiles/centroids.h"
-#include "sheaf/quantiles.h"
+#include "fns/quantiles/probabilities.h"
 #include "simd/float_mode.h"
 
 enum { LEAST_COMPRESSION = 10, MOST_COMPRESSION = 10000, WAITING_A_CENTROID = 40 };
@@ -17,7 +16,7 @@ enum { MINUS_INFINITIES, PLUS_INFINITIES, NANS, NOT_FINITE };
 
 typedef struct tdigest {
     combiner base;
-    size_t compression, q;
+    size_t compression;
 } tdigest;
 
 typedef struct summary {
@@ -95,24 +94,13 @@ static void swap_lists(digest *d)
     d->lists[0] = filled;
 }
 
-static void copy_as_reals(sheaf_type type, const void *values, size_t count, double *to)
-{
-    if (type == SHEAF_F64)
-        memcpy(to, values, count * sizeof *to);
-    else
-        for (size_t i = 0; i < count; i++)
-            to[i] = type == SHEAF_F32   ? ((const float *)values)[i]
-                    : type == SHEAF_U64 ? (double)((const uint64_t *)values)[i]
-                                        : (double)integer_at(values, width_of(type), i);
-}
-
 static void take(const combiner *self, digest *d, isa set, sheaf_type type, const char *values,
                  size_t count)
 {
     double *waiting = (double *)d->values.bytes;
     while (count > 0) {
         const size_t taken = lesser(count, most_waiting(self) - d->waiting);
-        copy_as_reals(type, values, taken, waiting + d->waiting);
+        copy_as_reals(set, type, values, taken, waiting + d->waiting);
         d->waiting += taken;
         values += taken * width_of(type);
         count -= taken;
@@ -200,11 +188,10 @@ static double fraction_up_to(const settled *s, double value)
 
 static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
 {
-    const size_t q = ((const tdigest *)self)->q;
     settled s;
     TRY(settle(self, state, &out->work, &s));
-    for (size_t i = 0; i < q && count > 0; i++)
-        TRY(put_real(out, quantile(&s, (double)i / (double)(q - 1))));
+    for (size_t i = 0; i < self->most_results && count > 0; i++)
+        TRY(put_real(out, quantile(&s, probability_of_answer(own_question(self), i))));
     return SHEAF_OK;
 }
 
@@ -255,36 +242,50 @@ static const combiner_steps steps = {.reset = reset,
                                      .encode = encode,
                                      .decode = decode};
 
-sheaf_status sheaf_fn_tdigest(sheaf_type input, size_t compression, size_t q, sheaf_fn **fn)
+static sheaf_status make(sheaf_type input, size_t compression, quantile_question asked,
+                         sheaf_fn **fn)
 {
-    char parameters[64];
+    char before[64];
     TRY(require_number(input, "tdigest"));
     TRY(require_range("tdigest", "compression", compression, LEAST_COMPRESSION, MOST_COMPRESSION));
-    TRY(require_range("tdigest", "q", q, 2, SHEAF_MAX_QUANTILES));
-    (void)snprintf(parameters, sizeof parameters, "compression=%zu,q=%zu", compression, q);
-    const tdigest made = {{.steps = &steps,
-                           .name = "tdigest",
-                           .parameters = parameters,
-                           .input = input,
-                           .output = SHEAF_F64,
-                           .tile_type = widened_in_value(input),
-                           .most_results = q,
-                           .state_size = sizeof(digest),
-                           .heavy = true},
-                          compression,
-                          q};
-    return fn_create(&made.base, sizeof made, fn);
+    TRY(check_question("tdigest", asked));
+    (void)snprintf(before, sizeof before, "compression=%zu,", compression);
+    tdigest made = {{.steps = &steps,
+                     .name = "tdigest",
+                     .parameters = "",
+                     .input = input,
+                     .output = SHEAF_F64,
+                     .tile_type = widened_in_value(input),
+                     .state_size = sizeof(digest),
+                     .heavy = true},
+                    compression};
+    return create_quantile_fn(&made.base, sizeof made, asked, before, fn);
+}
+
+sheaf_status sheaf_fn_tdigest(sheaf_type input, size_t compression, size_t q, sheaf_fn **fn)
+{
+    return make(input, compression, (quantile_question){NULL, q}, fn);
+}
+
+sheaf_status sheaf_fn_tdigest_at(sheaf_type input, size_t compression, const double *at,
+                                 size_t count, sheaf_fn **fn)
+{
+    REQUIRE(at);
+    return make(input, compression, (quantile_question){at, count}, fn);
 }
 
 sheaf_status parse_tdigest(arguments *args, sheaf_type input, sheaf_fn **fn)
 {
     uint64_t compression = 100;
-    uint64_t q = 101;
+    buffer list = {0};
     arguments_name_first(args, "compression");
     argument_whole(args, "compression", LEAST_COMPRESSION, MOST_COMPRESSION, &compression);
-    argument_whole(args, "q", 2, SHEAF_MAX_QUANTILES, &q);
-    TRY(arguments_finish(args));
-    return sheaf_fn_tdigest(input, compression, q, fn);
+    const quantile_question asked = parse_probabilities(args, 101, &list);
+    sheaf_status status = arguments_finish(args);
+    if (status == SHEAF_OK)
+        status = make(input, compression, asked, fn);
+    buffer_release(&list);
+    return status;
 }
 
 typedef double question(const settled *s, double x);

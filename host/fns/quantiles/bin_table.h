@@ -1,0 +1,95 @@
+/* The state of binned and weighted quantiles: a hash table of the occupied bins; see common/bins.h.
+ *
+ * Once it is *settled*, its shift is the least that leaves at most `bins` bins occupied. The shift
+ * only rises when some of the values already need it to, so it depends on the values alone.
+ * docs/quantiles.md has the argument. */
+#ifndef SHEAF_FNS_QUANTILES_BIN_TABLE_H
+#define SHEAF_FNS_QUANTILES_BIN_TABLE_H
+
+#include "core/sum_rows.h"
+#include "fns/quantiles/wide_keys.h"
+
+/* An *amount* is a count or, with weights, one more than the number of a row. It is 0 for none. */
+typedef struct bin_slot {
+    int64_t top; /* the key of zero in an empty slot, since no bin has that top */
+    uint64_t amount;
+} bin_slot;
+
+_Static_assert(sizeof(bin_slot) == BIN_SLOT_BYTES, "the kernel finds slots by their offsets");
+
+typedef struct bin_rules {
+    size_t bins;
+    key_kind keys;
+    bool has_weights;
+} bin_rules;
+
+/* All zeros is an empty one. */
+typedef struct bin_table {
+    uint32_t shift;
+    uint32_t slot_bits; /* 0 until it has slots */
+    uint32_t rehashes;  /* at this shift, each with a new multiplier */
+    uint64_t multiplier;
+    size_t occupied;
+    uint64_t collisions; /* since the slots were last filled */
+    key_span extremes;   /* of the keys in bins */
+    uint64_t apart[APART_KINDS];
+    sum_rows weights;
+    buffer slots, scratch;
+    buffer taken; /* the numbers of the occupied slots */
+} bin_table;
+
+void bin_table_reset(bin_table *t);
+void bin_table_release(bin_table *t);
+
+/* The most bins that are ever occupied, by that many values. */
+size_t most_occupied(const bin_rules *rules, uint64_t total);
+
+static inline bin_hash hash_of(const bin_table *t)
+{
+    return (bin_hash){t->shift, t->slot_bits, t->multiplier};
+}
+
+/* Makes room for `total` values, but for their weights. The calls below stay within that room. */
+sheaf_status bin_table_reserve(const bin_rules *rules, bin_table *t, uint64_t total);
+
+/* Is due before `more` bins are looked up: up to BIN_BLOCK, or up to `bins` if it is settled. It
+ * may change the shift and the slots. */
+void bin_table_expect(const bin_rules *rules, bin_table *t, size_t more);
+
+/* The slot of a bin, which it claims if the bin is new. The caller then gives it an amount. */
+bin_slot *bin_table_slot(const bin_rules *rules, bin_table *t, int64_t top);
+
+/* Before the keys are put in their bins. */
+void bin_table_include(bin_table *t, key_span keys);
+
+/* The first does nothing unless that shift is the greater. */
+void bin_table_coarsen(const bin_rules *rules, bin_table *t, uint32_t shift);
+void bin_table_settle(const bin_rules *rules, bin_table *t);
+
+/* The amount of a key's bin, for a caller that has one key at a time. */
+uint64_t *bin_table_amount(const bin_rules *rules, bin_table *t, int64_t key);
+
+/* With weights, gives the amount a row if it has none. */
+static inline size_t row_for(bin_table *t, uint64_t *amount)
+{
+    if (*amount == 0)
+        *amount = sum_rows_take(&t->weights) + 1;
+    return *amount - 1;
+}
+
+void bin_table_merge(const bin_rules *rules, bin_table *t, const bin_table *other);
+
+/* Copies the occupied slots, in the order of their bins. */
+void bin_table_sort(const bin_rules *rules, const bin_table *t, bin_slot *sorted);
+
+/* A bin, cut to the extremes; or else a value that is apart. */
+typedef struct listed_bin {
+    key_span keys;
+    uint64_t amount;
+} listed_bin;
+
+/* Lists them in order, at the start of `work`. */
+sheaf_status bin_table_list(const bin_rules *rules, const bin_table *t, buffer *work,
+                            size_t *count);
+
+#endif

@@ -1,0 +1,32 @@
+/* The parameter that every function of quantiles has: how many even ones, or a list of
+ * probabilities. A combiner keeps it as `most_results` and `list`. */
+#ifndef SHEAF_FNS_QUANTILES_PROBABILITIES_H
+#define SHEAF_FNS_QUANTILES_PROBABILITIES_H
+
+#include "core/arguments.h"
+#include "fns/quantiles/aims.h"
+
+static inline quantile_question own_question(const combiner *c)
+{
+    return (quantile_question){c->list, c->most_results};
+}
+
+/* Reads `q` or `at`. If neither is given it takes the default, unless that is 0. The caller
+ * releases the list. */
+quantile_question parse_probabilities(arguments *args, size_t default_q, buffer *list);
+
+sheaf_status check_question(const char *owner, quantile_question asked);
+
+/* As fn_create. The text has `before`, the question, and then the prototype's parameters; and
+ * `before` is null if q is given by position. */
+sheaf_status create_quantile_fn(combiner *prototype, size_t size, quantile_question asked,
+                                const char *before, sheaf_fn **fn);
+
+/* The `extract` step of a combiner that has the step `quantiles`. */
+sheaf_status extract_quantiles(const combiner *self, const void *state, uint64_t count,
+                               results *out);
+
+/* The f64 nearest to an integer, or the nearest on that side of it. */
+double real_on_side(int128 value, quantile_side side);
+
+#endif

@@ -1,0 +1,71 @@
+/* What the host and the kernels agree on, for quantiles that are counted in bins.
+ *
+ * A *wide key* is an int64_t that orders as the values do: the key of a float as an f64, or the
+ * widened integer. A bin has the keys that differ only in their `shift` lowest bits, and is named
+ * by the greatest of them, its *top*. */
+#ifndef SHEAF_COMMON_BINS_H
+#define SHEAF_COMMON_BINS_H
+
+#include "base/portable.h"
+
+enum { BIN_BLOCK = 256 }; /* the values that a CPU kernel takes at once */
+
+#define INFINITY_KEY ((int64_t)0x7FF0000000000000)
+#define NAN_KEY ((int64_t)0x7FFFFFFFFFFFFFFF)
+
+/* The values that are counted apart from the bins, in their order. Integers have only ZERO. */
+enum { APART_MINUS_INFINITY, APART_MINUS_ZERO, APART_ZERO, APART_INFINITY, APART_NAN, APART_KINDS };
+
+typedef struct key_kind {
+    int64_t zero; /* the key of zero, which is not 0 for u64 */
+    bool is_float;
+} key_kind;
+
+INLINE bool is_apart(key_kind k, int64_t key)
+{
+    return k.is_float ? (uint64_t)(key ^ key >> 63) - 1 >= (uint64_t)INFINITY_KEY - 1
+                      : key == k.zero;
+}
+
+/* Of a key that is apart. */
+INLINE uint32_t apart_kind_of(key_kind k, int64_t key)
+{
+    return k.is_float ? (uint32_t)((key >= -1) + (key >= 0) + (key > 0) + (key > INFINITY_KEY))
+                      : APART_ZERO;
+}
+
+INLINE int64_t key_of_apart(key_kind k, uint32_t apart)
+{
+    return apart == APART_ZERO         ? k.zero
+           : apart == APART_MINUS_ZERO ? -1
+           : apart == APART_NAN        ? NAN_KEY
+           : apart == APART_INFINITY   ? INFINITY_KEY
+                                       : ~INFINITY_KEY;
+}
+
+INLINE int64_t low_bits_of_bin(uint32_t shift) { return (int64_t)(((uint64_t)1 << shift) - 1); }
+
+/* Where a hash table first looks for a bin, given its unsigned top less the `shift` low bits and an
+ * odd multiplier. Neighbouring bins get neighbouring slots, so they share cache lines and never
+ * collide. It serves numbers and vectors alike. */
+enum { NEIGHBOUR_BITS = 10 };
+#define FIRST_SLOT_OF_BIN(number, multiplier, slot_bits)                                \
+    (((((number) >> NEIGHBOUR_BITS) * (multiplier) >> (64 - (slot_bits))) + (number)) & \
+     (((uint64_t)1 << (slot_bits)) - 1))
+
+/* A long odd step, which leaves a run of neighbours at once. */
+INLINE size_t next_slot_of_bin(size_t slot, uint32_t slot_bits)
+{
+    return (slot + (size_t)(GOLDEN >> (64 - slot_bits) | 1)) & (((size_t)1 << slot_bits) - 1);
+}
+
+typedef struct bin_hash {
+    uint32_t shift, slot_bits;
+    uint64_t multiplier;
+} bin_hash;
+
+typedef struct key_span {
+    int64_t least, greatest;
+} key_span;
+
+#endif
