@@ -319,7 +319,7 @@ static void each_cell_and_key_is_as_an_accumulator(void **state)
         OK(sheaf_grid_add(ctx, grid, matrix(x, ROWS, CELLS), 1,
                           &(sheaf_add_options){sizeof(sheaf_add_options), .second = &second}));
         OK(sheaf_table_add_with(
-            ctx, table, sheaf_array(SHEAF_I32, keys, LENGTH), x,
+            ctx_for_keys(), table, sheaf_array(SHEAF_I32, keys, LENGTH), x,
             &(sheaf_add_options){sizeof(sheaf_add_options), .second = &weights}));
     }
     const double *of_grid = grid_results(decoded_grid(encoded_grid(grid)), SHEAF_F64).data;
