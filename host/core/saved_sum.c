@@ -21,8 +21,7 @@ void sum_encode(digit_span d, byte_writer *out)
         put_bytes(out, &(int32_t){(int32_t)carried[i]}, sizeof(int32_t));
 }
 
-/* Whether `count` terms could add up to this. Merges keep that true, and so cannot overflow. */
-static bool is_within_reach(const sum_form *f, digit_span d, uint64_t count)
+bool is_within_reach(const sum_form *f, digit_span d, uint64_t count)
 {
     const int32_t term_bits = f->origin == 0 ? 64 : degree_in(f) * F64_SPAN;
     if ((d.first + d.count) * DIGIT_BITS <= (size_t)term_bits)

@@ -12,7 +12,10 @@ typedef struct decoded_sum {
     int64_t cells[REAL_CELLS(MOST_FACTORS)];
 } decoded_sum;
 
-/* It refuses what `count` terms cannot add up to. */
+/* Whether `count` terms could add up to this. Merges keep that true, and so cannot overflow. */
+bool is_within_reach(const sum_form *f, digit_span d, uint64_t count);
+
+/* It refuses a sum that is not. */
 sheaf_status sum_decode(const sum_form *f, bool may_be_infinite, uint64_t count, byte_reader *in,
                         decoded_sum *sum);
 

@@ -45,6 +45,13 @@ sheaf_status sum_rows_reserve(sum_rows *r, size_t count, digit_range digits)
     return SHEAF_OK;
 }
 
+sheaf_status sum_rows_expect(sum_rows *r, size_t count)
+{
+    enum { USUAL_PITCH = CELL_DIGITS + 2 + SHARES + CARRY_DIGITS };
+    return buffer_reserve(&r->cells, count * USUAL_PITCH * sizeof(int64_t),
+                          r->count * pitch_of(r->digits) * sizeof(int64_t));
+}
+
 digit_range digits_to_hold(digit_span sum)
 {
     return sum.count == 0 ? (digit_range){0}

@@ -27,6 +27,9 @@ void sum_rows_reset(sum_rows *r);
 /* Makes room for that many rows in all, with those digits too. No sum changes. */
 sheaf_status sum_rows_reserve(sum_rows *r, size_t count, digit_range digits);
 
+/* Room for that many rows of ordinary weights, so that what a state will take is known early. */
+sheaf_status sum_rows_expect(sum_rows *r, size_t count);
+
 /* The digits that rows need in order to take a sum. */
 digit_range digits_to_hold(digit_span sum);
 

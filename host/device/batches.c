@@ -14,8 +14,7 @@ static size_t packed_streams(const sheaf_fn *fn, const input *in)
     return packs_second + (has_jobs(fn) && (fn->converts || packs_all));
 }
 
-/* An eighth is left for the reductions. */
-static bool fits(const device *d, const sheaf_fn *fn, const input *in, size_t count)
+static size_t memory_for(const device *d, const sheaf_fn *fn, const input *in, size_t count)
 {
     device_batch batch = batch_for_jobs(d, count, in->streams[STREAM_SECOND].type);
     const memory_needs hasty = needs_of_jobs(fn, batch);
@@ -24,15 +23,19 @@ static bool fits(const device *d, const sheaf_fn *fn, const input *in, size_t co
     const size_t a_lane =
         greater(hasty.partials, careful.partials) + count * bytes_sent_a_value(in);
     return LANES_A_DEVICE * a_lane + greater(hasty.scratch, careful.scratch) +
-               packed_streams(fn, in) * count * sizeof(uint64_t) <=
-           d->tuning.scratch_bytes - d->tuning.scratch_bytes / 8;
+           packed_streams(fn, in) * count * sizeof(uint64_t);
 }
 
 size_t device_longest_batch(const device *d, const sheaf_fn *fn, const input *in)
 {
     const size_t tuned = batch_for(&d->tuning, in);
     size_t count = greater(tuned * TUNED_WIDTH / greater(width_of(fn->input), TUNED_WIDTH), 1);
-    while (count > SHORTEST_BATCH && !fits(d, fn, in, lesser(count, in->count)))
+    /* An eighth is left for the reductions. Tables that no batch is short enough for come on top.
+     */
+    const size_t room = d->tuning.scratch_bytes - d->tuning.scratch_bytes / 8;
+    const size_t least = memory_for(d, fn, in, SHORTEST_BATCH);
+    while (count > SHORTEST_BATCH &&
+           memory_for(d, fn, in, lesser(count, in->count)) > room + (least > room / 2 ? least : 0))
         count /= 2;
     return count;
 }

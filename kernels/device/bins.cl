@@ -98,16 +98,18 @@ INLINE uint next_slot(const bin_set *s, uint slot)
 }
 
 /* Gives the slot if the bin is new, and else ~0. Past the limit the table may fill, so it gives up.
- */
+ * The count of steps ends the search even where the items that filled it must wait for this one. */
 INLINE uint claim_bin(const bin_set *s, __global uint *occupied, long key, uint index)
 {
-    for (uint slot = first_slot(s, key, s->slot_bits);; slot = next_slot(s, slot)) {
+    uint slot = first_slot(s, key, s->slot_bits);
+    for (uint step = 0; step >> s->slot_bits == 0; step++, slot = next_slot(s, slot)) {
         const uint owner = atomic_cmpxchg(&s->slots[slot], 0U, index + 1);
         if (owner == 0)
             return slot;
         if (holds_bin(s, owner, key) || atomic_add(occupied, 0U) > s->limit)
-            return ~0U;
+            break;
     }
+    return ~0U;
 }
 
 /* A group remembers bins that it has seen, and so seldom touches the table that all of them share.

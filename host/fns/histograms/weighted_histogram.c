@@ -12,6 +12,11 @@ static void destroy(const combiner *self, void *state)
     buffer_release(&((sum_rows *)state)->cells);
 }
 
+static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
+{
+    return sum_rows_expect(state, places_of(self));
+}
+
 static sheaf_status make_rows(const combiner *self, sum_rows *rows, digit_range digits)
 {
     TRY(sum_rows_reserve(rows, places_of(self), digits));
@@ -117,6 +122,7 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
 }
 
 static const combiner_steps steps = {.reset = reset,
+                                     .reserve = reserve,
                                      .add = add,
                                      .reserve_merge = reserve_merge,
                                      .merge = merge,

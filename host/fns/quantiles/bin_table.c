@@ -37,7 +37,7 @@ void bin_table_release(bin_table *t)
  * step. Twice as many bins show nearly how far it must go. */
 static size_t most_unsettled(const bin_rules *rules) { return 2 * rules->bins; }
 
-size_t most_occupied(const bin_rules *rules, uint64_t total)
+static size_t most_occupied(const bin_rules *rules, uint64_t total)
 {
     return lesser(total, most_unsettled(rules) + BIN_BLOCK);
 }
@@ -46,6 +46,7 @@ sheaf_status bin_table_reserve(const bin_rules *rules, bin_table *t, uint64_t to
 {
     const size_t bins = most_occupied(rules, total);
     TRY(buffer_reserve(&t->scratch, bins * sizeof(bin_slot), 0));
+    TRY(sum_rows_expect(&t->weights, rules->has_weights ? bins + APART_KINDS : 0));
     TRY(buffer_reserve(&t->taken, bins * sizeof(uint32_t), t->occupied * sizeof(uint32_t)));
     return buffer_reserve(&t->slots, sizeof(bin_slot) << slot_bits_for(bins),
                           slot_count(t) * sizeof(bin_slot));

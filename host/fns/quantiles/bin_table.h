@@ -41,15 +41,13 @@ typedef struct bin_table {
 void bin_table_reset(bin_table *t);
 void bin_table_release(bin_table *t);
 
-/* The most bins that are ever occupied, by that many values. */
-size_t most_occupied(const bin_rules *rules, uint64_t total);
-
 static inline bin_hash hash_of(const bin_table *t)
 {
     return (bin_hash){t->shift, t->slot_bits, t->multiplier};
 }
 
-/* Makes room for `total` values, but for their weights. The calls below stay within that room. */
+/* Makes room for `total` values, unless their weights need many digits. The calls below stay within
+ * that room. */
 sheaf_status bin_table_reserve(const bin_rules *rules, bin_table *t, uint64_t total);
 
 /* Is due before `more` bins are looked up: up to BIN_BLOCK, or up to `bins` if it is settled. It

@@ -1,6 +1,7 @@
 /* The saved form of a bin table; see docs/saved-state.md. */
 #include "core/saved_sum.h"
 #include "fns/quantiles/binned.h"
+#include "fns/quantiles/weights.h"
 
 static void encode_amount(const bin_rules *rules, const bin_table *t, uint64_t amount,
                           byte_writer *out)
@@ -55,8 +56,9 @@ typedef struct decoder {
     const bin_rules *rules;
     bin_table *table;
     byte_reader *in;
-    uint64_t count; /* of all the values */
-    uint64_t left;  /* the values that no amount has yet accounted for */
+    uint64_t count;     /* of all the values */
+    uint64_t left;      /* the values that no amount has yet accounted for */
+    weight_sum *weight; /* of the amounts so far, which may all end in one bin */
 } decoder;
 
 static sheaf_status decode_weight(decoder *d, uint64_t *amount)
@@ -70,6 +72,9 @@ static sheaf_status decode_weight(decoder *d, uint64_t *amount)
     if (weight.length == 0 || weight.negative || d->left == 0)
         return CORRUPT("a bin has an impossible weight");
     d->left--;
+    wide_sum_add_digits(&f, &d->weight->sum, sum.span);
+    if (!is_within_reach(&f, wide_sum_digits(&f, &d->weight->sum), d->count))
+        return CORRUPT("the weights are too large for their count of values");
     TRY(sum_rows_reserve(rows, rows->count + 1, digits_to_hold(sum.span)));
     sum_rows_add_digits(rows, row_for(d->table, amount), sum.span);
     sum_rows_note_adds(rows, 1);
@@ -121,7 +126,10 @@ static sheaf_status decode_bins(decoder *d, size_t bins)
 
 sheaf_status binned_decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
 {
-    decoder d = {rules_of(self), state, in, count, count};
+    weight_sum weight;
+    decoder d = {rules_of(self), state, in, count, count, &weight};
+    if (d.rules->has_weights)
+        weight_sum_begin(&weight);
     const uint64_t possible = d.rules->keys.is_float ? (1 << APART_KINDS) - 1 : 1 << APART_ZERO;
     uint64_t kinds = 0;
     uint64_t bins = 0;
