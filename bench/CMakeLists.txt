@@ -7,13 +7,14 @@ target_link_libraries(bench_support PUBLIC sheaf benchmark::benchmark m)
 sheaf_warnings(bench_support)
 
 add_executable(sheaf_bench contract.c core.c distributions.c exact_quantiles.c fields.c growth.c growth_of_sets.c growth_of_tables.c
-               keyed.c main.c missing.c native.c sets.c sizes.c sort_peer.cpp summaries.c)
-target_link_libraries(sheaf_bench PRIVATE bench_support hwy_contrib hwy)
+               keyed.c main.c missing.c native.c sets.c sizes.c solver.c sort_peer.cpp summaries.c)
+target_link_libraries(sheaf_bench PRIVATE bench_support hwy_contrib hwy OpenMP::OpenMP_C)
 sheaf_warnings(sheaf_bench)
-set_source_files_properties(native.c PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fopenmp-simd")
+set_source_files_properties(native.c ../docs/examples/cg.c PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fopenmp-simd")
 
 if(SHEAF_MPI)
-  add_executable(sheaf_bench_mpi mpi.c)
+  add_executable(sheaf_bench_mpi mpi.c native.c ../docs/examples/cg.c)
+  target_include_directories(sheaf_bench_mpi PRIVATE ../docs/examples)
   target_link_libraries(sheaf_bench_mpi PRIVATE bench_support sheaf_mpi)
   sheaf_warnings(sheaf_bench_mpi)
 endif()

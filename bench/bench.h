@@ -56,6 +56,7 @@ void suite_fields(void);
 void suite_missing(void);
 void suite_distributions(void);
 void suite_exact_quantiles(void);
+void suite_solver(void);
 void suite_sizes(void);
 void suite_keyed(void);
 void suite_growth(void);

@@ -16,6 +16,7 @@ static const struct suite {
     {"missing", suite_missing, true},
     {"distributions", suite_distributions, true},
     {"exact-quantiles", suite_exact_quantiles, true},
+    {"solver", suite_solver, true},
     {"sizes", suite_sizes, true},
     {"keyed", suite_keyed, true},
     {"growth", suite_growth, false},

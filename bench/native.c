@@ -48,3 +48,15 @@ double native_integer_sum(void *view)
         total += x[i];
     return (double)total;
 }
+
+double native_dot(void *views)
+{
+    const double *x = ((const sheaf_view *)views)[0].data;
+    const double *y = ((const sheaf_view *)views)[1].data;
+    const size_t count = ((const sheaf_view *)views)->shape[0];
+    double total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t i = 0; i < count; i++)
+        total += x[i] * y[i];
+    return total;
+}

@@ -7,4 +7,7 @@ double native_max(void *view);
 double native_sum(void *view);
 double native_integer_sum(void *view);
 
+/* This takes two views, side by side. */
+double native_dot(void *views);
+
 #endif

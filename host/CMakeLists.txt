@@ -1,4 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c fns/*.c dispatch/*.c cells/*.c grid/*.c keyed/*.c sets/*.c selection/*.c helpers/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c fns/*.c dispatch/*.c cells/*.c grid/*.c keyed/*.c sets/*.c selection/*.c transport/*.c helpers/*.c)
 file(GLOB device_sources CONFIGURE_DEPENDS device/*.c)
 set(dependencies OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
 

@@ -1,13 +1,16 @@
 #!/bin/sh
-# Usage: same_on_any_ranks.sh PROGRAM
+# Usage: same_on_any_ranks.sh PROGRAM PATTERN RANKS...
+# On one rank it must print a line that has the pattern, and on the others just the same.
 set -eu
 on_ranks=$(dirname "$0")/on_ranks.sh
-alone=$("$on_ranks" 1 "$1")
-echo "$alone" | grep 'step.*mean'
-for ranks in 4 6; do
-    shared=$("$on_ranks" $ranks "$1")
+program=$1
+alone=$("$on_ranks" 1 "$program")
+echo "$alone" | grep "$2"
+shift 2
+for ranks in "$@"; do
+    shared=$("$on_ranks" "$ranks" "$program")
     if [ "$shared" != "$alone" ]; then
-        printf 'On %s ranks it printed\n%s\n' $ranks "$shared"
+        printf 'On %s ranks it printed\n%s\n' "$ranks" "$shared"
         exit 1
     fi
 done

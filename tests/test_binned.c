@@ -110,12 +110,13 @@ static void the_shift_is_the_least_that_fits(void **state)
             x[i] = 1 + (int64_t)random_below((size_t)2 << bits);
         const sheaf_view all = sheaf_array(SHEAF_I64, x, count);
         const number *sorted = sorted_numbers(all);
-        int shift = -1;
-        for (size_t occupied = SIZE_MAX; occupied > bins;) {
-            shift++;
-            occupied = 1;
+        int shift = 0;
+        for (;; shift++) {
+            size_t occupied = 1;
             for (size_t i = 1; i < count; i++)
                 occupied += (int64_t)sorted[i] >> shift != (int64_t)sorted[i - 1] >> shift;
+            if (occupied <= bins)
+                break;
         }
         (void)snprintf(spec, sizeof spec, "binned_quantiles(3,bins=%zu)", bins);
         const number *truth = true_quantiles(all, false);

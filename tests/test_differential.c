@@ -19,6 +19,10 @@ static const char *const specs[] = {"count",
                                     "weighted_sum",
                                     "weighted_mean",
                                     "weighted_variance",
+                                    "norm1",
+                                    "norm2",
+                                    "max_abs",
+                                    "correlation",
                                     "quantiles(7)",
                                     "frequencies",
                                     "distinct(6)",
@@ -31,7 +35,7 @@ static const char *const specs[] = {"count",
                                     "or",
                                     "xor",
                                     "product"};
-enum { FIRST_ON_CPU = 16, FIRST_ON_INTEGERS = 21 };
+enum { FIRST_ON_CPU = 20, FIRST_ON_INTEGERS = 25 };
 
 static sheaf_ctx *contexts[8];
 static size_t context_count;
@@ -148,7 +152,10 @@ static void check(const char *spec, const sheaf_acc *acc, kept_elements k)
         check_list(spec, acc, sorted_numbers(k.values), n);
     } else {
         OK(sheaf_acc_extract(acc, &(sheaf_output){SHEAF_F64, &real, 1}));
-        SAME(real, oracle_moment(spec, k.values, k.second, 1, SHEAF_F64));
+        SAME(real, strstr(spec, "norm") || strstr(spec, "abs") ? oracle_norm(spec, k.values)
+                   : strcmp(spec, "correlation") == 0
+                       ? oracle_correlation(k.values, k.second)
+                       : oracle_moment(spec, k.values, k.second, 1, SHEAF_F64));
     }
 }
 
@@ -156,7 +163,7 @@ static void one_case(size_t number)
 {
     const sheaf_type type = nth_type(random_bits());
     const size_t which = random_below(is_float(type) ? FIRST_ON_INTEGERS : COUNT(specs));
-    const bool is_moment = which > 5 && which < 13;
+    const bool is_moment = which > 5 && which < 17;
     const layout *l = random_layout(
         type, number % 500 == 0 && !is_moment ? 600000 : 1 << random_below(is_moment ? 9 : 13));
     const sheaf_fn *fn = parsed(specs[which], type);

@@ -13,6 +13,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The names that fragments use without declaring them.
 CONTEXT = """
 #include <math.h>
+#include <stdio.h>
 #include <sheaf/mpi.h>
 #include <sheaf/opencl.h>
 #include <sheaf/sheaf.h>
@@ -61,8 +62,9 @@ class Manual(unittest.TestCase):
 
     def test_c(self):
         mpi_flags = subprocess.check_output(["pkg-config", "--cflags", "mpi-c"], text=True).split()
+        command = ["cc", "-xc", "-fopenmp", f"-I{ROOT}/include", *mpi_flags]
         for page, code in blocks("c"):
-            self.compiles(page, ["cc", "-xc", f"-I{ROOT}/include", *mpi_flags], as_program(code))
+            self.compiles(page, command, as_program(code))
 
     def test_fortran(self):
         command = ["gfortran", "-xf95", "-ffree-form", f"-I{os.environ['SHEAF_MODULES']}"]

@@ -40,8 +40,8 @@ static void reductions_match_the_cpu(void **state)
     EACH_TYPE (type) {
         const sheaf_view x =
             sheaf_array(type, (char *)samples(type, CANCELLING, 302) + sheaf_type_size(type), 301);
-        compare_with_cpu(parsed(is_float(type) ? "sum,min,argmax,weighted_variance"
-                                               : "sum,product,and,or,xor,argmin",
+        compare_with_cpu(parsed(is_float(type) ? "sum,min,argmax,weighted_variance,norm1,max_abs"
+                                               : "sum,product,and,or,xor,argmin,norm1,max_abs",
                                 type),
                          x);
     }

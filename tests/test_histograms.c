@@ -106,7 +106,7 @@ static void any_numbers_fall_among_listed_edges(void **state)
                         60 + random_below(3000));
         const size_t count = 2 + random_below(58);
         const number *sorted = sorted_numbers(sheaf_array(x.type, x.data, count));
-        double edges[60];
+        double edges[60] = {0};
         sheaf_fn *fn = NULL;
         for (size_t i = 0; i < count; i++)
             edges[i] = isnan(sorted[i]) ? INFINITY : (double)sorted[i];

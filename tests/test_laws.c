@@ -8,7 +8,8 @@ static void built_in_functions_are_lawful(void **state)
 {
     static const char exact[] =
         "count,sum,min,max,argmin,argmax,mean,variance,stddev,covariance,weighted_sum,"
-        "weighted_mean,weighted_variance,quantiles(9),quantiles(200,order=descending),"
+        "norm1,norm2,max_abs,correlation,weighted_mean,weighted_variance,quantiles(9),quantiles("
+        "200,order=descending),"
         "top(7),bottom(200),sample(120),distinct,distinct(5),unique(16),frequencies,tdigest(120),"
         "binned_quantiles(5,bins=7),histogram(5,low=-9,high=9),weighted_histogram(edges=-1:0:99)";
     EACH_NUMBER (type) {

@@ -6,7 +6,8 @@
 #include "support/tables.h"
 
 enum { MANY = 40000 };
-static const char exact[] = "count,sum,min,max,argmin,argmax,mean,variance,weighted_mean";
+static const char exact[] =
+    "count,sum,min,max,argmin,argmax,mean,variance,weighted_mean,norm1,max_abs";
 
 static sheaf_view drawn(sheaf_type type, distribution d, size_t count)
 {
@@ -52,25 +53,18 @@ static void ranks_do_not_disagree(void **state)
     assert_same_everywhere(encoded(acc));
 }
 
-/* Enough turns for the message to be cut to fit, and then more states than fit. */
-static void fixed_states_share_one_allreduce(void **state)
+static void fixed_states_share_two_allreduces(void **state)
 {
     const sheaf_view x = drawn(SHEAF_F64, ORDINARY, 100);
     sheaf_acc *accs[50];
-    MPI_Comm comm = MPI_COMM_NULL;
-    MPI_Comm_dup(WORLD, &comm);
-    for (size_t turn = 0; turn < 22; turn++) {
-        const size_t count = turn < 20 ? 20 : COUNT(accs);
-        for (size_t i = 0; i < count; i++)
-            accs[i] = of_share(i % 2 ? "sum" : "min,argmax", x);
-        traffic_seen();
-        OK(sheaf_mpi_allreduce(accs, count, comm));
-        const traffic t = traffic_seen();
-        SAME(t.allreduces, turn == 20 ? 2 : 1);
-        SAME(t.partners, 0);
-        SAME(result(accs[count - 1], 0), oracle_moment("sum", x, x, 0, SHEAF_F64));
-    }
-    MPI_Comm_free(&comm);
+    for (size_t i = 0; i < COUNT(accs); i++)
+        accs[i] = of_share(i % 2 ? "sum" : "min,argmax", x);
+    traffic_seen();
+    OK(sheaf_mpi_allreduce(accs, COUNT(accs), WORLD));
+    const traffic t = traffic_seen();
+    SAME(t.allreduces, 2);
+    SAME(t.partners, 0);
+    SAME(result(accs[COUNT(accs) - 1], 0), oracle_moment("sum", x, x, 0, SHEAF_F64));
 }
 
 static void more_states_than_a_message_holds(void **state)
@@ -309,7 +303,7 @@ static void exact_quantiles_of_every_type(void **state)
 }
 
 RUN_ON_RANKS(TEST(exact_results_equal_those_of_one_process), TEST(ranks_do_not_disagree),
-             TEST(fixed_states_share_one_allreduce), TEST(more_states_than_a_message_holds),
+             TEST(fixed_states_share_two_allreduces), TEST(more_states_than_a_message_holds),
              TEST(sketches_and_users_functions_go_along_a_tree),
              TEST(counts_by_hash_and_top_equal_those_of_one_process),
              TEST(bins_equal_those_of_one_process), TEST(ranks_with_one_seed_sample_evenly),

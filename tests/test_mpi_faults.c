@@ -112,7 +112,7 @@ static void a_callback_that_fails_on_one_rank(void **state)
     SAME(result(accs[1], 0), (ranks - 1) / 2.0);
 }
 
-enum { ALLREDUCE, PLAN, MERGE_TABLES, SHUFFLE, SETS, STRINGS, QUANTILES, OPERATIONS };
+enum { ALLREDUCE, PLAN, MERGE_TABLES, SHUFFLE, SETS, STRINGS, QUANTILES, DOT, OPERATIONS };
 
 static sheaf_status operate(int operation, sheaf_acc **accs, sheaf_table *table, MPI_Comm comm)
 {
@@ -123,6 +123,7 @@ static sheaf_status operate(int operation, sheaf_acc **accs, sheaf_table *table,
     sheaf_mpi_plan *plan = NULL;
     switch (operation) {
     case ALLREDUCE: return sheaf_mpi_allreduce(accs, 12, comm);
+    case DOT: return sheaf_mpi_dot_f64(&(double){1}, &(double){2}, 1, &(double){0}, comm);
     case MERGE_TABLES: return sheaf_mpi_table_allreduce(table, comm);
     case SHUFFLE: return sheaf_mpi_table_shuffle(table, comm);
     case SETS: return sheaf_mpi_sets(ctx, SHEAF_EXCEPT_ALL, numbers, 2, &out, comm);

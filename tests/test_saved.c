@@ -80,6 +80,8 @@ static void golden_files_open_and_are_written_again_byte_for_byte(void **state)
          "binned_quantiles(5,bins=20),histogram(9,low=-7,high=900),weighted_histogram(edges=-inf:0:"
          "5),quantiles(at=0.1:0.5)",
          SHEAF_F32, 1100},
+        {"2-norms-f32", "norm1,norm2,max_abs,correlation", SHEAF_F32, 3001},
+        {"2-norms-i64", "norm1,norm2,max_abs,correlation", SHEAF_I64, 3001},
         {"2-weighted-u8", "weighted_quantiles(at=0.5,bins=20),binned_quantiles(3)", SHEAF_U8, 3001},
     };
     for (size_t i = 0; i < COUNT(files); i++) {

@@ -53,13 +53,6 @@ static inline uint64_t count_of(const narrow_cells *cells, size_t cell)
     return cells->counts.shared + (cells->counts.own ? cells->counts.own[cell] : 0);
 }
 
-/* Room for the wide sum of any column. */
-typedef struct wide_room {
-    _Alignas(wide_sum) char bytes[sizeof(wide_sum) + REAL_CELLS(2) * sizeof(int64_t)];
-} wide_room;
-
-static inline wide_sum *sum_in(wide_room *room) { return (wide_sum *)room->bytes; }
-
 /* Empty cells, which share one count. The function must outlive them. */
 sheaf_status narrow_create(const sheaf_fn *fn, size_t count, narrow_cells **cells);
 void narrow_free(narrow_cells *cells);

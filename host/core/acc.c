@@ -117,6 +117,58 @@ sheaf_status sheaf_acc_merge(sheaf_acc *acc, const sheaf_acc *other)
     return status;
 }
 
+static void subtract_sum(const combiner *c, void *state, const void *other)
+{
+    const sum_form *f = &c->cell.sum;
+    int64_t negated[REAL_CELLS(MOST_FACTORS)];
+    wide_room room = {0};
+    c->steps->copy_sum(c, other, sum_in(&room));
+    const digit_span d = wide_sum_digits(f, sum_in(&room));
+    c->steps->add_digits(
+        c, state, f->powers.x == 1 && !f->powers.of_magnitudes ? negated_digits(d, negated) : d);
+}
+
+sheaf_status sheaf_acc_subtract(sheaf_acc *acc, const sheaf_acc *other)
+{
+    REQUIRE(acc);
+    REQUIRE(other);
+    if (acc == other)
+        return FAIL(SHEAF_ERR_ARGUMENT, "cannot subtract an accumulator from itself");
+    TRY(fn_check_mergeable(acc->fn, other->fn));
+    EACH_STATEFUL (p, acc->fn)
+        if (!p->combiner->steps->copy_sum)
+            return FAIL(SHEAF_ERR_UNSUPPORTED, "%s is not made of sums, so it cannot be subtracted",
+                        acc->fn->description);
+    TRY(check_total(acc->state->count, other->state->count));
+    const float_mode callers = float_mode_enter();
+    EACH_STATEFUL (p, acc->fn)
+        subtract_sum(p->combiner, state_of(acc->state, p), state_of(other->state, p));
+    float_mode_leave(callers);
+    acc->state->count += other->state->count;
+    return SHEAF_OK;
+}
+
+sheaf_status acc_check_sum(const sheaf_acc *acc, const sum_form *f, uint64_t count,
+                           const char *functions)
+{
+    const uint32_t reduction = ONLY(is_plain_sum(f) ? REDUCE_X : REDUCE_XY);
+    bool takes_it = acc->fn->input == SHEAF_F64;
+    EACH_STATEFUL (p, acc->fn)
+        takes_it &= p->combiner->reduction == reduction && p->combiner->reduced == REDUCED_X;
+    if (!takes_it)
+        return FAIL(SHEAF_ERR_ARGUMENT, "the accumulator is %s of %s, and must be %s of f64",
+                    acc->fn->description, label_of(acc->fn->input).text, functions);
+    return check_total(acc->state->count, count);
+}
+
+void acc_add_sum(sheaf_acc *acc, const sum_form *f, const wide_sum *sum, uint64_t count)
+{
+    EACH_STATEFUL (p, acc->fn)
+        p->combiner->steps->add_digits(p->combiner, state_of(acc->state, p),
+                                       wide_sum_digits(f, sum));
+    acc->state->count += count;
+}
+
 sheaf_status sheaf_acc_compact(sheaf_acc *acc)
 {
     REQUIRE(acc);

@@ -32,4 +32,10 @@ sheaf_status acc_part(const sheaf_acc *acc, size_t number, const part **found);
 sheaf_status acc_part_with(const sheaf_acc *acc, size_t number, const combiner_steps *steps,
                            const char *kind, const part **found);
 
+/* For an exact sum of `count` terms of f64 that was made elsewhere. The first refuses an
+ * accumulator that needs any other state, and says which `functions` would do. */
+sheaf_status acc_check_sum(const sheaf_acc *acc, const sum_form *f, uint64_t count,
+                           const char *functions);
+void acc_add_sum(sheaf_acc *acc, const sum_form *f, const wide_sum *sum, uint64_t count);
+
 #endif

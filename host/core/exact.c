@@ -217,6 +217,26 @@ double exact_round_ratio(const exact *dividend, const exact *divisor, sheaf_type
                       dividend->negative != divisor->negative, type);
 }
 
+/* Of a square of 2 * RATIO_BITS bits or a few more, whose root is in units of 2^exponent. */
+static double round_root(uint128 square, bool inexact, int32_t exponent, sheaf_type type)
+{
+    uint64_t root = (uint64_t)sqrt((double)square); /* within a few units */
+    while ((uint128)root * root > square)
+        root--;
+    while ((uint128)(root + 1) * (root + 1) <= square)
+        root++;
+    return round_bits(root, inexact || (uint128)root * root != square, exponent, false, type);
+}
+
+double exact_round_sqrt(const exact *x, sheaf_type type)
+{
+    if (x->length == 0)
+        return 0;
+    const int32_t exponent = (top_of(x) >> 1) - RATIO_BITS;
+    return round_root((uint128)word_at(x, 2 * exponent + 64) << 64 | word_at(x, 2 * exponent),
+                      has_bits_below(x, 2 * exponent), exponent, type);
+}
+
 double exact_round_root(const exact *dividend, const exact *divisor, sheaf_type type)
 {
     if (dividend->length == 0)
@@ -224,9 +244,5 @@ double exact_round_root(const exact *dividend, const exact *divisor, sheaf_type 
     bool inexact = false;
     const int32_t exponent = ((top_of(dividend) - top_of(divisor)) >> 1) - RATIO_BITS;
     const uint128 square = divide(dividend, divisor, 2 * RATIO_BITS + 2, 2 * exponent, &inexact);
-    uint64_t root = 0;
-    for (uint64_t bit = (uint64_t)1 << RATIO_BITS; bit != 0; bit >>= 1)
-        if ((uint128)(root | bit) * (root | bit) <= square)
-            root |= bit;
-    return round_bits(root, inexact || (uint128)root * root != square, exponent, false, type);
+    return round_root(square, inexact, exponent, type);
 }

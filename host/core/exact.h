@@ -40,6 +40,7 @@ bool exact_to_integer(const exact *x, int128 *value);
  * under a root negative. */
 double exact_round(const exact *x, sheaf_type type);
 double exact_round_ratio(const exact *dividend, const exact *divisor, sheaf_type type);
+double exact_round_sqrt(const exact *x, sheaf_type type);
 double exact_round_root(const exact *dividend, const exact *divisor, sheaf_type type);
 
 #endif

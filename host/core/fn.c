@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/arguments.h"
+#include "sheaf/transport.h"
 
 static void combiner_release(combiner *c)
 {
@@ -256,6 +257,8 @@ bool fn_equal(const sheaf_fn *a, const sheaf_fn *b)
     }
     return true;
 }
+
+int sheaf_fn_equal(const sheaf_fn *a, const sheaf_fn *b) { return a && b && fn_equal(a, b); }
 
 sheaf_status fn_check_mergeable(const sheaf_fn *fn, const sheaf_fn *other)
 {

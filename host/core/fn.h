@@ -15,9 +15,12 @@
 #include "core/results.h"
 #include "sheaf/fn.h"
 
-enum { STATE_ALIGNMENT = 16, MOST_SOURCES = 3 };
+enum { STATE_ALIGNMENT = 16, MOST_SOURCES = 5 };
 
 typedef struct combiner combiner;
+
+/* What a device is to give a reduction as its x. */
+typedef enum reduced_operand { REDUCED_X, REDUCED_MAGNITUDE, REDUCED_Y } reduced_operand;
 
 typedef enum quantile_side { QUANTILE_ESTIMATE, QUANTILE_LOW, QUANTILE_HIGH } quantile_side;
 
@@ -91,7 +94,9 @@ struct combiner {
     bool takes_long_tiles; /* and is much quicker with them */
     bool ranged;           /* its job can be given ranges */
     uint32_t reduction;    /* ONLY the one that a device computes for it, or 0 */
-    bool takes_gaps;       /* which are filled with `gap`, an element that changes no result */
+    reduced_operand reduced;
+    bool is_counts;  /* its state is only u64 counts, which merge by adding */
+    bool takes_gaps; /* which are filled with `gap`, an element that changes no result */
     uint64_t gap;
     bool needs_format_2;   /* Sheaf 1.0 cannot parse its description */
     bool varies_in_format; /* some of its states need format 2, and others do not */

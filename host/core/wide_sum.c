@@ -107,8 +107,26 @@ INLINE void add_values(const sum_form *f, wide_sum *w, sheaf_type type, const ti
     wide_add(w->cells, (int64_t)t->count, f->origin + 63);
 }
 
+/* The magnitude of an integer becomes a u64, and that of a float an f64. */
+__attribute__((noinline)) static void add_magnitudes(const sum_form *f, wide_sum *w, const tile *t)
+{
+    enum { BLOCK = 1024 };
+    _Alignas(CACHE_LINE) uint64_t magnitudes[BLOCK];
+    const sum_form plain = sum_form_of((powers){1}, is_float(f->type) ? SHEAF_F64 : SHEAF_U64);
+    for (size_t done = 0; done < t->count; done += BLOCK) {
+        const size_t count = lesser(BLOCK, t->count - done);
+        kernels_for(t->isa, f->type)
+            ->to_magnitudes((const char *)t->values + done * width_of(f->type), count, magnitudes);
+        wide_sum_add_tile(&plain, w, &(tile){magnitudes, count, .isa = t->isa});
+    }
+}
+
 void wide_sum_add_tile(const sum_form *f, wide_sum *w, const tile *t)
 {
+    if (f->powers.of_magnitudes) {
+        add_magnitudes(f, w, t);
+        return;
+    }
     if (t->count < FEWEST_FOR_VECTORS && is_plain_sum(f)) {
         if (f->type == SHEAF_F64)
             add_each(SHEAF_F64, w, t->values, t->count, sizeof(double));
@@ -143,6 +161,23 @@ void wide_sum_add_digits(const sum_form *f, wide_sum *w, digit_span more)
     if (more.count > 0)
         note_used(w, first, first + more.count);
     note_adds(f, w, more.uncarried);
+}
+
+digit_span negated_digits(digit_span d, int64_t room[REAL_CELLS(MOST_FACTORS)])
+{
+    room[CELL_PLUS_INFINITY] = d.infinities[CELL_MINUS_INFINITY];
+    room[CELL_MINUS_INFINITY] = d.infinities[CELL_PLUS_INFINITY];
+    for (size_t i = 0; i < d.count; i++)
+        room[CELL_DIGITS + i] = -d.digits[i];
+    return (digit_span){room, room + CELL_DIGITS, d.first, d.count, d.uncarried};
+}
+
+double wide_sum_round(const sum_form *f, const wide_sum *w)
+{
+    const double special = wide_special(w->cells);
+    exact finite;
+    exact_from_span(&finite, f, wide_sum_digits(f, w));
+    return special != 0 ? special : exact_round(&finite, SHEAF_F64);
 }
 
 digit_span wide_sum_digits(const sum_form *f, const wide_sum *w)

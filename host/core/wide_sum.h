@@ -7,6 +7,7 @@
 
 typedef struct powers {
     int32_t x, y;
+    bool of_magnitudes; /* the sum of |x| */
 } powers;
 
 typedef struct sum_form {
@@ -23,6 +24,8 @@ static inline bool is_plain_sum(const sum_form *f) { return f->powers.x == 1 && 
 
 static inline monomial monomial_of(const sum_form *f, const tile *t)
 {
+    if (f->powers.y == 2)
+        return (monomial){{t->second, (int32_t)t->second_type, 2}};
     return (monomial){{t->values, (int32_t)f->type, f->powers.x},
                       {t->second, (int32_t)t->second_type, f->powers.y}};
 }
@@ -54,6 +57,13 @@ static inline size_t wide_sum_size(const sum_form *f)
     return sizeof(wide_sum) + f->cell_count * sizeof(int64_t);
 }
 
+/* Room for any wide sum. */
+typedef struct wide_room {
+    _Alignas(wide_sum) char bytes[sizeof(wide_sum) + REAL_CELLS(MOST_FACTORS) * sizeof(int64_t)];
+} wide_room;
+
+static inline wide_sum *sum_in(wide_room *room) { return (wide_sum *)room->bytes; }
+
 /* A view of a sum: its two counts of infinities, and the digits that may not be zero. */
 typedef struct digit_span {
     const int64_t *infinities, *digits;
@@ -72,8 +82,14 @@ void wide_sum_add_real(const sum_form *f, wide_sum *w, double value);
 void wide_sum_add_product(const sum_form *f, wide_sum *w, product p);
 void wide_sum_add_digits(const sum_form *f, wide_sum *w, digit_span more);
 
+/* The same sum negated, in `room`. */
+digit_span negated_digits(digit_span d, int64_t room[REAL_CELLS(MOST_FACTORS)]);
+
 /* It has a digit to spare for a carry. */
 digit_span wide_sum_digits(const sum_form *f, const wide_sum *w);
+
+/* Rounded once, with its infinity or NaN. */
+double wide_sum_round(const sum_form *f, const wide_sum *w);
 
 /* Of the finite part. */
 void exact_from_span(exact *x, const sum_form *f, digit_span span);

@@ -21,10 +21,12 @@ typedef struct shared_pages {
     uintptr_t begin, end;
 } shared_pages;
 
-/* One launch of the reductions: all that a function wants of one field. */
+/* One launch of the reductions: all that a function wants of one field and operand. */
 typedef struct reduce_pass {
     size_t field_offset;
-    sheaf_type input, element;
+    sheaf_type input;
+    reduced_operand reduced;
+    sheaf_type x, element; /* of what is reduced, and of the program */
     bool in_tiles;
     uint32_t wanted;
     size_t partials_at, partial_bytes;
@@ -32,7 +34,7 @@ typedef struct reduce_pass {
 
 typedef struct reduce_plan {
     size_t pass_count;
-    reduce_pass passes[2 * SHEAF_MAX_PARTS];
+    reduce_pass passes[3 * SHEAF_MAX_PARTS];
     size_t groups, partial_bytes, scratch_bytes;
 } reduce_plan;
 

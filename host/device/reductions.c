@@ -21,11 +21,28 @@ static bool can_go_in_tiles(const device *d, const placed *field)
 
 static bool is_product(uint32_t reduction) { return reduction > REDUCE_X; }
 
+static sheaf_type element_for(const reduce_pass *pass, uint32_t reduction)
+{
+    return pass->in_tiles && is_product(reduction) ? SHEAF_F64 : widened(pass->x);
+}
+
 static bool serves(const reduce_pass *pass, const store *s, uint32_t reduction)
 {
-    const sheaf_type input = s->combiner->input;
-    return pass->field_offset == s->field_offset && pass->input == input &&
-           pass->element == (pass->in_tiles && is_product(reduction) ? SHEAF_F64 : widened(input));
+    return pass->field_offset == s->field_offset && pass->input == s->combiner->input &&
+           pass->reduced == s->combiner->reduced && pass->element == element_for(pass, reduction);
+}
+
+/* The batch as the pass reads it. */
+static placed placed_for(const reduce_pass *pass, const placed *whole)
+{
+    const placed field = field_of(*whole, pass->field_offset, pass->input);
+    placed p = field;
+    for (size_t which = STREAM_VALUES; pass->reduced == REDUCED_Y && which <= STREAM_SECOND;
+         which++) {
+        p.buffers[which] = field.buffers[STREAM_VALUES + STREAM_SECOND - which];
+        p.layout.streams[which] = field.layout.streams[STREAM_VALUES + STREAM_SECOND - which];
+    }
+    return p;
 }
 
 static size_t pass_for(const reduce_plan *plan, const store *s, uint32_t reduction)
@@ -42,11 +59,12 @@ static void plan_store(const device *d, const placed *p, const store *s, reduce_
     const uint32_t reduction = reduction_of(d, s->combiner);
     const size_t number = pass_for(plan, s, reduction);
     if (number == plan->pass_count) {
-        const placed field = field_of(*p, s->field_offset, input);
-        const bool in_tiles = can_go_in_tiles(d, &field);
-        plan->passes[plan->pass_count++] =
-            (reduce_pass){s->field_offset, input,
-                          in_tiles && is_product(reduction) ? SHEAF_F64 : widened(input), in_tiles};
+        reduce_pass *pass = &plan->passes[plan->pass_count++];
+        *pass = (reduce_pass){s->field_offset, input, s->combiner->reduced};
+        const placed read = placed_for(pass, p);
+        pass->x = pass->reduced == REDUCED_Y ? read.layout.streams[STREAM_VALUES].kind : input;
+        pass->in_tiles = pass->reduced != REDUCED_MAGNITUDE && can_go_in_tiles(d, &read);
+        pass->element = element_for(pass, reduction);
     }
     plan->passes[number].wanted |= ONLY(reduction);
 }
@@ -72,12 +90,15 @@ void plan_reductions(const device *d, const sheaf_fn *fn, const placed *p, size_
 {
     plan->pass_count = plan->partial_bytes = plan->scratch_bytes = 0;
     plan->groups = ranges > 0 ? ranges : groups_to_fill(d, p->layout.count);
+    if (p->layout.count == 0) /* the host has dropped them all, and no stream has a type */
+        return;
     EACH_STATEFUL (s, fn)
         if (s->combiner->reduction)
             plan_store(d, p, s, plan);
     /* Even a bare count must know what a filter keeps. */
     if (fn->store_count == 0 && p->layout.is_filtered)
-        plan->passes[plan->pass_count++] = (reduce_pass){0, fn->input, SHEAF_I32};
+        plan->passes[plan->pass_count++] =
+            (reduce_pass){0, fn->input, REDUCED_X, fn->input, SHEAF_I32};
     for (reduce_pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
         pass->partial_bytes =
             pairs_before(pass->wanted, REDUCTIONS, is_float(pass->element)) * sizeof(word_pair);
@@ -106,13 +127,14 @@ static sheaf_status launch_pass(device *d, lane *l, const reduce_pass *pass, con
                                 group_ranges ranges)
 {
     const reduce_plan *plan = &l->reductions;
-    const placed p = field_of(*whole, pass->field_offset, pass->input);
+    const placed p = placed_for(pass, whole);
     const bool merges = work_at(plan, pass, ranges.count) > 0;
     void *scratch = d->work[SCRATCH].buffer;
     const reduce_header header = {p.layout,
                                   pass->wanted,
-                                  widened_in_value(pass->input) == pass->input &&
+                                  widened_in_value(pass->x) == pass->x &&
                                       is_plain_stream(&p, STREAM_VALUES),
+                                  pass->reduced == REDUCED_MAGNITUDE,
                                   ranges.count > 0,
                                   (uint64_t)ranges.at,
                                   merges ? 0 : pass->partials_at,

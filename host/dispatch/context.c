@@ -1,7 +1,6 @@
 /* Makes contexts from their specs. */
 #include "dispatch/context.h"
 
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -186,7 +185,6 @@ sheaf_status ctx_resolve(sheaf_ctx **ctx)
     return SHEAF_OK;
 }
 
-size_t sheaf_cpu_threads(void) { return lesser((size_t)omp_get_max_threads(), MOST_THREADS); }
 size_t ctx_threads(const sheaf_ctx *ctx)
 {
     return ctx->threads ? ctx->threads : sheaf_cpu_threads();

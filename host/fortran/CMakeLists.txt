@@ -13,7 +13,10 @@ function(sheaf_fortran_library target name)
                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/sheaf/fortran>)
 endfunction()
 
-sheaf_fortran_library(sheaf_fortran fortran glue.c sheaf_c.f90 sheaf_handles.f90 sheaf.F90)
+include(along.cmake)
+sheaf_fortran_library(sheaf_fortran fortran glue.c field_glue.c sheaf_c.f90 sheaf_handles.f90 sheaf_grids.f90
+                      sheaf_solver.f90 ${CMAKE_CURRENT_BINARY_DIR}/sheaf_along.F90 sheaf.F90)
+target_include_directories(sheaf_fortran PRIVATE .)
 target_link_libraries(sheaf_fortran PUBLIC sheaf)
 
 if(SHEAF_MPI)

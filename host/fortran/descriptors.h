@@ -7,7 +7,11 @@
 
 /* What Fortran passes for an add. All but the values may be null. */
 #define FORTRAN_INPUT \
-    const CFI_cdesc_t *values, const CFI_cdesc_t *mask, const CFI_cdesc_t *weights, int skip_nan
+    const CFI_cdesc_t *values, const CFI_cdesc_t *mask, const CFI_cdesc_t *weights, int flags
+
+/* As in sheaf_handles.f90, which never sets the last. With that the axes are reversed, so that
+ * cells come in Fortran's order. */
+enum { SKIPS_NAN = 1, IS_ON_DEVICE = 2, IS_FIELD = 4 };
 
 /* The options point into it, so it must stay where it is. */
 typedef struct fortran_input {
@@ -16,6 +20,11 @@ typedef struct fortran_input {
 } fortran_input;
 
 sheaf_type sheaf_fortran_type(const CFI_cdesc_t *array);
-void sheaf_fortran_input(FORTRAN_INPUT, fortran_input *in);
+sheaf_status sheaf_fortran_input(FORTRAN_INPUT, fortran_input *in);
+sheaf_status sheaf_fortran_check_weights(const sheaf_fn *fn, const CFI_cdesc_t *weights);
+sheaf_status sheaf_fortran_check_part(const sheaf_fn *fn, size_t part);
+
+/* Room in an array, which must be contiguous. */
+sheaf_status sheaf_fortran_output(const CFI_cdesc_t *array, sheaf_output *out);
 
 #endif

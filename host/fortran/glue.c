@@ -6,7 +6,9 @@
 
 sheaf_type sheaf_fortran_type(const CFI_cdesc_t *array)
 {
-    return array->type == CFI_type_int32_t   ? SHEAF_I32
+    return array->type == CFI_type_int8_t    ? SHEAF_I8
+           : array->type == CFI_type_int16_t ? SHEAF_I16
+           : array->type == CFI_type_int32_t ? SHEAF_I32
            : array->type == CFI_type_int64_t ? SHEAF_I64
            : array->type == CFI_type_float   ? SHEAF_F32
            : array->type == CFI_type_double  ? SHEAF_F64
@@ -19,8 +21,19 @@ static int64_t extent_of(const CFI_cdesc_t *array, int axis)
     return array->dim[axis].extent > 0 ? array->dim[axis].extent : 0;
 }
 
-/* The axes keep Fortran's order. A scalar, and an axis of one element, stretch to fit `like`. */
-static sheaf_view view_of(sheaf_type type, const CFI_cdesc_t *array, const CFI_cdesc_t *like)
+/* A last extent of -1 means an assumed size. But gfortran, whose descriptors have version 1, gives
+ * that to x(7:5) too. */
+static sheaf_status check_size(const CFI_cdesc_t *array)
+{
+    return CFI_VERSION != 1 && array && array->rank > 0 && array->dim[array->rank - 1].extent == -1
+               ? sheaf_fail(SHEAF_ERR_ARGUMENT,
+                            "an assumed-size array has no known end: pass a section, such as y(:n)")
+               : SHEAF_OK;
+}
+
+/* A scalar, and an axis of one element, stretch to fit `like`. */
+static sheaf_view view_of(sheaf_type type, const CFI_cdesc_t *array, const CFI_cdesc_t *like,
+                          int flags)
 {
     size_t shape[CFI_MAX_RANK];
     ptrdiff_t strides[CFI_MAX_RANK];
@@ -28,23 +41,43 @@ static sheaf_view view_of(sheaf_type type, const CFI_cdesc_t *array, const CFI_c
     for (int axis = 0; axis < rank; axis++) {
         const int stretches =
             axis < like->rank && (array->rank == 0 || array->dim[axis].extent == 1);
-        shape[axis] = (size_t)extent_of(stretches ? like : array, axis);
-        strides[axis] = stretches ? 0 : array->dim[axis].sm;
+        const int place = flags & IS_FIELD ? rank - 1 - axis : axis;
+        shape[place] = (size_t)extent_of(stretches ? like : array, axis);
+        strides[place] = stretches ? 0 : array->dim[axis].sm;
     }
-    return sheaf_strided(type, array->base_addr, (size_t)rank, shape, strides);
+    return (flags & IS_ON_DEVICE ? sheaf_cuda_strided : sheaf_strided)(
+        type, array->base_addr, (size_t)rank, shape, strides);
 }
 
-void sheaf_fortran_input(FORTRAN_INPUT, fortran_input *in)
+sheaf_status sheaf_fortran_input(FORTRAN_INPUT, fortran_input *in)
 {
-    in->values = view_of(sheaf_fortran_type(values), values, values);
+    in->values = view_of(sheaf_fortran_type(values), values, values, flags);
     if (mask)
-        in->mask = view_of(mask->elem_len == sizeof(int32_t) ? SHEAF_I32 : SHEAF_U8, mask, values);
+        in->mask =
+            view_of(mask->elem_len == sizeof(int32_t) ? SHEAF_I32 : SHEAF_U8, mask, values, flags);
     if (weights)
-        in->weights = view_of(sheaf_fortran_type(weights), weights, values);
+        in->weights = view_of(sheaf_fortran_type(weights), weights, values, flags);
     in->options = (sheaf_add_options){.size = sizeof in->options,
                                       .mask = mask ? &in->mask : NULL,
                                       .second = weights ? &in->weights : NULL,
-                                      .skip_nan = skip_nan != 0};
+                                      .skip_nan = (flags & SKIPS_NAN) != 0};
+    return check_size(values) || check_size(mask) || check_size(weights) ? SHEAF_ERR_ARGUMENT
+                                                                         : SHEAF_OK;
+}
+
+sheaf_status sheaf_fortran_output(const CFI_cdesc_t *array, sheaf_output *out)
+{
+    size_t count = 1;
+    int is_contiguous = 1;
+    for (int axis = 0; axis < array->rank; axis++) {
+        is_contiguous &= array->dim[axis].extent <= 1 ||
+                         array->dim[axis].sm == (ptrdiff_t)(count * array->elem_len);
+        count *= (size_t)extent_of(array, axis);
+    }
+    *out = (sheaf_output){sheaf_fortran_type(array), array->base_addr, is_contiguous ? count : 0};
+    return is_contiguous || count == 0
+               ? check_size(array)
+               : sheaf_fail(SHEAF_ERR_CAPACITY, "the array for the results is not contiguous");
 }
 
 /* Elements are numbered from 1, the first axis fastest, within an array of `whole` shape in which
@@ -74,7 +107,7 @@ static sheaf_status number_elements(const CFI_cdesc_t *values, const int *origin
     return SHEAF_OK;
 }
 
-static sheaf_status check_weights(const sheaf_fn *fn, const CFI_cdesc_t *weights)
+sheaf_status sheaf_fortran_check_weights(const sheaf_fn *fn, const CFI_cdesc_t *weights)
 {
     return fn && weights && !sheaf_fn_wants_second(fn)
                ? sheaf_fail(SHEAF_ERR_ARGUMENT,
@@ -83,14 +116,15 @@ static sheaf_status check_weights(const sheaf_fn *fn, const CFI_cdesc_t *weights
 }
 
 sheaf_status sheaf_fortran_add(sheaf_ctx *ctx, sheaf_acc *acc, FORTRAN_INPUT, const int *origin,
-                               const int *whole)
+                               const int *whole, const void *fill)
 {
     int64_t strides[CFI_MAX_RANK];
     fortran_input in;
-    sheaf_fortran_input(values, mask, weights, skip_nan, &in);
-    if (check_weights(sheaf_acc_fn(acc), weights) ||
+    if (sheaf_fortran_input(values, mask, weights, flags, &in) ||
+        sheaf_fortran_check_weights(sheaf_acc_fn(acc), weights) ||
         number_elements(values, origin, whole, strides, &in.options))
         return SHEAF_ERR_ARGUMENT;
+    in.options.fill = fill;
     return sheaf_acc_add_with(ctx, acc, in.values, &in.options);
 }
 
@@ -99,11 +133,11 @@ sheaf_status sheaf_fortran_table_add(sheaf_ctx *ctx, sheaf_table *table, const C
 {
     int64_t strides[CFI_MAX_RANK];
     fortran_input in;
-    sheaf_fortran_input(values, mask, weights, skip_nan, &in);
-    if (check_weights(sheaf_table_fn(table), weights) ||
+    if (sheaf_fortran_input(values, mask, weights, flags, &in) || check_size(keys) ||
+        sheaf_fortran_check_weights(sheaf_table_fn(table), weights) ||
         number_elements(values, NULL, NULL, strides, &in.options))
         return SHEAF_ERR_ARGUMENT;
-    return sheaf_table_add_with(ctx, table, view_of(sheaf_fortran_type(keys), keys, values),
+    return sheaf_table_add_with(ctx, table, view_of(sheaf_fortran_type(keys), keys, values, flags),
                                 in.values, &in.options);
 }
 
@@ -154,6 +188,7 @@ sheaf_status sheaf_fortran_exact_quantiles(FORTRAN_INPUT, const double *probabil
                                            sheaf_output *out)
 {
     fortran_input in;
-    sheaf_fortran_input(values, mask, weights, skip_nan, &in);
+    if (sheaf_fortran_input(values, mask, weights, flags, &in))
+        return SHEAF_ERR_ARGUMENT;
     return sheaf_exact_quantiles(NULL, in.values, &in.options, probabilities, count, out);
 }

@@ -156,6 +156,43 @@ module sheaf_c
       type(c_ptr), intent(inout) :: acc
     end function
 
+    integer(c_int) function sheaf_table_encode(table, bytes, capacity, size) bind(c)
+      import
+      type(c_ptr), value :: table
+      integer(c_int8_t), intent(inout) :: bytes(*)
+      integer(c_size_t), value :: capacity
+      integer(c_size_t), intent(inout) :: size
+    end function
+
+    integer(c_int) function sheaf_table_decode(fn, bytes, size, table) bind(c)
+      import
+      type(c_ptr), value :: fn
+      integer(c_int8_t), intent(in) :: bytes(*)
+      integer(c_size_t), value :: size
+      type(c_ptr), intent(inout) :: table
+    end function
+
+    integer(c_int) function sheaf_acc_subtract(acc, other) bind(c)
+      import
+      type(c_ptr), value :: acc, other
+    end function
+
+    integer(c_int) function sheaf_quantiles_bounds(acc, part, probabilities, count, low, &
+        high) bind(c)
+      import
+      type(c_ptr), value :: acc
+      integer(c_size_t), value :: part, count
+      real(c_double), intent(in) :: probabilities(*)
+      type(output), intent(inout) :: low, high
+    end function
+
+    integer(c_int) function sheaf_histogram_outside(acc, part, out) bind(c)
+      import
+      type(c_ptr), value :: acc
+      integer(c_size_t), value :: part
+      type(output), intent(inout) :: out
+    end function
+
     integer(c_int) function sheaf_quantiles_rank_error(acc, ranks) bind(c)
       import
       type(c_ptr), value :: acc
@@ -182,24 +219,24 @@ module sheaf_c
       type(rows) :: wanted
     end function
 
-    integer(c_int) function sheaf_fortran_add(ctx, acc, values, mask, weights, skip_nan, &
-                                              origin, whole) bind(c)
+    integer(c_int) function sheaf_fortran_add(ctx, acc, values, mask, weights, flags, &
+                                              origin, whole, fill) bind(c)
       import
-      type(c_ptr), value :: ctx, acc
+      type(c_ptr), value :: ctx, acc, fill
       type(*), intent(in) :: values(..)
       type(*), intent(in), optional :: mask(..), weights(..)
-      integer(c_int), value :: skip_nan
+      integer(c_int), value :: flags
       integer(c_int), intent(in), optional :: origin(*), whole(*)
     end function
 
     integer(c_int) function sheaf_fortran_table_add(ctx, table, keys, values, mask, weights, &
-                                                    skip_nan) bind(c)
+                                                    flags) bind(c)
       import
       type(c_ptr), value :: ctx, table
       type(*), intent(in) :: keys(..)
       type(*), intent(in) :: values(..)
       type(*), intent(in), optional :: mask(..), weights(..)
-      integer(c_int), value :: skip_nan
+      integer(c_int), value :: flags
     end function
 
     integer(c_int) function sheaf_fortran_lookup(table, key, acc) bind(c)
@@ -209,12 +246,12 @@ module sheaf_c
       type(c_ptr), intent(inout) :: acc
     end function
 
-    integer(c_int) function sheaf_fortran_exact_quantiles(values, mask, weights, skip_nan, &
+    integer(c_int) function sheaf_fortran_exact_quantiles(values, mask, weights, flags, &
                                                           probabilities, count, out) bind(c)
       import
       type(*), intent(in) :: values(..)
       type(*), intent(in), optional :: mask(..), weights(..)
-      integer(c_int), value :: skip_nan
+      integer(c_int), value :: flags
       real(c_double), intent(in) :: probabilities(*)
       integer(c_size_t), value :: count
       type(output), intent(inout) :: out

@@ -1,10 +1,11 @@
 ! Contexts, accumulators and tables, and the procedures that are the same for every type.
 module sheaf_handles
-  use, intrinsic :: iso_fortran_env, only: int8, int64
+  use, intrinsic :: iso_fortran_env, only: int8, int64, real64
   use sheaf_c
   implicit none
 
   integer, parameter :: sheaf_int32 = 1, sheaf_int64 = 2, sheaf_real32 = 3, sheaf_real64 = 4
+  integer, parameter :: sheaf_int8 = 7, sheaf_int16 = 8
 
   enum, bind(c)
     enumerator :: sheaf_ok = 0, sheaf_err_argument, sheaf_err_memory, sheaf_err_capacity, &
@@ -48,6 +49,24 @@ module sheaf_handles
     procedure :: merge_accumulators, merge_tables
   end interface
 
+  interface sheaf_encode
+    procedure :: sheaf_encode, encode_table
+  end interface
+
+  interface sheaf_decode
+    procedure :: sheaf_decode, decode_table
+  end interface
+
+  abstract interface
+    integer(c_int) function encoder(handle, bytes, capacity, size) bind(c)
+      import
+      type(c_ptr), value :: handle
+      integer(c_int8_t), intent(inout) :: bytes(*)
+      integer(c_size_t), value :: capacity
+      integer(c_size_t), intent(inout) :: size
+    end function
+  end interface
+
 contains
 
   function sheaf_error_message() result(message)
@@ -78,6 +97,12 @@ contains
     logical, intent(in), optional :: given
     flag = 0
     if (present(given)) flag = merge(1, 0, given)
+  end function
+
+  ! As in descriptors.h.
+  integer(c_int) function flags_of(skip_nan, on_device)
+    logical, intent(in), optional :: skip_nan, on_device
+    flags_of = flag(skip_nan) + 2*flag(on_device)
   end function
 
   integer(c_size_t) function part_from_zero(part)
@@ -144,7 +169,11 @@ contains
   impure elemental subroutine free_accumulator(acc)
     type(sheaf_accumulator), intent(inout) :: acc
     call sheaf_acc_free(acc%handle)
-    acc = sheaf_accumulator()
+    acc%handle = c_null_ptr
+    acc%context%handle = c_null_ptr
+    if (allocated(acc%global_shape)) deallocate (acc%global_shape)
+    if (allocated(acc%first_shape)) deallocate (acc%first_shape)
+    acc%first_count = 0
   end subroutine
 
   impure elemental subroutine free_table(table)
@@ -169,6 +198,13 @@ contains
     type(sheaf_accumulator), intent(in) :: other
     integer, intent(out), optional :: stat
     call settle(sheaf_acc_merge(acc%handle, other%handle), stat)
+  end subroutine
+
+  subroutine sheaf_subtract(acc, other, stat)
+    type(sheaf_accumulator), intent(inout) :: acc
+    type(sheaf_accumulator), intent(in) :: other
+    integer, intent(out), optional :: stat
+    call settle(sheaf_acc_subtract(acc%handle, other%handle), stat)
   end subroutine
 
   subroutine merge_tables(table, other, stat)
@@ -200,6 +236,40 @@ contains
     call settle(sheaf_quantiles_rank_error(acc%handle, ranks), stat)
   end function
 
+  ! Each true quantile certainly lies from bounds(i, 1) to bounds(i, 2).
+  function sheaf_bounds(acc, probabilities, part, stat) result(bounds)
+    type(sheaf_accumulator), intent(in) :: acc
+    real(real64), intent(in) :: probabilities(:)
+    integer, intent(in), optional :: part
+    integer, intent(out), optional :: stat
+    real(real64), allocatable :: bounds(:, :)
+    real(real64), target :: found(size(probabilities) + 1, 2)
+    type(output) :: low, high
+    integer(c_int) :: status
+    low = output(sheaf_real64, c_loc(found(1, 1)), size(probabilities))
+    high = output(sheaf_real64, c_loc(found(1, 2)), size(probabilities))
+    status = sheaf_fortran_check_part(sheaf_acc_fn(acc%handle), part_from_zero(part))
+    if (status == sheaf_ok) status = sheaf_quantiles_bounds(acc%handle, part_from_zero(part), &
+                                       probabilities, size(probabilities, kind=c_size_t), low, high)
+    bounds = found(:low%count, :)
+    call settle(status, stat)
+  end function
+
+  ! What fell below a histogram's edges, above them, or was NaN.
+  function sheaf_outside(acc, part, stat) result(outside)
+    type(sheaf_accumulator), intent(in) :: acc
+    integer, intent(in), optional :: part
+    integer, intent(out), optional :: stat
+    real(real64), target :: outside(3)
+    type(output) :: out
+    integer(c_int) :: status
+    outside = 0
+    out = output(sheaf_real64, c_loc(outside), 3)
+    status = sheaf_fortran_check_part(sheaf_acc_fn(acc%handle), part_from_zero(part))
+    if (status == sheaf_ok) status = sheaf_histogram_outside(acc%handle, part_from_zero(part), out)
+    call settle(status, stat)
+  end function
+
   ! The subscripts that an argmin or argmax found; zeros for no input, as with minloc.
   function sheaf_location(acc, part, stat) result(location)
     type(sheaf_accumulator), intent(in) :: acc
@@ -226,8 +296,9 @@ contains
     end do
   end function
 
-  subroutine sheaf_encode(acc, bytes, stat)
-    type(sheaf_accumulator), intent(in) :: acc
+  subroutine encode_with(encode, handle, bytes, stat)
+    procedure(encoder) :: encode
+    type(c_ptr), intent(in) :: handle
     integer(int8), allocatable, intent(out) :: bytes(:)
     integer, intent(out), optional :: stat
     integer(c_size_t) :: needed
@@ -235,11 +306,34 @@ contains
     needed = 0
     do
       allocate (bytes(needed))
-      status = sheaf_acc_encode(acc%handle, bytes, size(bytes, kind=c_size_t), needed)
+      status = encode(handle, bytes, size(bytes, kind=c_size_t), needed)
       if (status /= sheaf_err_capacity) exit
       deallocate (bytes)
     end do
     call settle(status, stat)
+  end subroutine
+
+  subroutine sheaf_encode(acc, bytes, stat)
+    type(sheaf_accumulator), intent(in) :: acc
+    integer(int8), allocatable, intent(out) :: bytes(:)
+    integer, intent(out), optional :: stat
+    call encode_with(sheaf_acc_encode, acc%handle, bytes, stat)
+  end subroutine
+
+  subroutine encode_table(table, bytes, stat)
+    type(sheaf_table), intent(in) :: table
+    integer(int8), allocatable, intent(out) :: bytes(:)
+    integer, intent(out), optional :: stat
+    call encode_with(sheaf_table_encode, table%handle, bytes, stat)
+  end subroutine
+
+  subroutine decode_table(bytes, table, context, stat)
+    integer(int8), intent(in) :: bytes(:)
+    type(sheaf_table), intent(out) :: table
+    type(sheaf_context), intent(in), optional :: context
+    integer, intent(out), optional :: stat
+    if (present(context)) table%context = context
+    call settle(sheaf_table_decode(c_null_ptr, bytes, size(bytes, kind=c_size_t), table%handle), stat)
   end subroutine
 
   ! `acc` is a new accumulator, for the caller to free.

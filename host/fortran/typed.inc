@@ -1,14 +1,30 @@
 ! The procedures for one type. The file that includes this defines ELEMENT, TOTAL and their codes.
-  use, intrinsic :: iso_fortran_env, only: int32, int64, real32, real64
-  use sheaf_handles
+  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
+  use sheaf_grids
   implicit none
   private
   public :: sheaf_add, sheaf_get, sheaf_get_keys, sheaf_get_quantiles, sheaf_sum, sheaf_min, &
             sheaf_max, sheaf_minloc, sheaf_maxloc, sheaf_mean, sheaf_variance, sheaf_stddev, &
-            sheaf_quantiles, sheaf_exact_quantiles, sheaf_weighted_sum, sheaf_weighted_variance
+            sheaf_quantiles, sheaf_exact_quantiles, sheaf_weighted_sum, sheaf_weighted_variance, &
+            sheaf_add_device, sheaf_norm1, sheaf_norm2, sheaf_max_abs, sheaf_correlation
 
   interface sheaf_add
-    procedure :: add_to_accumulator, add_to_table
+    procedure :: add_to_accumulator, add_with_fill, add_to_table, add_to_grid
+  end interface
+  interface sheaf_add_device
+    procedure :: add_from_device
+  end interface
+  interface sheaf_norm1
+    procedure :: norm1_of
+  end interface
+  interface sheaf_norm2
+    procedure :: norm2_of
+  end interface
+  interface sheaf_max_abs
+    procedure :: max_abs_of
+  end interface
+  interface sheaf_correlation
+    procedure :: correlation_of
   end interface
   interface sheaf_get
     procedure :: get_one, get_all, get_rows
@@ -58,10 +74,12 @@
 
 contains
 
-  subroutine add_to_accumulator(acc, values, mask, weights, skip_nan, origin, stat)
+  subroutine add_values(acc, values, mask, weights, flags, origin, fill, stat)
     type(sheaf_accumulator), intent(inout) :: acc
     ELEMENT, intent(in) :: values(..)
-    logical, intent(in), optional :: mask(..), skip_nan
+    logical, intent(in), optional :: mask(..)
+    integer(c_int), intent(in) :: flags
+    type(c_ptr), intent(in) :: fill
     type(*), intent(in), optional :: weights(..)
     integer, intent(out), optional :: stat
     integer, intent(in), optional :: origin(:)
@@ -79,12 +97,61 @@ contains
       status = refusal('an origin needs an accumulator that was created with a global_shape')
     end if
     if (status == sheaf_ok) status = sheaf_fortran_add(acc%context%handle, acc%handle, values, &
-                                       mask, weights, flag(skip_nan), first, acc%global_shape)
+                                       mask, weights, flags, first, acc%global_shape, fill)
     if (status == sheaf_ok .and. is_first) then
       acc%first_shape = shape(values, int64)
       acc%first_count = sheaf_count(acc)
     end if
     call settle(status, stat)
+  end subroutine
+
+  subroutine add_to_accumulator(acc, values, mask, weights, skip_nan, origin, stat)
+    type(sheaf_accumulator), intent(inout) :: acc
+    ELEMENT, intent(in) :: values(..)
+    logical, intent(in), optional :: mask(..), skip_nan
+    type(*), intent(in), optional :: weights(..)
+    integer, intent(in), optional :: origin(:)
+    integer, intent(out), optional :: stat
+    call add_values(acc, values, mask, weights, flags_of(skip_nan), origin, c_null_ptr, stat)
+  end subroutine
+
+  subroutine add_with_fill(acc, values, fill, mask, weights, skip_nan, origin, stat)
+    type(sheaf_accumulator), intent(inout) :: acc
+    ELEMENT, intent(in) :: values(..)
+    ELEMENT, target, intent(in) :: fill
+    logical, intent(in), optional :: mask(..), skip_nan
+    type(*), intent(in), optional :: weights(..)
+    integer, intent(in), optional :: origin(:)
+    integer, intent(out), optional :: stat
+    call add_values(acc, values, mask, weights, flags_of(skip_nan), origin, c_loc(fill), stat)
+  end subroutine
+
+  subroutine add_from_device(acc, values, mask, weights, skip_nan, origin, stat)
+    type(sheaf_accumulator), intent(inout) :: acc
+    ELEMENT, intent(in) :: values(..)
+    logical, intent(in), optional :: mask(..), skip_nan
+    type(*), intent(in), optional :: weights(..)
+    integer, intent(in), optional :: origin(:)
+    integer, intent(out), optional :: stat
+    call add_values(acc, values, mask, weights, flags_of(skip_nan, .true.), origin, c_null_ptr, stat)
+  end subroutine
+
+  subroutine add_to_grid(grid, values, dim, mask, weights, skip_nan, fill, step, on_device, stat)
+    type(sheaf_grid), intent(inout) :: grid
+    ELEMENT, intent(in) :: values(..)
+    integer, intent(in), optional :: dim, step
+    logical, intent(in), optional :: mask(..), skip_nan, on_device
+    type(*), intent(in), optional :: weights(..)
+    ELEMENT, target, intent(in), optional :: fill
+    integer, intent(out), optional :: stat
+    type(c_ptr) :: fill_at
+    integer(c_int64_t) :: first_index
+    fill_at = c_null_ptr
+    first_index = 1
+    if (present(fill)) fill_at = c_loc(fill)
+    if (present(step)) first_index = step
+    call settle(sheaf_fortran_grid_add(grid%context%handle, grid%handle, values, mask, weights, &
+                                       flags_of(skip_nan, on_device), dim, fill_at, first_index), stat)
   end subroutine
 
   subroutine add_to_table(table, keys, values, mask, weights, skip_nan, stat)
@@ -221,7 +288,7 @@ contains
   end subroutine
 
   ! The accumulator is the caller's to free, even after a failure.
-  integer function fill(acc, spec, values, mask, weights, skip_nan) result(status)
+  integer function filled(acc, spec, values, mask, weights, skip_nan) result(status)
     type(sheaf_accumulator), intent(out) :: acc
     character(*), intent(in) :: spec
     ELEMENT, intent(in) :: values(..)
@@ -241,9 +308,9 @@ contains
     type(sheaf_accumulator) :: acc
     integer :: status
     if (present(weights)) then
-      status = fill(acc, 'weighted_'//spec, values, mask, weights, skip_nan)
+      status = filled(acc, 'weighted_'//spec, values, mask, weights, skip_nan)
     else
-      status = fill(acc, spec, values, mask, skip_nan=skip_nan)
+      status = filled(acc, spec, values, mask, skip_nan=skip_nan)
     end if
     if (status == sheaf_ok) status = sheaf_acc_extract(acc%handle, out)
     call sheaf_free(acc)
@@ -259,7 +326,7 @@ contains
     type(sheaf_accumulator) :: acc
     integer :: status
     allocate (location(rank(values)), source=0_int64)
-    status = fill(acc, spec, values, mask, skip_nan=skip_nan)
+    status = filled(acc, spec, values, mask, skip_nan=skip_nan)
     if (status == sheaf_ok) location = sheaf_location(acc, stat=status)
     call sheaf_free(acc)
     call settle(status, stat)
@@ -361,6 +428,52 @@ contains
                  skip_nan, stat)
   end function
 
+  function norm1_of(values, mask, skip_nan, stat) result(norm)
+    ELEMENT, intent(in) :: values(..)
+    logical, intent(in), optional :: mask(..), skip_nan
+    integer, intent(out), optional :: stat
+    real(real64), target :: norm
+    norm = 0
+    call combine('norm1', values, output(sheaf_real64, c_loc(norm), 1), mask, skip_nan, stat)
+  end function
+
+  function norm2_of(values, mask, skip_nan, stat) result(norm)
+    ELEMENT, intent(in) :: values(..)
+    logical, intent(in), optional :: mask(..), skip_nan
+    integer, intent(out), optional :: stat
+    real(real64), target :: norm
+    norm = 0
+    call combine('norm2', values, output(sheaf_real64, c_loc(norm), 1), mask, skip_nan, stat)
+  end function
+
+  function max_abs_of(values, mask, skip_nan, stat) result(norm)
+    ELEMENT, intent(in) :: values(..)
+    logical, intent(in), optional :: mask(..), skip_nan
+    integer, intent(out), optional :: stat
+    real(real64), target :: norm
+    norm = 0
+    call combine('max_abs', values, output(sheaf_real64, c_loc(norm), 1), mask, skip_nan, stat)
+  end function
+
+  function correlation_of(values, y, mask, skip_nan, stat) result(correlation)
+    ELEMENT, intent(in) :: values(..)
+    type(*), intent(in) :: y(..)
+    logical, intent(in), optional :: mask(..), skip_nan
+    integer, intent(out), optional :: stat
+    real(real64) :: correlation
+    type(sheaf_accumulator) :: acc
+    real(real64), target :: found
+    type(output) :: out
+    integer :: status
+    found = 0
+    out = output(sheaf_real64, c_loc(found), 1)
+    status = filled(acc, 'correlation', values, mask, y, skip_nan)
+    if (status == sheaf_ok) status = sheaf_acc_extract(acc%handle, out)
+    correlation = found
+    call sheaf_free(acc)
+    call settle(status, stat)
+  end function
+
   function quantiles_of(values, q, mask, epsilon, skip_nan, stat) result(quantiles)
     ELEMENT, intent(in) :: values(..)
     logical, intent(in), optional :: mask(..), skip_nan
@@ -374,7 +487,7 @@ contains
     write (spec, '("quantiles(", i0, ")")') q
     if (present(epsilon)) write (spec, '("quantiles(", i0, ",epsilon=", es25.17e3, ")")') q, epsilon
     allocate (quantiles(0))
-    status = fill(acc, spec, values, mask, skip_nan=skip_nan)
+    status = filled(acc, spec, values, mask, skip_nan=skip_nan)
     if (status == sheaf_ok) call get_all(acc, quantiles, stat=status)
     call sheaf_free(acc)
     call settle(status, stat)
@@ -390,7 +503,7 @@ contains
     integer(c_int) :: status
     out = output(ELEMENT_CODE, count=size(probabilities))
     call make_room(quantiles, out)
-    status = sheaf_fortran_exact_quantiles(values, mask, skip_nan=flag(skip_nan), &
+    status = sheaf_fortran_exact_quantiles(values, mask, flags=flag(skip_nan), &
                probabilities=probabilities, count=size(probabilities, kind=c_size_t), out=out)
     call cut_to_fit(quantiles, out, status, stat)
   end function

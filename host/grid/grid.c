@@ -1,6 +1,8 @@
 /* A grid's life. */
 #include "grid/grid.h"
 
+#include "sheaf/transport.h"
+
 sheaf_status sheaf_grid_create(const sheaf_fn *fn, size_t rank, const size_t *shape,
                                sheaf_grid **grid)
 {
@@ -37,6 +39,27 @@ void sheaf_grid_free(sheaf_grid *grid)
     packed_free(grid->packed);
     sheaf_fn_free(grid->fn);
     release(grid);
+}
+
+/* Cells refer to their function, so that goes with them. */
+sheaf_status sheaf_grid_swap(sheaf_grid *a, sheaf_grid *b)
+{
+    REQUIRE(a);
+    REQUIRE(b);
+    TRY(fn_check_mergeable(a->fn, b->fn));
+    if (a->rank != b->rank || memcmp(a->shape, b->shape, a->rank * sizeof *a->shape) != 0)
+        return FAIL(SHEAF_ERR_MISMATCH, "the grids have different shapes");
+    const sheaf_grid held = {
+        .fn = a->fn, .narrow = a->narrow, .packed = a->packed, .on_device = a->on_device};
+    a->fn = b->fn;
+    a->narrow = b->narrow;
+    a->packed = b->packed;
+    a->on_device = b->on_device;
+    b->fn = held.fn;
+    b->narrow = held.narrow;
+    b->packed = held.packed;
+    b->on_device = held.on_device;
+    return SHEAF_OK;
 }
 
 void sheaf_grid_reset(sheaf_grid *grid)

@@ -3,13 +3,13 @@
 #include "sheaf/sheaf.h"
 #include "simd/float_mode.h"
 
-typedef enum job { SUM, MIN, MAX, MEAN, JOBS } job;
+typedef enum job { SUM, MIN, MAX, MAX_ABS, MEAN, JOBS } job;
 
 /* Each function is made once and never freed, so its memory is the C library's. */
 static sheaf_status function_for(job j, sheaf_type type, sheaf_fn **fn)
 {
     static sheaf_status (*const makers[JOBS])(sheaf_type, sheaf_fn **) = {
-        sheaf_fn_sum, sheaf_fn_min, sheaf_fn_max, sheaf_fn_mean};
+        sheaf_fn_sum, sheaf_fn_min, sheaf_fn_max, sheaf_fn_max_abs, sheaf_fn_mean};
     static sheaf_fn *_Atomic kept[JOBS][SHEAF_F64 + 1];
     *fn = atomic_load_explicit(&kept[j][type], memory_order_acquire);
     if (*fn)
@@ -123,6 +123,16 @@ sheaf_status sheaf_max_f32(const float *x, size_t n, float *max)
 sheaf_status sheaf_max_f64(const double *x, size_t n, double *max)
 {
     return one_result(MAX, SHEAF_F64, x, n, max);
+}
+
+sheaf_status sheaf_max_abs_f32(const float *x, size_t n, float *norm)
+{
+    return one_result(MAX_ABS, SHEAF_F32, x, n, norm);
+}
+
+sheaf_status sheaf_max_abs_f64(const double *x, size_t n, double *norm)
+{
+    return one_result(MAX_ABS, SHEAF_F64, x, n, norm);
 }
 
 sheaf_status sheaf_mean_i32(const int32_t *x, size_t n, double *mean)

@@ -1,52 +1,155 @@
-/* Allreduce and reduce of accumulators. */
+/* Allreduce and reduce of accumulators. Those of fixed size go in a packet, whose first page opens
+ * the call. Any whose sums prove too wide for it go again in a wide one. The rest merge along a
+ * tree. */
 #include "mpi/accs.h"
 
-/* Counts those that have no image in the message, and lists them unless `rest` is null. */
-static size_t list_the_rest(const voter *v, cargo *rest)
+typedef struct reduction {
+    call *call;
+    sheaf_acc *const *accs, *const *totals;
+    size_t count;
+    size_t pages;
+    uint64_t *words, *wide_words;
+    bool *needs_wide; /* each accumulator */
+    cargo *for_tree;  /* the accumulators, and then their totals */
+    size_t tree_count;
+} reduction;
+
+static bool goes_in_packet(const sheaf_acc *acc) { return sheaf_image_size(sheaf_acc_fn(acc)) > 0; }
+
+static sheaf_packet packet_at(const reduction *r, uint64_t *words, bool is_wide)
 {
-    size_t found = 0;
-    for (size_t i = 0, offset = sizeof(ballot); i < v->count; i++) {
-        const size_t size = image_at(v->accs[i], offset);
-        if (size == 0 && rest)
-            rest[found] = (cargo){v->accs[i]};
-        found += size == 0;
-        offset += size;
+    return (sheaf_packet){words, is_wide ? 0 : HEADER_WORDS, (size_t)r->call->rank,
+                          (size_t)r->call->size, is_wide};
+}
+
+static size_t pages_of(const sheaf_packet *p) { return divide_up(p->used, SHEAF_PAGE_WORDS); }
+
+/* In the wide packet each starts a page, so that any of them fit the room that all of them need. */
+static void end_page(sheaf_packet *p) { p->used = pages_of(p) * SHEAF_PAGE_WORDS; }
+
+static sheaf_status check_totals(const reduction *r)
+{
+    for (size_t i = 0; r->totals != r->accs && i < r->count; i++) {
+        if (!r->totals || !r->totals[i])
+            return FAIL(SHEAF_ERR_ARGUMENT, "total %zu is null", i);
+        if (!sheaf_fn_equal(sheaf_acc_fn(r->accs[i]), sheaf_acc_fn(r->totals[i])))
+            return FAIL(SHEAF_ERR_MISMATCH,
+                        "total %zu has a different function from its accumulator", i);
     }
-    return found;
+    return SHEAF_OK;
 }
 
-static sheaf_status merge_the_rest(const call *c, int root)
+/* All the memory for packets is found first, so that the opening can tell every rank of a lack. */
+static sheaf_status prepare(reduction *r)
 {
-    const size_t count = list_the_rest(&c->voter, NULL);
-    if (count == 0)
-        return SHEAF_OK;
-    cargo *rest = zeros(count, sizeof *rest);
-    list_the_rest(&c->voter, rest);
-    const sheaf_status status =
-        merge_along_tree(c, rest ? SHEAF_OK : SHEAF_ERR_MEMORY, rest, count, root);
-    free(rest);
-    return status;
+    sheaf_packet packet = packet_at(r, NULL, false);
+    sheaf_packet wide = packet_at(r, NULL, true);
+    TRY(call_note_accs(r->call, r->accs, r->count));
+    TRY(check_totals(r));
+    for (size_t i = 0; i < r->count; i++) {
+        r->tree_count += !goes_in_packet(r->accs[i]);
+        if (goes_in_packet(r->accs[i])) {
+            sheaf_packet_put(&packet, r->accs[i]);
+            sheaf_packet_put(&wide, r->accs[i]);
+            end_page(&wide);
+        }
+    }
+    r->pages = pages_of(&packet);
+    r->words = zeros((r->pages + pages_of(&wide)) * PAGE_BYTES + 2 * r->tree_count * sizeof(cargo) +
+                         r->count,
+                     1);
+    if (!r->words)
+        return SHEAF_ERR_MEMORY;
+    r->wide_words = r->words + r->pages * SHEAF_PAGE_WORDS;
+    r->for_tree = (cargo *)(r->wide_words + wide.used);
+    r->needs_wide = (bool *)(r->for_tree + 2 * r->tree_count);
+
+    packet = packet_at(r, r->words, false);
+    for (size_t i = 0, listed = 0; i < r->count; i++) {
+        if (goes_in_packet(r->accs[i])) {
+            sheaf_packet_put(&packet, r->accs[i]);
+        } else {
+            r->for_tree[listed].acc = r->accs[i];
+            r->for_tree[r->tree_count + listed++].acc = r->totals[i];
+        }
+    }
+    return SHEAF_OK;
 }
 
-sheaf_status reduce_accs(call *c, sheaf_status status, sheaf_acc *const *accs, size_t count,
-                         int root)
+/* Every rank has the same packet, and so finds the same here. */
+static sheaf_status merge_wide_sums(const reduction *r)
+{
+    sheaf_packet packet = packet_at(r, r->words, false);
+    sheaf_packet wide = packet_at(r, r->wide_words, true);
+    for (size_t i = 0; i < r->count; i++) {
+        const sheaf_status status = goes_in_packet(r->accs[i])
+                                        ? sheaf_packet_get(&packet, sheaf_acc_fn(r->accs[i]), NULL)
+                                        : SHEAF_OK;
+        r->needs_wide[i] = status == SHEAF_ERR_CAPACITY;
+        if (!r->needs_wide[i]) {
+            TRY(status);
+            continue;
+        }
+        sheaf_packet_put(&wide, r->accs[i]);
+        end_page(&wide);
+    }
+    return call_merge_pages(r->call, r->wide_words, pages_of(&wide));
+}
+
+static void take_totals(const reduction *r)
+{
+    sheaf_packet packet = packet_at(r, r->words, false);
+    sheaf_packet wide = packet_at(r, r->wide_words, true);
+    for (size_t i = 0; i < r->count; i++) {
+        const sheaf_fn *fn = sheaf_acc_fn(r->totals[i]);
+        if (goes_in_packet(r->totals[i]))
+            (void)sheaf_packet_get(&packet, fn, r->totals[i]);
+        if (r->needs_wide[i]) {
+            (void)sheaf_packet_get(&wide, fn, r->totals[i]);
+            end_page(&wide);
+        }
+    }
+}
+
+static sheaf_status run(reduction *r, sheaf_status status, int root)
 {
     if (status == SHEAF_OK)
-        status = call_note_accs(c, accs, count);
-    c->voter.accs = accs;
-    c->voter.count = count;
-    TRY(call_open(c, status));
-    TRY(merge_the_rest(c, root));
-    if (root == EVERY_RANK || root == c->voter.rank)
-        ballot_restore(&c->voter, c->channel->message);
+        status = prepare(r);
+    if (status != SHEAF_OK)
+        return call_agree(r->call, status);
+    TRY(call_open_with(r->call, SHEAF_OK, r->words));
+    TRY(call_merge_pages(r->call, r->words + SHEAF_PAGE_WORDS, r->pages - 1));
+    TRY(merge_wide_sums(r));
+    if (r->tree_count > 0)
+        TRY(merge_along_tree(r->call, r->for_tree, r->for_tree + r->tree_count, r->tree_count,
+                             root));
+    if (root == EVERY_RANK || root == r->call->rank)
+        take_totals(r);
     return SHEAF_OK;
+}
+
+sheaf_status reduce_accs(call *c, sheaf_status status, sheaf_acc *const *accs,
+                         sheaf_acc *const *totals, size_t count, int root)
+{
+    reduction r = {c, accs, totals, count};
+    status = run(&r, status, root);
+    free(r.words);
+    return status;
 }
 
 sheaf_status sheaf_mpi_allreduce(sheaf_acc *const *accs, size_t count, MPI_Comm comm)
 {
     call c;
     TRY(call_begin(&c, comm, __func__));
-    return reduce_accs(&c, SHEAF_OK, accs, count, EVERY_RANK);
+    return reduce_accs(&c, SHEAF_OK, accs, accs, count, EVERY_RANK);
+}
+
+sheaf_status sheaf_mpi_allreduce_into(sheaf_acc *const *accs, sheaf_acc *const *totals,
+                                      size_t count, MPI_Comm comm)
+{
+    call c;
+    TRY(call_begin(&c, comm, __func__));
+    return reduce_accs(&c, SHEAF_OK, accs, totals, count, EVERY_RANK);
 }
 
 /* This is an allreduce too, since every rank must learn of a failure. */
@@ -54,11 +157,5 @@ sheaf_status sheaf_mpi_reduce(sheaf_acc *const *accs, size_t count, int root, MP
 {
     call c;
     TRY(call_begin(&c, comm, __func__));
-    call_note_number(&c, root);
-    const sheaf_status status =
-        root >= 0 && root < c.size
-            ? SHEAF_OK
-            : FAIL(SHEAF_ERR_ARGUMENT, "the root is %d, and the ranks are 0 to %d", root,
-                   c.size - 1);
-    return reduce_accs(&c, status, accs, count, root);
+    return reduce_accs(&c, call_note_root(&c, root), accs, accs, count, root);
 }

@@ -3,8 +3,8 @@
 
 #include "mpi/tree.h"
 
-/* A whole allreduce or reduce, from its opening. */
-sheaf_status reduce_accs(call *c, sheaf_status status, sheaf_acc *const *accs, size_t count,
-                         int root);
+/* A whole allreduce or reduce, from its opening. The totals may be the accumulators. */
+sheaf_status reduce_accs(call *c, sheaf_status status, sheaf_acc *const *accs,
+                         sheaf_acc *const *totals, size_t count, int root);
 
 #endif

@@ -2,8 +2,9 @@
 
 static sheaf_status encode(cargo c, void *bytes, size_t capacity, size_t *size)
 {
-    return c.acc ? sheaf_acc_encode(c.acc, bytes, capacity, size)
-                 : sheaf_table_encode(c.table, bytes, capacity, size);
+    return c.acc     ? sheaf_acc_encode(c.acc, bytes, capacity, size)
+           : c.table ? sheaf_table_encode(c.table, bytes, capacity, size)
+                     : sheaf_grid_encode(c.grid, bytes, capacity, size);
 }
 
 sheaf_status cargo_pack(cargo c, parcel *p)
@@ -25,26 +26,31 @@ sheaf_status cargo_unpack(cargo own, const char **next, cargo *total)
     memcpy(&size, *next, sizeof size);
     const char *bytes = *next + sizeof size;
     *next = bytes + size;
-    TRY(own.acc ? sheaf_acc_decode(sheaf_acc_fn(own.acc), bytes, size, &more.acc)
-                : sheaf_table_decode(sheaf_table_fn(own.table), bytes, size, &more.table));
-    if (!total->acc && !total->table) {
+    TRY(own.acc     ? sheaf_acc_decode(sheaf_acc_fn(own.acc), bytes, size, &more.acc)
+        : own.table ? sheaf_table_decode(sheaf_table_fn(own.table), bytes, size, &more.table)
+                    : sheaf_grid_decode(sheaf_grid_fn(own.grid), bytes, size, &more.grid));
+    if (!total->acc && !total->table && !total->grid) {
         *total = more;
         return SHEAF_OK;
     }
-    const sheaf_status status = own.acc ? sheaf_acc_merge(total->acc, more.acc)
-                                        : sheaf_table_merge(total->table, more.table);
+    const sheaf_status status = own.acc     ? sheaf_acc_merge(total->acc, more.acc)
+                                : own.table ? sheaf_table_merge(total->table, more.table)
+                                            : sheaf_grid_merge(total->grid, more.grid);
     cargo_free(&more);
     return status;
 }
 
 void cargo_swap(cargo a, cargo b)
 {
-    (void)(a.acc ? sheaf_acc_swap(a.acc, b.acc) : sheaf_table_swap(a.table, b.table));
+    (void)(a.acc     ? sheaf_acc_swap(a.acc, b.acc)
+           : a.table ? sheaf_table_swap(a.table, b.table)
+                     : sheaf_grid_swap(a.grid, b.grid));
 }
 
 void cargo_free(cargo *c)
 {
     sheaf_acc_free(c->acc);
     sheaf_table_free(c->table);
+    sheaf_grid_free(c->grid);
     *c = (cargo){0};
 }

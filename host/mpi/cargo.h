@@ -1,13 +1,14 @@
-/* Accumulators and tables as things that travel in their saved form. */
+/* Accumulators, tables and grids as things that travel in their saved form. */
 #ifndef SHEAF_MPI_CARGO_H
 #define SHEAF_MPI_CARGO_H
 
 #include "mpi/support.h"
 
-/* One of the two, or neither. */
+/* One of the three, or none. */
 typedef struct cargo {
     sheaf_acc *acc;
     sheaf_table *table;
+    sheaf_grid *grid;
 } cargo;
 
 /* Appends its size and its bytes. */

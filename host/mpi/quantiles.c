@@ -42,7 +42,7 @@ sheaf_status sheaf_mpi_exact_quantiles(sheaf_ctx *ctx, sheaf_view values,
     do { /* the last turn has no accumulator, and only agrees on the outcome */
         if (status == SHEAF_OK)
             status = take_pass(&s, &pass);
-        status = reduce_accs(&c, status, &pass, pass != NULL, EVERY_RANK);
+        status = reduce_accs(&c, status, &pass, &pass, pass != NULL, EVERY_RANK);
     } while (status == SHEAF_OK && pass);
     output_hand_over(&s.aside, status, out);
     free(s.aside.data);

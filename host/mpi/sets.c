@@ -146,7 +146,7 @@ static sheaf_status operate(operation *o)
 
 static sheaf_status shuffle_and_operate(operation *o)
 {
-    TRY(call_open(&o->call, prepare(o)));
+    TRY(call_agree(&o->call, prepare(o)));
     for (size_t i = 0; i < o->count; i++) {
         shuffle s;
         const sheaf_status status =

@@ -26,7 +26,7 @@ static size_t total_of(const uint64_t *sizes, int count)
 /* In each turn a rank sends one further up the ring, and receives from one further down. */
 static sheaf_status go_round(const call *c, const shuffle *s, parcel received)
 {
-    int to = c->voter.rank;
+    int to = c->rank;
     int from = to;
     size_t sent_at = total_of(s->sent_sizes, to);
     size_t received_end = total_of(s->received_sizes, from + 1);
@@ -42,12 +42,12 @@ static sheaf_status go_round(const call *c, const shuffle *s, parcel received)
     return SHEAF_OK;
 }
 
-sheaf_status shuffle_run(const call *c, sheaf_status status, const shuffle *s, parcel *received)
+sheaf_status shuffle_run(call *c, sheaf_status status, const shuffle *s, parcel *received)
 {
     TRY(call_connect(c));
     TRY(call_agree(c, status));
     TRY_MPI(MPI_Alltoall, s->sent_sizes, 1, MPI_UINT64_T, s->received_sizes, 1, MPI_UINT64_T,
-            c->channel->own);
+            c->own);
     TRY(call_agree(c, parcel_extend(received, total_of(s->received_sizes, c->size))));
     return go_round(c, s, *received);
 }

@@ -14,6 +14,6 @@ sheaf_status shuffle_begin(const call *c, shuffle *s);
 void shuffle_end(shuffle *s);
 
 /* In a call that has opened. It gives every rank the same status. */
-sheaf_status shuffle_run(const call *c, sheaf_status status, const shuffle *s, parcel *received);
+sheaf_status shuffle_run(call *c, sheaf_status status, const shuffle *s, parcel *received);
 
 #endif

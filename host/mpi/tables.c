@@ -1,4 +1,4 @@
-/* Tables across ranks. Unlike windows are found when the tables are merged. */
+/* Tables and grids across ranks. Unlike windows are found when the tables are merged. */
 #include "mpi/shuffle.h"
 #include "mpi/tree.h"
 
@@ -6,17 +6,43 @@ static sheaf_status open_with(call *c, MPI_Comm comm, const char *name, const sh
 {
     TRY(call_begin(c, comm, name));
     if (!table)
-        return call_open(c, FAIL(SHEAF_ERR_ARGUMENT, "%s: table is null", name));
+        return call_agree(c, FAIL(SHEAF_ERR_ARGUMENT, "%s: table is null", name));
     call_note_fn(c, sheaf_table_fn(table));
     call_note_number(c, sheaf_table_key_type(table));
-    return call_open(c, SHEAF_OK);
+    return call_agree(c, SHEAF_OK);
 }
 
 sheaf_status sheaf_mpi_table_allreduce(sheaf_table *table, MPI_Comm comm)
 {
     call c;
     TRY(open_with(&c, comm, __func__, table));
-    return merge_along_tree(&c, SHEAF_OK, &(cargo){.table = table}, 1, EVERY_RANK);
+    const cargo own = {.table = table};
+    return merge_along_tree(&c, &own, &own, 1, EVERY_RANK);
+}
+
+static sheaf_status reduce_grid(call *c, sheaf_status status, sheaf_grid *grid, int root)
+{
+    const cargo own = {.grid = grid};
+    if (!grid)
+        return call_agree(c, FAIL(SHEAF_ERR_ARGUMENT, "the grid is null"));
+    call_note_fn(c, sheaf_grid_fn(grid));
+    call_note(c, sheaf_grid_shape(grid), sheaf_grid_rank(grid) * sizeof(size_t));
+    TRY(call_agree(c, status));
+    return merge_along_tree(c, &own, &own, 1, root);
+}
+
+sheaf_status sheaf_mpi_grid_allreduce(sheaf_grid *grid, MPI_Comm comm)
+{
+    call c;
+    TRY(call_begin(&c, comm, __func__));
+    return reduce_grid(&c, SHEAF_OK, grid, EVERY_RANK);
+}
+
+sheaf_status sheaf_mpi_grid_reduce(sheaf_grid *grid, int root, MPI_Comm comm)
+{
+    call c;
+    TRY(call_begin(&c, comm, __func__));
+    return reduce_grid(&c, call_note_root(&c, root), grid, root);
 }
 
 static sheaf_status pack_pieces(const call *c, const sheaf_table *table, shuffle *s)

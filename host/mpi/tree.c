@@ -1,8 +1,8 @@
 #include "mpi/tree.h"
 
 typedef struct climb {
-    const call *call;
-    const cargo *own;
+    call *call;
+    const cargo *own, *results;
     cargo *totals;
     size_t count;
     int root;
@@ -111,18 +111,17 @@ static sheaf_status run(climb *t, bool to_every_rank)
         unpack(t);
     TRY(call_agree(t->call, t->status));
     for (size_t i = 0; i < t->count && gets_totals && !t->is_lost; i++)
-        cargo_swap(t->own[i], t->totals[i]);
+        cargo_swap(t->results[i], t->totals[i]);
     return SHEAF_OK;
 }
 
-sheaf_status merge_along_tree(const call *c, sheaf_status status, const cargo *own, size_t count,
+sheaf_status merge_along_tree(call *c, const cargo *own, const cargo *results, size_t count,
                               int root)
 {
-    climb t = {c, own, zeros(count, sizeof(cargo)), count, root == EVERY_RANK ? 0 : root};
-    t.place = (size_t)(c->voter.rank - t.root) + (c->voter.rank < t.root ? (size_t)c->size : 0);
-    note(&t, status);
+    climb t = {c, own, results, zeros(count, sizeof(cargo)), count, root == EVERY_RANK ? 0 : root};
+    t.place = (size_t)(c->rank - t.root) + (c->rank < t.root ? (size_t)c->size : 0);
     note(&t, t.totals ? SHEAF_OK : SHEAF_ERR_MEMORY);
-    status = run(&t, root == EVERY_RANK);
+    const sheaf_status status = run(&t, root == EVERY_RANK);
     free_totals(&t);
     free(t.totals);
     parcel_free(&t.parcel);

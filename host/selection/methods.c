@@ -103,7 +103,8 @@ double interpolate(key_kind kind, int64_t low, int64_t high, double fraction)
     /* Rounding the ends first would lose the distance between them. This product is exact. */
     const term t = term_of_float(load_bits(&fraction, sizeof fraction), 64);
     const uint128 offset = (uint128)(b - a) * t.magnitude;
-    const uint128 whole = t.exponent > -128 ? offset >> -t.exponent : 0;
-    const uint128 rest = whole > 0 ? offset - (whole << -t.exponent) : offset;
+    const unsigned shift = (unsigned)-t.exponent;
+    const uint128 whole = shift < 128 ? offset >> shift : 0;
+    const uint128 rest = shift < 128 ? offset - (whole << shift) : offset;
     return (double)(a + (int128)whole) + ldexp((double)rest, t.exponent);
 }

@@ -20,6 +20,9 @@ SHEAF_API sheaf_status sheaf_max_i64(const int64_t *x, size_t n, int64_t *max);
 SHEAF_API sheaf_status sheaf_max_f32(const float *x, size_t n, float *max);
 SHEAF_API sheaf_status sheaf_max_f64(const double *x, size_t n, double *max);
 
+SHEAF_API sheaf_status sheaf_max_abs_f64(const double *x, size_t n, double *norm);
+SHEAF_API sheaf_status sheaf_max_abs_f32(const float *x, size_t n, float *norm);
+
 SHEAF_API sheaf_status sheaf_mean_i32(const int32_t *x, size_t n, double *mean);
 SHEAF_API sheaf_status sheaf_mean_i64(const int64_t *x, size_t n, double *mean);
 SHEAF_API sheaf_status sheaf_mean_f32(const float *x, size_t n, double *mean);

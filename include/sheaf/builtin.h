@@ -41,8 +41,18 @@ SHEAF_API sheaf_status sheaf_fn_variance(sheaf_type input, uint64_t ddof, sheaf_
 SHEAF_API sheaf_status sheaf_fn_stddev(sheaf_type input, uint64_t ddof, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_covariance(sheaf_type input, uint64_t ddof, sheaf_fn **fn);
 
-/* Likewise, with weights as the second operand; products are not rounded. The mean and the variance
- * divide by the sum of the weights, and are NaN if it is zero or not finite. */
+/* Pearson's, likewise exact and with y as the second operand. NaN if either is constant. */
+SHEAF_API sheaf_status sheaf_fn_correlation(sheaf_type input, sheaf_fn **fn);
+
+/* The sum of the magnitudes, the root of the sum of the squares, and the greatest magnitude. Each
+ * is exact and rounded once, so it overflows only if its value does. NaN if there is a NaN; 0 for
+ * no input. For integers the first and the last are u64. */
+SHEAF_API sheaf_status sheaf_fn_norm1(sheaf_type input, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_norm2(sheaf_type input, sheaf_fn **fn);
+SHEAF_API sheaf_status sheaf_fn_max_abs(sheaf_type input, sheaf_fn **fn);
+
+/* Exact too, with weights as the second operand; products are not rounded. The mean and the
+ * variance divide by the sum of the weights, and are NaN if it is zero or not finite. */
 SHEAF_API sheaf_status sheaf_fn_weighted_sum(sheaf_type input, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_weighted_mean(sheaf_type input, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_weighted_variance(sheaf_type input, sheaf_fn **fn);

@@ -8,15 +8,30 @@
 
 #include <mpi.h>
 
+#include "sheaf/grid.h"
 #include "sheaf/sets.h"
 #include "sheaf/table.h"
 
+/* The exact sum, 2-norm or dot products of all the ranks' values, rounded once; see solver.h. Each
+ * rank has its own n. For ordinary values one of them is a single allreduce of 256 bytes. */
+SHEAF_API sheaf_status sheaf_mpi_sum_f64(const double *x, size_t n, double *sum, MPI_Comm comm);
+SHEAF_API sheaf_status sheaf_mpi_norm2_f64(const double *x, size_t n, double *norm, MPI_Comm comm);
+SHEAF_API sheaf_status sheaf_mpi_dot_f64(const double *x, const double *y, size_t n, double *dot,
+                                         MPI_Comm comm);
+SHEAF_API sheaf_status sheaf_mpi_dots_f64(const double *x, const double *const *ys, size_t count,
+                                          size_t n, double *dots, MPI_Comm comm);
+
 /* Each accumulator becomes the merge of those in the same place on all ranks, with the same bits on
- * each. All the states of fixed size share one MPI_Allreduce. Sketches and users' functions, which
- * need a coder, merge along a tree. */
+ * each. The states of fixed size share one or two calls of MPI_Allreduce. Sketches and users'
+ * functions, which need a coder, merge along a tree. */
 SHEAF_API sheaf_status sheaf_mpi_allreduce(sheaf_acc *const *accs, size_t count, MPI_Comm comm);
 
-/* The same, except that only the root's accumulators change. */
+/* The same, except that the results replace the states of `totals`, which have equal functions. The
+ * accumulators stay as they were, and can go on taking values. */
+SHEAF_API sheaf_status sheaf_mpi_allreduce_into(sheaf_acc *const *accs, sheaf_acc *const *totals,
+                                                size_t count, MPI_Comm comm);
+
+/* As sheaf_mpi_allreduce, except that only the root's accumulators change. */
 SHEAF_API sheaf_status sheaf_mpi_reduce(sheaf_acc *const *accs, size_t count, int root,
                                         MPI_Comm comm);
 
@@ -35,6 +50,11 @@ SHEAF_API void sheaf_mpi_plan_free(sheaf_mpi_plan *plan);
 SHEAF_API sheaf_status sheaf_mpi_start(sheaf_mpi_plan *plan);
 SHEAF_API sheaf_status sheaf_mpi_test(sheaf_mpi_plan *plan, int *done);
 SHEAF_API sheaf_status sheaf_mpi_wait(sheaf_mpi_plan *plan);
+
+/* Every rank's grid, or only the root's, becomes the merge of them all. Their shapes must be equal.
+ */
+SHEAF_API sheaf_status sheaf_mpi_grid_allreduce(sheaf_grid *grid, MPI_Comm comm);
+SHEAF_API sheaf_status sheaf_mpi_grid_reduce(sheaf_grid *grid, int root, MPI_Comm comm);
 
 /* For small tables: every rank gets the merge of them all. */
 SHEAF_API sheaf_status sheaf_mpi_table_allreduce(sheaf_table *table, MPI_Comm comm);

@@ -28,6 +28,7 @@
 #include "sheaf/quantiles.h"
 #include "sheaf/selection.h"
 #include "sheaf/sets.h"
+#include "sheaf/solver.h"
 #include "sheaf/status.h"
 #include "sheaf/table.h"
 #include "sheaf/tdigest.h"

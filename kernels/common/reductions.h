@@ -88,7 +88,8 @@ typedef struct reduce_header {
     uint32_t wanted;
     uint32_t
         is_plain; /* the operands are aligned arrays that need no widening, and none is dropped */
-    uint64_t has_ranges;
+    uint32_t takes_magnitudes; /* in place of x, which is then only summed */
+    uint32_t has_ranges;
     uint64_t ranges_at, partials_at, work_at; /* in bytes */
 } reduce_header;
 

@@ -124,7 +124,13 @@ static void sum_lowered(const void *values, size_t count, int64_t *cells, int32_
 #endif
 
 #if ELEM_FLOAT && ELEM_BITS == 64
+#include "cpu/complex.h"
 #include "cpu/product_sum.h"
+
+static void parts_of(const void *pairs, size_t count, void *reals, void *imaginaries)
+{
+    split_complex(pairs, count, reals, imaginaries);
+}
 
 static void sum_products(monomial m, size_t count, int64_t *cells, split_window *guesses,
                          lookahead ahead)
@@ -137,6 +143,11 @@ static void sum_products(monomial m, size_t count, int64_t *cells, split_window 
 static void to_reals(const void *values, size_t count, bool is_signed, void *to, lookahead ahead)
 {
     widen_to_64(is_signed ? TO_REALS : UNSIGNED_TO_REALS, values, count, to, ahead);
+}
+
+static void to_magnitudes(const void *values, size_t count, uint64_t *to)
+{
+    widen_to_64(TO_MAGNITUDES, values, count, to, own_stream(values));
 }
 
 static void flag(const void *flags, size_t width, bool inverted, size_t count, uint16_t *keep)
@@ -272,12 +283,14 @@ const cpu_kernels KERNEL_TABLE = {
     .exact_sum = sum_exact,
 #if ELEM_FLOAT && ELEM_BITS == 64
     .product_sum = sum_products,
+    .split_complex = parts_of,
 #endif
     .keep_flagged = flag,
     .drop_missing = unflag_missing,
     .count_kept = count_flagged,
     .blend = blend_in,
     .to_reals = to_reals,
+    .to_magnitudes = to_magnitudes,
     .pack = pack_kept,
     .keep_at_most = keep_least,
     .least_index = locate,

@@ -37,6 +37,8 @@ typedef struct cpu_kernels {
     /* In the table for f64, but for factors of any type. See cpu/product_sum.h. */
     void (*product_sum)(monomial m, size_t count, int64_t *cells, split_window *guesses,
                         lookahead ahead);
+    /* In the table for f64. See cpu/complex.h. */
+    void (*split_complex)(const void *pairs, size_t count, void *reals, void *imaginaries);
     /* See cpu/filter.h. */
     void (*keep_flagged)(const void *flags, size_t width, bool inverted, size_t count,
                          uint16_t *keep);
@@ -49,6 +51,7 @@ typedef struct cpu_kernels {
     /* See cpu/widen.h. The first is in the table for i64 if the kind is u64, and else for i32. */
     void (*widen)(int32_t kind, const void *values, size_t count, void *to, lookahead ahead);
     void (*to_reals)(const void *values, size_t count, bool is_signed, void *to, lookahead ahead);
+    void (*to_magnitudes)(const void *values, size_t count, uint64_t *to);
     /* See cpu/threshold.h. */
     size_t (*keep_at_most)(const void *values, size_t count, int64_t flip, int64_t limit, void *to);
 

@@ -1,84 +1,254 @@
-/* The exact sum of products of two doubles, in one pass. It serves where the rounded products fit a
- * window of two splits, since what they rounded off then fits the same window, one split lower. */
+/* The exact sum of products of two doubles, at any scale.
+ *
+ * A product is its rounded value and an error. Both go through *levels*: running sums that start
+ * from a bias so large that their exponents never change. What an addition rounds off is then known
+ * exactly, and goes to the next level. With the products below 2^top, two levels take every bit of
+ * those that are at least 2^(top - 36), and each further level reaches 45 bits lower.
+ *
+ * Ordinary blocks take one pass. Others are scaled, and their few small products are added one by
+ * one. A block with many of those is spread. */
 #ifndef SHEAF_CPU_PAIR_SUM_H
 #define SHEAF_CPU_PAIR_SUM_H
 
+#include "common/error_free.h"
+#include "common/product.h"
 #include "cpu/splitter.h"
+#include "cpu/spread_products.h"
 
-enum { PAIR_SPLITS = 2 };
+enum {
+    PAIR_VECTORS = 128, /* that a level can take, since it starts 2^8 above them */
+    LEVEL_BITS = 45,
+    MOST_LEVELS = 3,
+    ERROR_BITS = 53, /* that an error lies below its product */
+    BITMAP_VECTORS = 64,
+    PROBED_VECTORS = 4,
+    PROBE_HEADROOM = 6,
+    /* Between these tops no bias overflows, and no level has a subnormal. */
+    LEAST_TOP = -800,
+    GREATEST_TOP = 1000
+};
 
-/* Whether products of `degree` such values can neither overflow nor lose bits to underflow. */
-INLINE bool multiplies_safely(bit_range range, int32_t degree)
+#define PAIR_BLOCK (PAIR_VECTORS * WIDE_LANES)
+
+/* How the last block was summed, as the `splits` of a guess. */
+enum { PAIRS_PLAIN, PAIRS_SCALED, PAIRS_SCALED_DEEP, PAIRS_SPREAD };
+
+typedef struct levels {
+    wide_real rounded[MOST_LEVELS], errors[MOST_LEVELS];
+} levels;
+
+INLINE uint64_t bits_of_power(int32_t exponent) { return (uint64_t)(exponent + 1023) << 52; }
+INLINE int32_t unit_of_level(int32_t top, int32_t level) { return top - 44 - LEVEL_BITS * level; }
+INLINE uint64_t bias_with_unit(int32_t unit)
 {
-    return range.low >= F64_ORIGIN - F64_ORIGIN / degree &&
-           range.high <= F64_ORIGIN + (F64_SPAN - F64_ORIGIN - 1) / degree;
+    return bits_of_power(unit + 52) | (uint64_t)1 << 51;
+}
+INLINE int32_t least_exponent_taken(int32_t top, int32_t depth)
+{
+    return top - 36 - LEVEL_BITS * (depth - 2);
 }
 
-typedef struct split_pairs {
-    bit_range x, y;
-    int64_t rounded[PAIR_SPLITS], errors[PAIR_SPLITS];
-} split_pairs;
-
-INLINE split_window window_of_errors(split_window rounded)
+/* The magnitudes are below 2^this. It is 1025 for an infinity or a NaN. */
+INLINE int32_t top_of_greatest(upper_max greatest)
 {
-    const split_window window = {rounded.lowest - SPLIT_BITS, rounded.splits};
-    return window;
+    return (int32_t)(upper_max_total(greatest) >> 20) - 1022;
 }
 
-/* With no splits it only finds the ranges. */
-INLINE split_pairs split_pair_block(int32_t splits, int32_t lowest, bool squares,
-                                    GLOBAL const elem_bits *x, GLOBAL const elem_bits *y,
-                                    size_t count, lookahead ahead)
+INLINE void levels_begin(levels *l, int32_t top, int32_t depth)
 {
-    const split_window window = {lowest, splits};
-    magnitudes seen_x = no_magnitudes();
-    magnitudes seen_y = seen_x;
-    splitter rounded;
-    splitter errors;
-    splitter_begin(&rounded, window, count);
-    splitter_begin(&errors, window_of_errors(window), count);
-    for (size_t i = 0; i < count; i += WIDE_LANES) {
-        const wide_real left = AS(wide_real, vec_load(x + i));
-        const wide_real right = squares ? left : AS(wide_real, vec_load(y + i));
-        const wide_real nearest = left * right;
-        prefetch_next(&ahead, WIDE_LANES);
-        prefetch_stream(y + i, squares ? 0 : WIDE_LANES);
-        magnitudes_note(&seen_x, AS(wide_bits, left));
-        magnitudes_note(&seen_y, AS(wide_bits, right));
-        splitter_add(&rounded, splits, nearest);
-        splitter_add(&errors, splits, wide_product_error(left, right, nearest));
+    for (int32_t j = 0; j < depth; j++) {
+        l->rounded[j] = AS(wide_real, wide_splat(bias_with_unit(unit_of_level(top, j))));
+        l->errors[j] =
+            AS(wide_real, wide_splat(bias_with_unit(unit_of_level(top - ERROR_BITS, j))));
     }
-
-    split_pairs found = {bit_range_of(seen_x), bit_range_of(squares ? seen_x : seen_y), {0}, {0}};
-    splitter_end(&rounded, splits, found.rounded);
-    splitter_end(&errors, splits, found.errors);
-    return found;
 }
 
-/* False, with nothing added, if the guess did not suit this block; there is then a new guess. */
-static bool sum_pairs(GLOBAL const elem_bits *x, GLOBAL const elem_bits *y, size_t count,
-                      GLOBAL int64_t *cells, split_window *guess, lookahead ahead)
+INLINE void levels_add(levels *l, int32_t depth, wide_real rounded, wide_real error)
 {
-    const split_window window = *guess;
-    const bool is_usable =
-        window.splits == PAIR_SPLITS && window_of_errors(window).lowest >= LOWEST_UNIT;
-    const split_pairs found =
-        !is_usable ? split_pair_block(0, 0, false, x, y, count, ahead)
-        : x == y   ? split_pair_block(PAIR_SPLITS, window.lowest, true, x, y, count, ahead)
-                   : split_pair_block(PAIR_SPLITS, window.lowest, false, x, y, count, ahead);
-    if (!multiplies_safely(found.x, 2) || !multiplies_safely(found.y, 2))
-        return false;
+    UNROLL
+    for (int32_t j = 0; j < depth; j++) {
+        rounded = fast_two_sum(&l->rounded[j], rounded);
+        error = fast_two_sum(&l->errors[j], error);
+    }
+}
 
-    const bit_range rounded = {found.x.low + found.y.low - F64_ORIGIN + SPLIT_BITS,
-                               found.x.high + found.y.high - F64_ORIGIN};
-    if (rounded.low > rounded.high)
+/* The products had been divided by 2^scale. */
+INLINE void add_level(wide_real level, int32_t unit, int32_t scale, GLOBAL int64_t *cells)
+{
+    add_product_units(cells, (int64_t)wide_total(AS(wide_bits, level) - bias_with_unit(unit)),
+                      unit + scale + 2 * F64_ORIGIN);
+}
+
+INLINE void levels_end(const levels *l, int32_t top, int32_t depth, int32_t scale,
+                       GLOBAL int64_t *cells)
+{
+    UNROLL
+    for (int32_t j = 0; j < depth; j++) {
+        add_level(l->rounded[j], unit_of_level(top, j), scale, cells);
+        add_level(l->errors[j], unit_of_level(top - ERROR_BITS, j), scale, cells);
+    }
+}
+
+typedef struct pair_block {
+    GLOBAL const elem_bits *x, *y;
+    size_t count; /* whole vectors, up to PAIR_BLOCK */
+    lookahead ahead;
+} pair_block;
+
+INLINE wide_real reals_from(GLOBAL const elem_bits *values, size_t i)
+{
+    return AS(wide_real, vec_load(values + i));
+}
+
+INLINE int32_t probed_top(pair_block b)
+{
+    upper_max greatest = ZERO_VECTOR;
+    for (size_t i = 0; i < lesser(b.count, PROBED_VECTORS * WIDE_LANES); i += WIDE_LANES)
+        greatest = upper_max_with(greatest,
+                                  AS(wide_bits, wide_abs(reals_from(b.x, i) * reals_from(b.y, i))));
+    return top_of_greatest(greatest) + PROBE_HEADROOM;
+}
+
+/* False, with nothing added, if some product is zero or lies outside two levels. */
+static bool sum_plain_pairs(pair_block b, GLOBAL int64_t *cells)
+{
+    const int32_t top = probed_top(b);
+    if (top < LEAST_TOP || top > GREATEST_TOP)
+        return false;
+    const uint64_t least = bits_of_power(least_exponent_taken(top, 2));
+    upper_max above_least = ZERO_VECTOR; /* a smaller product wraps round, and is the greatest */
+    levels l;
+    levels_begin(&l, top, 2);
+    for (size_t i = 0; i < b.count; i += WIDE_LANES) {
+        const wide_real rounded = reals_from(b.x, i) * reals_from(b.y, i);
+        prefetch_next(&b.ahead, WIDE_LANES);
+        prefetch_stream(b.y + i, WIDE_LANES);
+        above_least = upper_max_with(above_least, AS(wide_bits, wide_abs(rounded)) - least);
+        levels_add(&l, 2, rounded,
+                   wide_product_error(reals_from(b.x, i), reals_from(b.y, i), rounded));
+    }
+    if (upper_max_total(above_least) >= (bits_of_power(top) - least) >> 32)
+        return false;
+    levels_end(&l, top, 2, 0, cells);
+    return true;
+}
+
+typedef struct pair_tops {
+    int32_t x, y;
+} pair_tops;
+
+INLINE pair_tops tops_of(pair_block b)
+{
+    upper_max x = ZERO_VECTOR;
+    upper_max y = ZERO_VECTOR;
+    for (size_t i = 0; i < b.count; i += WIDE_LANES) {
+        x = upper_max_with(x, vec_load(b.x + i) & ~WIDE_SIGN);
+        y = upper_max_with(y, vec_load(b.y + i) & ~WIDE_SIGN);
+    }
+    const pair_tops tops = {top_of_greatest(x), top_of_greatest(y)};
+    return tops;
+}
+
+/* The products that were too small for the levels: a bit for each, in its own lane's word. */
+typedef struct small_pairs {
+    uint64_t bitmaps[PAIR_VECTORS / BITMAP_VECTORS][WIDE_LANES];
+    size_t count;
+} small_pairs;
+
+/* The operands are scaled to below 4, which is exact for any pair whose product is not small. */
+enum { SCALED_TOP = 4 };
+
+INLINE int32_t scale_for_top(int32_t top) { return top - 2 < -1022 ? -1022 : top - 2; }
+
+INLINE void scaled_pairs_to_levels(pair_block b, pair_tops tops, int32_t depth, levels *l,
+                                   small_pairs *small)
+{
+    const wide_real x_factor = AS(wide_real, wide_splat(bits_of_power(-scale_for_top(tops.x))));
+    const wide_real y_factor = AS(wide_real, wide_splat(bits_of_power(-scale_for_top(tops.y))));
+    const wide_real least =
+        AS(wide_real, wide_splat(bits_of_power(least_exponent_taken(SCALED_TOP, depth))));
+    levels_begin(l, SCALED_TOP, depth);
+    small->count = 0;
+    for (size_t i = 0, word = 0; word < PAIR_VECTORS / BITMAP_VECTORS; word++) {
+        wide_bits bitmap = wide_splat(0);
+        for (const size_t end = lesser(b.count, i + BITMAP_VECTORS * WIDE_LANES); i < end;
+             i += WIDE_LANES) {
+            const wide_real x = reals_from(b.x, i) * x_factor;
+            const wide_real y = reals_from(b.y, i) * y_factor;
+            const wide_bits is_small = MASK(wide_bits, wide_abs(x * y) < least);
+            const wide_real kept = AS(wide_real, AS(wide_bits, x) & ~is_small);
+            prefetch_next(&b.ahead, WIDE_LANES);
+            prefetch_stream(b.y + i, WIDE_LANES);
+            bitmap += bitmap - (is_small & MASK(wide_bits, reals_from(b.x, i) != 0) &
+                                MASK(wide_bits, reals_from(b.y, i) != 0));
+            levels_add(l, depth, kept * y, wide_product_error(kept, y, kept * y));
+        }
+        wide_to_lanes(bitmap, small->bitmaps[word]);
+        for (size_t lane = 0; lane < WIDE_LANES; lane++)
+            small->count +=
+                small->bitmaps[word][lane] != 0 ? popcount(small->bitmaps[word][lane]) : 0;
+    }
+}
+
+static void add_small_pairs(pair_block b, const small_pairs *small, GLOBAL int64_t *cells)
+{
+    const monomial m = {{b.x, KIND_F64, 1}, {b.y, KIND_F64, 1}};
+    for (size_t word = 0; word * BITMAP_VECTORS * WIDE_LANES < b.count; word++) {
+        const size_t last = lesser(b.count / WIDE_LANES, (word + 1) * BITMAP_VECTORS) - 1;
+        for (size_t lane = 0; lane < WIDE_LANES; lane++)
+            for (uint64_t left = small->bitmaps[word][lane]; left != 0; left &= left - 1)
+                wide_add_product(
+                    cells, 2 * F64_ORIGIN,
+                    product_at(m, (last - (63 - clz(left & (0 - left)))) * WIDE_LANES + lane), 2);
+    }
+}
+
+/* False, with nothing added, if too many products are small. */
+INLINE bool sum_scaled_pairs(pair_block b, pair_tops tops, int32_t depth, GLOBAL int64_t *cells,
+                             small_pairs *small)
+{
+    levels l;
+    scaled_pairs_to_levels(b, tops, depth, &l, small);
+    if (small->count > 2 + b.count / (depth == MOST_LEVELS ? 12 : 64))
+        return false;
+    levels_end(&l, SCALED_TOP, depth, scale_for_top(tops.x) + scale_for_top(tops.y), cells);
+    if (small->count > 0)
+        add_small_pairs(b, small, cells);
+    return true;
+}
+
+/* The guess has the way that worked, and in `lowest` the blocks for which it is still to be kept.
+ */
+INLINE void keep_way(split_window *guess, int32_t way)
+{
+    enum { BLOCKS_KEPT = 7 };
+    const bool is_new = way != guess->splits;
+    guess->lowest = is_new ? BLOCKS_KEPT : guess->lowest - 1;
+    guess->splits = way;
+    if (guess->lowest < 0) {
+        guess->splits--;
+        guess->lowest = 0;
+    }
+}
+
+/* False, with nothing added, if an operand is not finite. */
+static bool sum_pairs(pair_block b, GLOBAL int64_t *cells, split_window *guess)
+{
+    small_pairs small;
+    if (guess->splits == PAIRS_PLAIN && sum_plain_pairs(b, cells))
         return true;
-    if (!is_usable || !window_holds(window, rounded)) {
-        *guess = window_around(rounded);
+    const pair_tops tops = tops_of(b);
+    if (tops.x > 1024 || tops.y > 1024)
         return false;
+    if (guess->splits <= PAIRS_SCALED && sum_scaled_pairs(b, tops, 2, cells, &small)) {
+        keep_way(guess, PAIRS_SCALED);
+        return true;
     }
-    add_totals(window, found.rounded, cells, 2 * F64_ORIGIN);
-    add_totals(window_of_errors(window), found.errors, cells, 2 * F64_ORIGIN);
+    const bool is_deep =
+        guess->splits <= PAIRS_SCALED_DEEP && sum_scaled_pairs(b, tops, MOST_LEVELS, cells, &small);
+    if (!is_deep)
+        spread_products(b.x, b.y, b.count, cells);
+    keep_way(guess, is_deep ? PAIRS_SCALED_DEEP : PAIRS_SPREAD);
     return true;
 }
 

@@ -1,8 +1,9 @@
 /* The exact sum of a monomial, into a wide sum whose origin is F64_ORIGIN times the degree.
  *
- * One fused multiply-add recovers what a product of doubles rounded off, so a product is exactly
- * two doubles, and these go to the exact sum. Blocks that would overflow or underflow on the way,
- * and processors without that instruction, multiply as integers. */
+ * One fused multiply-add recovers what a product of doubles rounded off. Products of two factors
+ * have kernels of their own. One of three is exactly four doubles, which go to the exact sum,
+ * unless they would overflow or underflow. Those, and processors without that instruction, multiply
+ * as integers. */
 #ifndef SHEAF_CPU_PRODUCT_SUM_H
 #define SHEAF_CPU_PRODUCT_SUM_H
 
@@ -51,9 +52,12 @@ static GLOBAL const elem_bits *as_reals(factor f, size_t begin, size_t count,
     return room;
 }
 
-static bool is_safe_block(GLOBAL const elem_bits *block, size_t count, int32_t degree)
+/* Whether products of three such values can neither overflow nor lose bits to underflow. */
+static bool is_safe_block(GLOBAL const elem_bits *block, size_t count)
 {
-    return multiplies_safely(split_block(0, 0, block, count, NULL, own_stream(block)), degree);
+    const bit_range range = split_block(0, 0, block, count, NULL, own_stream(block));
+    return range.low >= F64_ORIGIN - F64_ORIGIN / MOST_FACTORS &&
+           range.high <= F64_ORIGIN + (F64_SPAN - F64_ORIGIN - 1) / MOST_FACTORS;
 }
 
 /* `rounded` may be a. */
@@ -81,26 +85,34 @@ static bool sum_as_reals(monomial m, size_t begin, size_t count, GLOBAL int64_t 
         m.x.power > 0 && m.y.power > 0 ? as_reals(m.y, begin, count, work + PRODUCT_BLOCK) : x;
     if (!x || !y)
         return false;
-    /* Products of two have two pieces, which leaves the last guess free. */
-    if (degree == 2 && sum_pairs(x, y, count, cells, &guesses[PRODUCT_PIECES - 1], ahead))
-        return true;
-    if (!is_safe_block(x, count, degree) || (y != x && !is_safe_block(y, count, degree)))
-        return false;
+    if (degree == 2) {
+        const pair_block block = {x, y, count, ahead};
+        return sum_pairs(block, cells, guesses);
+    }
     if (degree == 1) {
         float_sum(x, count, cells, origin, guesses, ahead);
         return true;
     }
+    if (!is_safe_block(x, count) || !is_safe_block(y, count))
+        return false;
 
     split_products(x, y, count, pieces, pieces + PRODUCT_BLOCK);
     for (size_t p = 0; p < 2; p++) {
         GLOBAL elem_bits *piece = pieces + p * PRODUCT_BLOCK;
-        if (degree == MOST_FACTORS) {
-            split_products(piece, x, count, piece, error);
-            float_sum(error, count, cells, origin, &guesses[2 + p], ahead);
-        }
+        split_products(piece, x, count, piece, error);
+        float_sum(error, count, cells, origin, &guesses[2 + p], ahead);
         float_sum(piece, count, cells, origin, &guesses[p], ahead);
     }
     return true;
+}
+
+/* Doubles need no room in the work, so their blocks can be longer. */
+INLINE size_t longest_block(monomial m)
+{
+    const bool has_doubles = m.x.kind == KIND_F64 && (m.y.power == 0 || m.y.kind == KIND_F64);
+    return degree_of(m) != 2 ? PRODUCT_BLOCK
+           : has_doubles     ? PAIR_BLOCK
+                             : lesser(PAIR_BLOCK, PRODUCT_BLOCK);
 }
 
 #endif
@@ -112,8 +124,9 @@ INLINE void product_sum(monomial m, size_t count, GLOBAL int64_t *cells, split_w
 {
     size_t done = 0;
 #if HAS_FMA
-    while (count - done >= SPLIT_STEP) {
-        const size_t block = lesser(PRODUCT_BLOCK, (count - done) / SPLIT_STEP * SPLIT_STEP);
+    const size_t whole = count - count % (degree_of(m) == 2 ? WIDE_LANES : SPLIT_STEP);
+    while (done < whole) {
+        const size_t block = lesser(longest_block(m), whole - done);
         if (!sum_as_reals(m, done, block, cells, guesses, work,
                           lookahead_after(ahead, done * sizeof(double))))
             sum_as_integers(m, done, done + block, cells);

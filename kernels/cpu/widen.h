@@ -12,13 +12,16 @@
 typedef enum widening {
     UNSIGNED_TO_I64, /* u32 keeps its value, and u64 its order: it loses 2^63 */
     TO_REALS,        /* NaN for an integer that is not small */
-    UNSIGNED_TO_REALS
+    UNSIGNED_TO_REALS,
+    TO_MAGNITUDES /* as u64, or as f64 */
 } widening;
 
 INLINE wide_bits widened(widening way, wide_bits v)
 {
     if (way == UNSIGNED_TO_I64)
         return ELEM_BITS == 32 ? v & 0xFFFFFFFF : v ^ (uint64_t)1 << 63;
+    if (way == TO_MAGNITUDES)
+        return ELEM_FLOAT ? v << 1 >> 1 : (v ^ (0 - (v >> 63))) + (v >> 63);
     if (ELEM_FLOAT)
         return v;
     const wide_bits real = small_integer_to_real(v);

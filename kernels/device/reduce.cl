@@ -17,6 +17,7 @@ typedef struct totals {
 typedef struct group {
     uint wanted;
     uint x_kind;
+    bool takes_magnitudes;
     __local uint *words;
     __local word_pair *results;
 } group;
@@ -42,9 +43,21 @@ INLINE word_pair pair_for(uint r, operand x, long index)
     return entered(r, pair_of((elem_bits)(x.bits ^ flip), index));
 }
 
-INLINE void take(totals *t, group g, const operand *x, uint count, operand y, long index)
+INLINE operand magnitude_of(operand x)
+{
+    const operand magnitude = {ELEM_FLOAT ? x.bits & ~(ulong)SIGN_BIT
+                                          : (ulong)with_sign(x.bits, (long)x.bits < 0),
+                               ELEM_FLOAT ? x.kind : KIND_U64};
+    return magnitude;
+}
+
+INLINE void take(totals *t, group g, operand *x, uint count, operand y, long index)
 {
     t->count += count;
+    UNROLL
+    for (uint i = 0; i < count; i++)
+        if (g.takes_magnitudes)
+            x[i] = magnitude_of(x[i]);
     UNROLL
     EACH_WANTED (r, g.wanted, 0, FIRST_SUM) {
         UNROLL
@@ -164,7 +177,7 @@ INLINE uint x_kind_of(const batch_layout *layout)
         GROUP_SHARED word_pair results[CPU_SHAPE ? 1 : LARGEST_GROUP];                           \
         const input_buffers in = INPUT_BUFFERS;                                                  \
         const group g = {header.wanted & (possible) & ~NOT_FOR_TYPE, x_kind_of(&header.layout),  \
-                         words, results};                                                        \
+                         (possible)&ONLY(REDUCE_X) && header.takes_magnitudes, words, results};  \
         totals t;                                                                                \
         begin_group(&t, g);                                                                      \
         take_range(&t, g, &header, &in,                                                          \

@@ -47,5 +47,50 @@ program test_fortran_mpi
 
   call sheaf_free(accs)
   call sheaf_free(table)
+  call test_solver_calls()
+  call test_plans_and_totals()
+  call test_grids()
   call MPI_Finalize()
+
+contains
+
+  subroutine test_solver_calls()
+    real(real64) :: x(2), y(2, 2)
+    x = [merge(2d0**70, 0d0, me == 0) - merge(2d0**70, 0d0, me == ranks - 1), 1d0]
+    y = reshape([1, 2, 1, 3], [2, 2])
+    call check(sheaf_global_sum(x, MPI_COMM_WORLD) == ranks, 'a global sum')
+    call check(sheaf_global_dot(x, y(:, 1), MPI_COMM_WORLD%MPI_VAL) == 2*ranks, 'a global dot product')
+    call check(all(sheaf_global_dot(x, y, MPI_COMM_WORLD) == [2, 3]*ranks), 'many dot products')
+    call check(sheaf_global_norm2(y(1:1, 1), MPI_COMM_WORLD) == sqrt(real(ranks, real64)), 'a global norm')
+    x(1) = sheaf_global_dot(x, y(:merge(1, 2, me == 0), 1), MPI_COMM_WORLD, stat=stat)
+    call check(stat == sheaf_err_argument, 'unequal lengths on one rank')
+  end subroutine
+
+  subroutine test_plans_and_totals()
+    type(sheaf_plan) :: plan
+    logical :: done
+    call sheaf_create(accs(1), 'sum', sheaf_int32)
+    call sheaf_create(accs(2), 'sum', sheaf_int32)
+    call sheaf_add(accs(1), 2)
+    call sheaf_allreduce(accs(1), accs(2), MPI_COMM_WORLD)
+    call sheaf_create(plan, accs, MPI_COMM_WORLD)
+    call sheaf_start(plan)
+    call sheaf_wait(plan)
+    call sheaf_test(plan, done)
+    call sheaf_get(accs(1), found(1))
+    call sheaf_get(accs(2), found(2))
+    call check(done .and. all(found == [2*ranks, 2*ranks**2]), 'a reduction into a total, then a plan')
+    call sheaf_free(plan)
+    call sheaf_free(accs)
+  end subroutine
+
+  subroutine test_grids()
+    type(sheaf_grid) :: grid
+    call sheaf_create(grid, 'sum', sheaf_int32, [2])
+    call sheaf_add(grid, [1, me])
+    call sheaf_allreduce(grid, MPI_COMM_WORLD)
+    call sheaf_get(grid, found)
+    call check(all(found == [ranks, ranks*(ranks - 1)/2]), 'a grid')
+    call sheaf_free(grid)
+  end subroutine
 end program

@@ -69,7 +69,9 @@ check_prefix() {
         mpifort user/ocean_fortran.f90 $(pkg-config --cflags --libs sheaf-fortran-mpi) "$rpath"
         runs_ocean ./a.out
         gfortran -fsyntax-only "$1"/share/sheaf/fortran/sheaf_c.f90 \
-            "$1"/share/sheaf/fortran/sheaf_handles.f90 "$1"/share/sheaf/fortran/sheaf.F90
+            "$1"/share/sheaf/fortran/sheaf_handles.f90 "$1"/share/sheaf/fortran/sheaf_grids.f90 \
+            "$1"/share/sheaf/fortran/sheaf_solver.f90 "$1"/share/sheaf/fortran/sheaf_along.F90 \
+            "$1"/share/sheaf/fortran/sheaf.F90
         components="mpi;fortran_mpi" languages=Fortran
     fi
     build user built -DCMAKE_PREFIX_PATH="$1" -DCOMPONENTS="$components" -DMORE_LANGUAGES=$languages

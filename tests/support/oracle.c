@@ -132,6 +132,41 @@ number oracle_moment(const char *name, sheaf_view x, sheaf_view y, uint64_t ddof
     return rounded;
 }
 
+number oracle_norm(const char *name, sheaf_view x)
+{
+    MPFR_DECL_INIT(norm, PRECISION);
+    MPFR_DECL_INIT(size, 64);
+    mpfr_set_zero(norm, 1);
+    for (size_t i = 0; i < x.shape[0]; i++) {
+        if (isnan(at(x, i)))
+            return NAN;
+        mpfr_set_ld(size, fabsl(at(x, i)), MPFR_RNDN);
+        if (strcmp(name, "norm2") == 0)
+            mpfr_fma(norm, size, size, norm, MPFR_RNDN);
+        else
+            (strcmp(name, "norm1") == 0 ? mpfr_add : mpfr_max)(norm, norm, size, MPFR_RNDN);
+    }
+    if (strcmp(name, "norm2") == 0)
+        mpfr_sqrt(norm, norm, MPFR_RNDN);
+    return rounded_to(SHEAF_F64, norm);
+}
+
+number oracle_correlation(sheaf_view x, sheaf_view y)
+{
+    mpfr_t count, xy, xx, yy; // NOLINT(readability-isolate-declaration)
+    mpfr_inits2(PRECISION, count, xy, xx, yy, NULL);
+    mpfr_set_ui(count, x.shape[0], MPFR_RNDN);
+    spread_into(xy, x, y, NULL, count);
+    spread_into(xx, x, x, NULL, count);
+    spread_into(yy, y, y, NULL, count);
+    mpfr_mul(xx, xx, yy, MPFR_RNDN);
+    mpfr_sqrt(xx, xx, MPFR_RNDN);
+    mpfr_div(xy, xy, xx, MPFR_RNDN);
+    const number rounded = mpfr_nan_p(xy) ? NAN : mpfr_zero_p(xy) ? 0 : rounded_to(SHEAF_F64, xy);
+    mpfr_clears(count, xy, xx, yy, NULL);
+    return rounded;
+}
+
 static size_t count_before(const number *sorted, size_t count, number value, int limit)
 {
     size_t low = 0;

@@ -16,6 +16,10 @@ number oracle_fold(const char *name, sheaf_view x);
 /* Of "sum", "mean" and the other moments, rounded to a float type; y is the second operand. */
 number oracle_moment(const char *name, sheaf_view x, sheaf_view y, uint64_t ddof, sheaf_type type);
 
+/* Rounded to f64. The name is "norm1", "norm2" or "max_abs". */
+number oracle_norm(const char *name, sheaf_view x);
+number oracle_correlation(sheaf_view x, sheaf_view y);
+
 /* How many ranks the value lies from the index `aim`. It must be among the sorted numbers. */
 uint64_t rank_distance(const number *sorted, size_t count, number value, size_t aim);
 

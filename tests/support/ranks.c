@@ -2,6 +2,7 @@
 
 int rank, ranks;
 static traffic seen;
+static bool spoils;
 static uint64_t partners; /* a bit for each rank */
 
 void ranks_begin(int argc, char **argv)
@@ -20,8 +21,27 @@ void ranks_begin(int argc, char **argv)
 int MPI_Allreduce(const void *sent, void *received, int count, MPI_Datatype type, MPI_Op op,
                   MPI_Comm comm)
 {
+    int size = 0;
+    MPI_Op used = spoils ? MPI_OP_NULL : op;
+    MPI_Type_size(type, &size);
     seen.allreduces++;
-    return PMPI_Allreduce(sent, received, count, type, op, comm);
+    seen.allreduced_bytes += (size_t)count * (size_t)size;
+    spoils = false;
+    return PMPI_Allreduce(sent, received, count, type, used, comm);
+}
+
+void spoil_next_allreduce(void) { spoils = true; }
+
+int MPI_Op_create(MPI_User_function *function, int commutes, MPI_Op *op)
+{
+    seen.things_made++;
+    return PMPI_Op_create(function, commutes, op);
+}
+
+int MPI_Type_commit(MPI_Datatype *type)
+{
+    seen.things_made++;
+    return PMPI_Type_commit(type);
 }
 
 int MPI_Sendrecv(const void *sent, int sent_count, MPI_Datatype sent_type, int to, int sent_tag,

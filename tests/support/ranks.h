@@ -21,10 +21,14 @@ void ranks_begin(int argc, char **argv);
 
 /* What this rank has asked of MPI, seen through its profiling interface. */
 typedef struct traffic {
-    size_t allreduces, partners, longest_message;
+    size_t allreduces, allreduced_bytes, partners, longest_message;
+    size_t things_made; /* operations and datatypes */
 } traffic;
 /* Since the last time. */
 traffic traffic_seen(void);
+
+/* It is given a null operation, which MPI refuses. */
+void spoil_next_allreduce(void);
 
 /* Shares are uneven, and every third rank has none. */
 size_t share_begin(int of_rank, size_t count);

@@ -1,13 +1,8 @@
 /* min, max, and, or, xor and the product of integers: the state is one element. */
-#include "core/fn.h"
+#include "fns/basic/binary.h"
+
 #include "fns/basic/float_product.h"
 #include "sheaf/builtin.h"
-
-typedef struct binary {
-    combiner base;
-    binary_op op;
-    const cpu_kernels *scalar;
-} binary;
 
 static const char *const names[OP_COUNT] = {
     [OP_MIN] = "min", [OP_MAX] = "max", [OP_AND] = "and",
@@ -45,12 +40,18 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
     return put_value(out, self, state);
 }
 
+static bool equal(const combiner *self, const combiner *other)
+{
+    return ((const binary *)self)->op == ((const binary *)other)->op;
+}
+
 static const combiner_steps steps = {.reset = reset,
                                      .add = add,
                                      .merge = merge,
                                      .extract = extract,
                                      .encode = encode_verbatim,
-                                     .decode = decode_verbatim};
+                                     .decode = decode_verbatim,
+                                     .equal = equal};
 
 /* The ends of a narrow integer are not those of its widened type. */
 static uint64_t identity_of(binary_op op, sheaf_type input)
@@ -63,27 +64,32 @@ static uint64_t identity_of(binary_op op, sheaf_type input)
     return identity;
 }
 
+binary binary_of(binary_op op, sheaf_type input)
+{
+    const sheaf_type type = is_extreme(op) ? widened(input) : widened_in_value(input);
+    return (binary){{.steps = &steps,
+                     .name = names[op],
+                     .input = input,
+                     .output = input,
+                     .tile_type = type,
+                     .most_results = 1,
+                     .state_size = width_of(type),
+                     .reduction = ONLY(op),
+                     .takes_gaps = true,
+                     .gap = identity_of(op, input),
+                     .cell = {is_extreme(op) ? CELL_EXTREME : NO_NARROW_CELL, .op = op},
+                     .add_one = add_one},
+                    op,
+                    kernels_for(ISA_SCALAR, type)};
+}
+
 static sheaf_status make(binary_op op, sheaf_type input, sheaf_fn **fn)
 {
     const char *name = names[op];
     TRY(require_number(input, name));
     if (is_float(input) && !is_extreme(op))
         return FAIL(SHEAF_ERR_ARGUMENT, "%s takes integers, not %s", name, label_of(input).text);
-    const sheaf_type type = is_extreme(op) ? widened(input) : widened_in_value(input);
-    const binary b = {{.steps = &steps,
-                       .name = name,
-                       .input = input,
-                       .output = input,
-                       .tile_type = type,
-                       .most_results = 1,
-                       .state_size = width_of(type),
-                       .reduction = ONLY(op),
-                       .takes_gaps = true,
-                       .gap = identity_of(op, input),
-                       .cell = {is_extreme(op) ? CELL_EXTREME : NO_NARROW_CELL, .op = op},
-                       .add_one = add_one},
-                      op,
-                      kernels_for(ISA_SCALAR, type)};
+    const binary b = binary_of(op, input);
     return fn_create(&b.base, sizeof b, fn);
 }
 

@@ -102,7 +102,8 @@ static const combiner_steps steps = {.reset = reset,
                                      .plan = histogram_plan,
                                      .absorb = absorb};
 
-static const histogram prototype = {{&steps, "histogram", .output = SHEAF_I64}, put_count};
+static const histogram prototype = {{&steps, "histogram", .output = SHEAF_I64, .is_counts = true},
+                                    put_count};
 
 sheaf_status sheaf_fn_histogram(sheaf_type input, size_t bins, double low, double high,
                                 sheaf_fn **fn)

@@ -50,12 +50,14 @@ static bool equal(const combiner *self, const combiner *other)
 {
     const powers a = self->cell.sum.powers;
     const powers b = other->cell.sum.powers;
-    return a.x == b.x && a.y == b.y;
+    return a.x == b.x && a.y == b.y && a.of_magnitudes == b.of_magnitudes;
 }
 
 static uint32_t reduction_for(powers p)
 {
     uint32_t sum = FIRST_SUM;
+    if (p.y == 2)
+        return REDUCE_XX;
     while (x_power_of(sum) != p.x || y_power_of(sum) != p.y)
         sum++;
     return sum;
@@ -72,6 +74,7 @@ static const combiner_steps steps = {.reset = reset,
 
 combiner power_sum_of(powers p, sheaf_type input)
 {
+    p.of_magnitudes &= !is_unsigned(input);
     const sum_form f = sum_form_of(p, widened_in_value(input));
     return (combiner){.steps = &steps,
                       .name = "a sum or moment",
@@ -81,7 +84,10 @@ combiner power_sum_of(powers p, sheaf_type input)
                       .wants_second = p.y > 0,
                       .heavy = true,
                       .reduction = ONLY(reduction_for(p)),
+                      .reduced = p.of_magnitudes ? REDUCED_MAGNITUDE
+                                 : p.y == 2      ? REDUCED_Y
+                                                 : REDUCED_X,
                       .takes_gaps = true,
                       .cell = {CELL_SUM, f},
-                      .add_one = is_plain_sum(&f) ? add_one : NULL};
+                      .add_one = is_plain_sum(&f) && !p.of_magnitudes ? add_one : NULL};
 }

@@ -1,5 +1,5 @@
-/* variance, stddev, covariance and weighted_variance. In exact arithmetic the textbook formula,
- * (n * Sxy - Sx * Sy) / (n * (n - ddof)), loses nothing to cancellation. */
+/* variance, stddev, covariance, correlation and weighted_variance. In exact arithmetic the textbook
+ * formula, (n * Sxy - Sx * Sy) / (n * (n - ddof)), loses nothing to cancellation. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -61,6 +61,27 @@ static sheaf_status finish_weighted(const moment *self, const total *sums, uint6
                     defined ? exact_round_ratio(&r.dividend, &r.divisor, out->type) : (double)NAN);
 }
 
+/* The sums are Sxy, Sx, Sy, Sxx and Syy. The result is the signed root of a ratio. */
+static sheaf_status finish_correlation(const moment *self, const total *sums, uint64_t count,
+                                       results *out)
+{
+    ratio xy;
+    ratio xx;
+    ratio yy;
+    ratio squared;
+    exact n;
+    exact_from_count(&n, count);
+    if (!spread(&n, &n, &sums[0], &sums[1], &sums[2], &xy) ||
+        !spread(&n, &n, &sums[3], &sums[1], &sums[1], &xx) ||
+        !spread(&n, &n, &sums[4], &sums[2], &sums[2], &yy) || xx.dividend.length == 0 ||
+        yy.dividend.length == 0)
+        return put_real(out, (double)NAN);
+    exact_multiply(&squared.dividend, &xy.dividend, &xy.dividend);
+    exact_multiply(&squared.divisor, &xx.dividend, &yy.dividend);
+    const double size = exact_round_root(&squared.dividend, &squared.divisor, out->type);
+    return put_real(out, xy.dividend.length > 0 && xy.dividend.negative ? -size : size);
+}
+
 static sheaf_status make(const char *name, formula f, sheaf_type input, const moment *m,
                          sheaf_fn **fn)
 {
@@ -98,6 +119,15 @@ sheaf_status sheaf_fn_weighted_variance(sheaf_type input, sheaf_fn **fn)
     moment m = {{.name = "weighted_variance", .input = input, .output = SHEAF_F64},
                 {{.x = 2, .y = 1}, {.x = 1, .y = 1}, {.y = 1}},
                 .finish = finish_weighted};
+    return moment_create(&m, fn);
+}
+
+sheaf_status sheaf_fn_correlation(sheaf_type input, sheaf_fn **fn)
+{
+    moment m = {
+        {.name = "correlation", .input = input, .output = SHEAF_F64, .needs_format_2 = true},
+        {{.x = 1, .y = 1}, {.x = 1}, {.y = 1}, {.x = 2}, {.y = 2}},
+        .finish = finish_correlation};
     return moment_create(&m, fn);
 }
 

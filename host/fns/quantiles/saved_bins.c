@@ -72,8 +72,8 @@ static sheaf_status decode_weight(decoder *d, uint64_t *amount)
     if (weight.length == 0 || weight.negative || d->left == 0)
         return CORRUPT("a bin has an impossible weight");
     d->left--;
-    wide_sum_add_digits(&f, &d->weight->sum, sum.span);
-    if (!is_within_reach(&f, wide_sum_digits(&f, &d->weight->sum), d->count))
+    wide_sum_add_digits(&f, wide_sum_of(d->weight), sum.span);
+    if (!is_within_reach(&f, wide_sum_digits(&f, wide_sum_of(d->weight)), d->count))
         return CORRUPT("the weights are too large for their count of values");
     TRY(sum_rows_reserve(rows, rows->count + 1, digits_to_hold(sum.span)));
     sum_rows_add_digits(rows, row_for(d->table, amount), sum.span);

@@ -59,7 +59,7 @@ void weight_sum_begin(weight_sum *w)
 {
     const sum_form f = weight_form();
     memset(w, 0, sizeof *w);
-    wide_sum_reset(&f, &w->sum);
+    wide_sum_reset(&f, wide_sum_of(w));
 }
 
 /* Rows leave more uncarried than a wide sum may, and have digits to spare at the top. */
@@ -70,7 +70,7 @@ void weight_sum_add_digits(weight_sum *w, digit_span more)
     digits_carry(more.digits, more.count, carried);
     while (more.count > 0 && carried[more.count - 1] == 0)
         more.count--;
-    wide_sum_add_digits(&f, &w->sum,
+    wide_sum_add_digits(&f, wide_sum_of(w),
                         (digit_span){more.infinities, carried, more.first, more.count, 1});
 }
 
@@ -78,12 +78,12 @@ void weight_sum_add(weight_sum *w, isa set, const double *weights, size_t count)
 {
     const sum_form f = weight_form();
     for (size_t done = 0; done < count; done += LONGEST_TILE)
-        wide_sum_add_tile(&f, &w->sum,
+        wide_sum_add_tile(&f, wide_sum_of(w),
                           &(tile){weights + done, lesser(LONGEST_TILE, count - done), .isa = set});
 }
 
 void exact_of_weight(exact *x, const weight_sum *w)
 {
     const sum_form f = weight_form();
-    exact_from_span(x, &f, wide_sum_digits(&f, &w->sum));
+    exact_from_span(x, &f, wide_sum_digits(&f, wide_sum_of(w)));
 }

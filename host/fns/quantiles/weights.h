@@ -21,10 +21,11 @@ bool reaches_target(const weight_target *t, const exact *running);
 double rough_ratio(const exact *part, const exact *whole);
 
 /* Room for one wide sum of weights. */
-typedef union weight_sum {
-    wide_sum sum;
-    char room[sizeof(wide_sum) + REAL_CELLS(1) * sizeof(int64_t)];
+typedef struct weight_sum {
+    _Alignas(wide_sum) char bytes[sizeof(wide_sum) + REAL_CELLS(1) * sizeof(int64_t)];
 } weight_sum;
+
+static inline wide_sum *wide_sum_of(const weight_sum *w) { return (wide_sum *)w->bytes; }
 
 void weight_sum_begin(weight_sum *w);
 void weight_sum_add_digits(weight_sum *w, digit_span more);
