@@ -216,6 +216,19 @@ static void bad_arguments_are_named(void **state)
     FAILS(SHEAF_ERR_UNSUPPORTED, "max",
           sheaf_acc_subtract(acc_of("sum,max", F64S(1)), acc_of("sum,max", F64S(1))));
     assert_same_state(sum, acc_of("sum", F64S(1)));
+    const sheaf_view naturals = ARRAY(SHEAF_U32, uint32_t, 3);
+    FAILS(SHEAF_ERR_UNSUPPORTED, "unsigned",
+          sheaf_acc_subtract(acc_of("norm1", naturals), acc_of("norm1", naturals)));
+}
+
+static void a_packet_of_another_sum_is_refused(void **state)
+{
+    uint64_t page[SHEAF_PAGE_WORDS] = {0};
+    sheaf_acc *acc = acc_of("sum", I64S(7));
+    sheaf_packet_put(&(sheaf_packet){page, .ranks = 1}, acc_of("sum", F64S(1)));
+    FAILS(SHEAF_ERR_MISMATCH, "not of sum",
+          sheaf_packet_get(&(sheaf_packet){page, .ranks = 1}, sheaf_acc_fn(acc), acc));
+    SAME(result(acc, 0), 7);
 }
 
 static void subtracting_adds_the_values_negated(void **state)
@@ -262,5 +275,5 @@ static void a_total_is_an_openmp_reduction(void **state)
 RUN_TESTS(TEST(dots_are_exact_at_every_scale), TEST(norms_and_correlation_match_mpfr),
           TEST(a_norm_overflows_only_if_its_value_does), TEST(one_call_forms_match_mpfr),
           TEST(complex_sums_and_dots_match_mpfr), TEST(many_dots_match_mpfr),
-          TEST(bad_arguments_are_named), TEST(subtracting_adds_the_values_negated),
-          TEST(a_total_is_an_openmp_reduction))
+          TEST(bad_arguments_are_named), TEST(a_packet_of_another_sum_is_refused),
+          TEST(subtracting_adds_the_values_negated), TEST(a_total_is_an_openmp_reduction))

@@ -139,6 +139,10 @@ sheaf_status sheaf_acc_subtract(sheaf_acc *acc, const sheaf_acc *other)
         if (!p->combiner->steps->copy_sum)
             return FAIL(SHEAF_ERR_UNSUPPORTED, "%s is not made of sums, so it cannot be subtracted",
                         acc->fn->description);
+    /* The norm1 of unsigned values is kept as their plain sum, which would be negated. */
+    for (const part *p = acc->fn->parts; p < acc->fn->parts + acc->fn->part_count; p++)
+        if (strcmp(p->combiner->name, "norm1") == 0 && is_unsigned(p->combiner->input))
+            return FAIL(SHEAF_ERR_UNSUPPORTED, "norm1 of unsigned integers cannot be subtracted");
     TRY(check_total(acc->state->count, other->state->count));
     const float_mode callers = float_mode_enter();
     EACH_STATEFUL (p, acc->fn)

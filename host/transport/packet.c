@@ -202,6 +202,10 @@ static sheaf_status get_state(sheaf_packet *p, const sheaf_fn *fn, state *into)
         const travel way = travel_of(p, s->combiner);
         const uint64_t *record = record_for(p, way);
         added_words added = added_for(p, s->combiner, false);
+        if (way == AS_SHORT_SUM &&
+            tag_at(record).end > s->combiner->cell.sum.cell_count - CELL_DIGITS)
+            return FAIL(SHEAF_ERR_MISMATCH, "the packet has a sum that is not of %s",
+                        fn->description);
         is_too_wide |=
             way == AS_SHORT_SUM && tag_at(record).end > tag_at(record).first + SHORT_DIGITS;
         if (into)

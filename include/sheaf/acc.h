@@ -66,7 +66,7 @@ SHEAF_API sheaf_status sheaf_acc_add_with(sheaf_ctx *ctx, sheaf_acc *acc, sheaf_
 SHEAF_API sheaf_status sheaf_acc_merge(sheaf_acc *acc, const sheaf_acc *other);
 
 /* The same, with the other's values negated: so the counts add, and a sum becomes an exact
- * difference. It takes counts, sums, moments, norm1 and norm2, and otherwise gives
+ * difference. It takes counts, sums, moments, norm2 and norm1 of a signed type, and otherwise gives
  * SHEAF_ERR_UNSUPPORTED. A difference of unsigned integers is best asked for as i64. */
 SHEAF_API sheaf_status sheaf_acc_subtract(sheaf_acc *acc, const sheaf_acc *other);
 

@@ -22,7 +22,7 @@ SHEAF_API sheaf_status sheaf_mpi_dots_f64(const double *x, const double *const *
                                           size_t n, double *dots, MPI_Comm comm);
 
 /* Each accumulator becomes the merge of those in the same place on all ranks, with the same bits on
- * each. The states of fixed size share one or two calls of MPI_Allreduce. Sketches and users'
+ * each. The states of fixed size share at most three calls of MPI_Allreduce. Sketches and users'
  * functions, which need a coder, merge along a tree. */
 SHEAF_API sheaf_status sheaf_mpi_allreduce(sheaf_acc *const *accs, size_t count, MPI_Comm comm);
 

@@ -24,7 +24,7 @@ SHEAF_API sheaf_status sheaf_image_restore(sheaf_acc *acc, const void *image);
  * that have images, and means something only to the same version of Sheaf.
  *
  * Start with zeroed pages, and with every member but `used` the same in all but the rank. A sum
- * takes 72 bytes, which hold the 224 bits or more below its greatest, unless the packet is wide. */
+ * takes 72 bytes, which hold the 220 bits or more below its greatest, unless the packet is wide. */
 enum { SHEAF_PAGE_WORDS = 32 };
 
 typedef struct sheaf_packet {

@@ -95,8 +95,7 @@ static void pour_values(filler *f, source *s, double limit, uint64_t long_run)
            (long_run > left - count || next[count] != next[count + long_run - 1]);
          count++)
         excess += next[count] * 0x1p-32 - *next * 0x1p-32;
-    // NOLINTNEXTLINE(*.NullDereference): while weight is left, a source with no centroids has
-    // values
+    // NOLINTNEXTLINE(*.NullDereference): weight is left, so the source has values
     const double mean = (*next / 2 + excess / (double)count * 0x1p31) * 2;
     pour(f, (centroid){clamped(mean, *next, next[count - 1]), count});
     s->next_value += count;
