@@ -200,10 +200,17 @@ sheaf_test(command COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_command.py
 sheaf_test(real-data COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_real_data.py cpu ${shapes}
            ${hybrid} ENVIRONMENT ${command})
 
-set(SHEAF_NUMPY_PYTHON "" CACHE FILEPATH "A Python that has NumPy, for the tests against it")
+set(SHEAF_NUMPY_PYTHON "" CACHE FILEPATH "A Python with the packages of python/requirements.txt")
 if(SHEAF_NUMPY_PYTHON AND BUILD_SHARED_LIBS)
   sheaf_test(numpy COMMAND ${SHEAF_NUMPY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_numpy.py
              ENVIRONMENT SHEAF_LIBRARY=$<TARGET_FILE:sheaf>)
+endif()
+
+if(SHEAF_NUMPY_PYTHON AND SHEAF_PYTHON)
+  set(pytests ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  sheaf_test(python COMMAND ${SHEAF_NUMPY_PYTHON} -B -m pytest -q -p no:cacheprovider ${pytests}
+                            --ignore ${pytests}/test_pipelines.py
+             ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python SHEAF_STAND_IN=${stand_in} ${on_stand_in})
 endif()
 
 if(SHEAF_OPENCL AND SHEAF_MPI AND SHEAF_FORTRAN)

@@ -81,3 +81,11 @@ check_prefix() {
     done
     printf '1\n2\n' | "$1/bin/sheaf" combine sum --on cpu+opencl+cuda | grep '^sum.3$'
 }
+
+# A git repository of the working tree, whether or not that is committed.
+copy_to_repository() {
+    git init --quiet --initial-branch=main repository
+    (cd "$checkout" && cp -r CMakeLists.txt README.md pyproject.toml bench cmake docs host include kernels tests "$work/repository")
+    git -C repository add .
+    git -C repository -c user.name=test -c user.email=test@example.invalid commit --quiet --message=Copy
+}

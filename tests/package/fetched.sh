@@ -3,10 +3,7 @@
 # shellcheck source=tests/package/common.sh
 . "$(dirname "$0")/common.sh"
 
-git init --quiet --initial-branch=main repository
-(cd "$checkout" && cp -r CMakeLists.txt bench cmake docs host include kernels tests "$work/repository")
-git -C repository add .
-git -C repository -c user.name=test -c user.email=test@example.invalid commit --quiet --message=Copy
+copy_to_repository
 build user built -DREPOSITORY="file://$work/repository" -DCMAKE_C_COMPILER=clang
 runs_first built/first
 if find built/_deps/sheaf-build -type f \( -path '*/bin/*' -o -name '*sheaf_mpi*.a' -o -name '*.mod' \) | grep .; then
