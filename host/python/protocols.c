@@ -75,7 +75,9 @@ static PyObject *arrow_next(PyObject *module, PyObject *capsule)
     if (!stream)
         return NULL;
     arrow_array *array = PyMem_Calloc(1, sizeof *array);
-    PyObject *next = array ? PyCapsule_New(array, "arrow_array", release_array) : PyErr_NoMemory();
+    if (!array)
+        return PyErr_NoMemory();
+    PyObject *next = PyCapsule_New(array, "arrow_array", release_array);
     if (!next) {
         PyMem_Free(array);
         return NULL;

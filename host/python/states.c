@@ -27,7 +27,7 @@ static PyObject *create(PyObject *module, PyObject *args)
     sheaf_fn *fn = NULL;
     PyObject *form = Py_None;
     sheaf_type key = SHEAF_NO_KEY;
-    sheaf_output shape;
+    sheaf_output shape = {0};
     state s = {0};
     sheaf_status status = SHEAF_OK;
     if (!PyArg_ParseTuple(args, "O&|O", to_function, &fn, &form))
