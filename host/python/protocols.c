@@ -41,9 +41,28 @@ static PyObject *words(const void *first, int64_t count)
     return PyBytes_FromStringAndSize(first, first ? count * (Py_ssize_t)sizeof(int64_t) : 0);
 }
 
+/* An extension type gives its storage another meaning. Metadata is a count of pairs, and then each
+ * key and value after its length. */
+static const char *format_of(const arrow_schema *s)
+{
+    static const char key[] = "ARROW:extension:name";
+    int32_t pairs = 0;
+    int32_t length = 0;
+    if (s->metadata)
+        memcpy(&pairs, s->metadata, sizeof pairs);
+    for (size_t i = 0, at = sizeof pairs; i < 2 * (size_t)pairs; i++, at += (size_t)length) {
+        memcpy(&length, s->metadata + at, sizeof length);
+        at += sizeof length;
+        if (i % 2 == 0 && length == sizeof key - 1 &&
+            memcmp(s->metadata + at, key, sizeof key - 1) == 0)
+            return "extension";
+    }
+    return s->format;
+}
+
 static PyObject *formats_of(const arrow_schema *s)
 {
-    return Py_BuildValue("sz", s->format, s->dictionary ? s->dictionary->format : NULL);
+    return Py_BuildValue("sz", format_of(s), s->dictionary ? format_of(s->dictionary) : NULL);
 }
 
 static PyObject *arrow_formats(PyObject *module, PyObject *capsule)

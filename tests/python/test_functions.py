@@ -64,6 +64,7 @@ def test_weights_lie_along_the_axis_or_broadcast(batches):
     same(sheaf.mean(x, 1, weights=w[:, None]), np.average(x, 1, w))
     both = np.outer([1, 1, 2], w)
     same(sheaf.mean(x, (2, 0), weights=both), np.average(x, (2, 0), both))
+    same(sheaf.mean(x[0], (1, 0), weights=both), np.average(x[0], (1, 0), both))
     assert sheaf.std([0, 4, 9], weights=np.ma.array([1, 1, 5], mask=[0, 0, 1])) == 2
 
 
@@ -142,6 +143,7 @@ def test_sets():
     same(sheaf.difference(a, b), np.setdiff1d(a, b))
     same(sheaf.union(a, b, []), np.union1d(a, b))
     same(sheaf.difference([1, 1, 1, 2], np.ma.array([1, 2], mask=[0, 1]), copies=True), [1, 1, 2])
+    assert sheaf.intersect(np.array([2**60 + 1], "u8"), {2**60 + 1}).tolist() == [2**60 + 1]
     assert sheaf.union(["b", "a"], np.array(["c", "a"])).tolist() == ["a", "b", "c"]
 
 
@@ -159,7 +161,8 @@ def test_sets():
         (TypeError, "array of objects", lambda: sheaf.sum([1, None])),
         (TypeError, "strings", lambda: sheaf.sum(["1"])),
         (TypeError, "only strings", lambda: sheaf.combine("sum", [1, 2], by=["a", 1])),
-        (TypeError, "fill", lambda: sheaf.sum(np.ones(2, "u1"), fill=-1)),
+        (TypeError, "no one type", lambda: sheaf.sum([2**53 + 1, 0.0])),
+        (TypeError, "generator", lambda: sheaf.sum(x for x in [1])),
         (TypeError, "exactly", lambda: sheaf.union([2**62 + 1], [0.5])),
         (ValueError, "axes|rank", lambda: sheaf.sum(np.ones((1,) * 8))),
         (ValueError, "does not use second", lambda: sheaf.combine("sum", [1], second=[1])),

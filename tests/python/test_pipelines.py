@@ -61,6 +61,11 @@ def test_the_coder_writes_saved_state():
     saved = coder.encode(state)
     assert len(saved) < 50
     assert sheaf.from_bytes(saved).result() == function.extract_output(coder.decode(saved)) == 1250
+    function = CombineFn("weighted_sum")
+    state = function.add_inputs(
+        function.create_accumulator(), [(1.0, 2**53 + 1), (1.0, -(2.0**53))]
+    )
+    assert function.extract_output(state) == 1
     with pytest.raises(ValueError, match="no order"):
         CombineFn("argmax")
 
@@ -87,8 +92,9 @@ def test_dask_on_a_cluster():
         Client(cluster),
     ):
         same(sheaf.dask.combine("mean", blocks, 0).compute(), along(exact_mean, x.data, 0, ~x.mask))
-        doubled = sheaf.dask.combine("weighted_sum", blocks, second=np.full(6, 2))
-        assert doubled.compute() == 2 * along(exact_sum, x.data, None, ~x.mask)
+        weights = np.ma.masked_equal([2, 2, 9, 2, 2, 2], 9)
+        doubled = sheaf.dask.combine("weighted_sum", blocks, second=weights)
+        assert doubled.compute() == 2 * along(exact_sum, x.data, None, ~x.mask & ~weights.mask)
 
 
 def test_the_manuals_examples():

@@ -32,6 +32,8 @@ def test_odd_numpy_arrays(tmp_path):
     for form in [x.astype(">f8"), records["x"], mapped, exporter, x.tolist(), memoryview(x)]:
         assert sheaf.sum(form) == float(exact_sum(x.tolist()))
     assert sheaf.sum([np.ma.array([1, 2], mask=[0, 1]), [4, 8]]) == 13
+    assert sheaf.sum([[np.ma.array([1, 2], mask=[0, 1])]]) == 1
+    assert sheaf.sum([[2**63 + 1, 5]]) == 2**63 + 6
 
 
 @pytest.mark.parametrize("dtype", [*DTYPES, "?"])
@@ -80,6 +82,12 @@ def test_string_keys(make, batches):
 
 def test_frames():
     assert sheaf.sum(pd.Series([1, None, 4], dtype="Int64")) == 5
+    for nullable in (pd.array, pd.Index):
+        assert sheaf.sum(nullable([2**60, None, 1], dtype="Int64")) == 2**60 + 1
+    keys = pa.array(["a", None, "a"])
+    assert sheaf.combine("sum", [1, 2, 4], by=keys, where=[True, False, True])[1].tolist() == [5]
+    with pytest.raises(TypeError, match="extension"):
+        sheaf.mean(pd.Series(pd.period_range("2020", periods=3, freq="M")))
     assert sheaf.sum(pl.Series([1, None, 4])) == 5
     assert sheaf.sum(pa.chunked_array([], pa.int32())) == 0
     same(sheaf.sum(pd.Series([1, np.nan])), np.nan)
@@ -94,6 +102,12 @@ def test_xarray_reduces_with_them():
     same(field.reduce(sheaf.mean, ["time", "x"]), along(exact_mean, field.values, (0, 2)))
     same(field.reduce(sheaf.max, "y", skipna=True), field.max("y"))
     assert field.reduce(sheaf.sum) == sheaf.sum(field) == along(exact_sum, field.values, None)
+
+
+def test_xarray_operands_line_up_by_name():
+    x = xr.DataArray([[1.0, 2], [4, 8]], dims=["a", "b"])
+    assert sheaf.sum(x, where=xr.DataArray([True, False], dims="a")) == 3
+    same(sheaf.mean(x, 1, weights=xr.DataArray([[1, 0], [0, 1]], dims=["b", "a"])), [1, 8])
 
 
 def test_nothing_is_copied():

@@ -51,7 +51,9 @@ def test_a_grid(batches):
 def test_a_table():
     table = sheaf.Table("sum", "i8", str)
     assert [each.tolist() for each in table.result()] == [[], []]
-    table.add([1, 2, 4], ["b" * 99, "a", "b" * 99])
+    table.add([], [])
+    table.add([1, 4], ["b" * 99] * 2)
+    table.add(2, "a")
     table.merge(pickled(table))
     assert [each.tolist() for each in table.result()] == [["a", "b" * 99], [4, 10]]
     assert len(table) == 2
@@ -66,6 +68,14 @@ def test_values_are_converted_only_if_they_stay_the_same(batches):
     assert acc.result() == 3
     with pytest.raises(TypeError, match="exactly"):
         sheaf.Accumulator("sum").add(2**53 + 1)
+
+
+def test_what_is_left_out_need_not_fit(batches):
+    acc = sheaf.Accumulator("sum", "i8")
+    acc.add(np.float32([1, 1e20, np.nan, 0.5]), fill=1e20, skipna=True, where=np.arange(4) < 3)
+    acc.add(np.uint8([255]), fill=-1)
+    assert acc.result() == 256
+    assert sheaf.sum(np.float16([np.inf, 1]), fill=1e20) == np.inf
 
 
 def test_misuse():

@@ -81,7 +81,7 @@ def arrow_chunks(source: Any) -> list[Chunk]:
     is_stream = not hasattr(source, "__arrow_c_array__")
     schema, *arrays = [source.__arrow_c_stream__()] if is_stream else source.__arrow_c_array__()
     form, dictionary_form = _core.arrow_formats(schema)
-    value_form = dictionary_form or form
+    value_form = dictionary_form if dictionary_form and form in _NUMBERS else form
     if value_form not in (*_NUMBERS, *_OFFSETS, *_VIEWS, "b"):
         advice = ": pass one column" if form == "+s" else ""
         raise TypeError(

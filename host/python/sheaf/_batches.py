@@ -62,6 +62,30 @@ class Batch:
         for begin in range(0, extent, step):
             yield from self.cut(axis, begin, min(begin + step, extent)).pieces(axes)
 
+    def check_keys(self) -> None:
+        keys, where = self.operands.get("by"), self.operands.get("where")
+        missing = keys.all_missing() if keys else None
+        if missing is not None and np.any(
+            missing, where=where is None or where.device is not None or where.array != 0
+        ):
+            raise ValueError("some keys are missing: fill them, or leave their rows out")
+
+    def converted(self, dtype: np.dtype[Any], skipna: bool, fill: Array | None) -> "Batch":
+        """What is left out is masked first, since it need not fit the new type."""
+        x = self.operands["x"]
+        mask, inverts = self.mask()
+        if mask and mask.device is not None:
+            raise TypeError(f"with where= on a device, x must be {dtype}")
+        if x.text is None and x.device is None:
+            missing = np.zeros(x.shape, bool)
+            missing |= False if (nulls := x.all_missing()) is None else nulls
+            missing |= False if mask is None else (mask.array != 0) == inverts
+            missing |= False if fill is None else x.array == fill[0]
+            if skipna or (fill is not None and np.isnan(fill[0])):
+                missing |= np.isnan(x.array)
+            x = Chunk(x.array, missing=missing)
+        return Batch(self.operands | {"x": x.converted(dtype, "x")}, self.start)
+
     def mask(self) -> tuple[Chunk | None, bool]:
         """Flags, and whether a set one drops its element."""
         where = self.operands.get("where")
@@ -96,7 +120,9 @@ def _recut(chunks: list[Chunk], bounds: list[int]) -> Iterator[Chunk]:
 def _aligned(columns: dict[str, list[Chunk]], shape: Shape) -> list[Batch]:
     for name, chunks in columns.items():
         if _shape_of(chunks) != shape:
-            columns[name] = [joined(chunks).stretched(shape, name)]
+            columns[name] = [
+                joined(chunks).stretched(shape, name.replace("second", "weights= or second="))
+            ]
     if all(len(chunks) == 1 for chunks in columns.values()):
         return [Batch({name: chunks[0] for name, chunks in columns.items()}, (0,) * len(shape))]
     ends = {end for chunks in columns.values() for end in accumulate(c.shape[0] for c in chunks)}
@@ -110,7 +136,8 @@ def _aligned(columns: dict[str, list[Chunk]], shape: Shape) -> list[Batch]:
 
 def _along(weights: list[Chunk], shape: Shape, axes: Shape) -> list[Chunk]:
     """As in numpy.average, weights may have the shape of just the axes that are combined."""
-    if len(axes) == len(shape) or _shape_of(weights) != tuple(shape[axis] for axis in axes):
+    own = _shape_of(weights)
+    if own == shape or own != tuple(shape[axis] for axis in axes):
         return weights
     kept = tuple(axis for axis in range(len(shape)) if axis not in axes)
     return [
@@ -118,12 +145,22 @@ def _along(weights: list[Chunk], shape: Shape, axes: Shape) -> list[Chunk]:
     ]
 
 
+def _by_name(operand: Any, x: Any) -> Any:
+    """Two of xarray's arrays line up by the names of their dimensions."""
+    are_labelled = all(hasattr(each, "dims") and hasattr(each, "variable") for each in (operand, x))
+    return operand.variable.set_dims(dict(x.sizes)).data if are_labelled else operand
+
+
 def _fill_for(fill: float | None, dtype: np.dtype[Any]) -> Array | None:
+    """It is rounded to a float type, as when it was stored. None if no element can equal it."""
     if fill is None:
         return None
-    if dtype.kind == "f":
-        return np.array([fill], dtype)
-    return chunks_of([fill])[0].converted(dtype, "fill").array
+    if dtype.kind in "iu":
+        fits = np.iinfo(dtype).min <= fill <= np.iinfo(dtype).max and fill == int(fill)
+        return np.array([fill], dtype) if fits else None
+    with np.errstate(over="ignore"):
+        rounded = np.array([fill], dtype)
+    return None if math.isfinite(fill) and math.isinf(rounded[0]) else rounded
 
 
 class Input:
@@ -142,21 +179,21 @@ class Input:
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         given = {"where": options.get("where"), "second": second, "by": by}
-        columns = {"x": chunks_of(x)} | {n: chunks_of(v) for n, v in given.items() if v is not None}
+        columns = {"x": chunks_of(x)}
+        columns |= {n: chunks_of(_by_name(v, x)) for n, v in given.items() if v is not None}
         self.shape = _shape_of(columns["x"])
         self.dtype = columns["x"][0].dtype
         rank = len(self.shape)
         self.axes: Shape = tuple(range(rank)) if axis is None else normalize_axis_tuple(axis, rank)
         self.kept = tuple(a for a in range(rank) if a not in self.axes)
         if weights is not None:
-            columns["second"] = _along(chunks_of(weights), self.shape, self.axes)
+            columns["second"] = _along(chunks_of(_by_name(weights, x)), self.shape, self.axes)
         if "where" in columns and columns["where"][0].dtype != np.uint8:
             raise TypeError(f"where= must be booleans, and not {columns['where'][0].dtype}")
-        for keys in columns.get("by", []):
-            if (missing := keys.all_missing()) is not None and missing.any():
-                raise ValueError("some keys are missing: fill them, or leave their rows out")
         self.stretches_second = _shape_of(columns.get("second", columns["x"])) != self.shape
         self.batches = _aligned(columns, self.shape)
+        for batch in self.batches:
+            batch.check_keys()
         self.options = options
         self.index_origin = 0
         self.index_strides = self.strides_among(self.shape)
@@ -203,7 +240,11 @@ class Input:
 
     def arguments(self, batch: Batch, type_name: str, key_type: str = "") -> tuple[Any, ...]:
         """In the form that the extension takes, with the values in that type."""
-        values = batch.operands["x"].converted(dtype_named(type_name), "x")
+        skipna = bool(self.options.get("skipna"))
+        fill = _fill_for(self.options.get("fill"), self.dtype)
+        if self.dtype != dtype_named(type_name):
+            batch, fill = batch.converted(dtype_named(type_name), skipna, fill), None
+        values = batch.operands["x"]
         second = batch.operands.get("second")
         mask, inverts = batch.mask()
         return (
@@ -214,8 +255,8 @@ class Input:
             mask and mask.view(),
             inverts,
             second and second.view(),
-            bool(self.options.get("skipna")),
-            _fill_for(self.options.get("fill"), values.dtype),
+            skipna,
+            fill,
             values.valid_bits,
             0 if values.valid_bits is None else values.first_bit,
             self.index_origin

@@ -110,6 +110,8 @@ class Chunk:
         """With elements of that type, which must hold every value exactly."""
         if self.dtype == dtype:
             return self
+        if self.shape == (0,):
+            return packed_strings([]) if dtype == TEXT else Chunk(np.empty(0, dtype))
         if self.device is not None or TEXT in (dtype, self.dtype):
             raise TypeError(f"{name} is {type_name(self.dtype)}, and must be {type_name(dtype)}")
         with np.errstate(all="ignore"):

@@ -80,6 +80,8 @@ def histogram(
     **options: Unpack[Options],
 ) -> tuple[Array, Array]:
     """The counts, or exact sums of the weights, and the edges. bins is a number, or edges."""
+    if isinstance(bins, str):
+        raise TypeError(f"bins is a number or edges, and not a rule such as {bins!r}")
     given = Input(x, weights=weights, options=options)
     name = "histogram" if weights is None else "weighted_histogram"
     if np.ndim(bins) > 0:

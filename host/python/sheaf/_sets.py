@@ -30,8 +30,9 @@ def _members(source: Any) -> Chunk:
 def _operate(op: int, inputs: tuple[Any, ...], on: str | None) -> Array:
     chunks = [_members(source) for source in inputs]
     dtype = np.result_type(*[c.dtype for c in chunks if c.shape != (0,)] or [chunks[0].dtype])
-    nothing = packed_strings([]) if dtype.kind == "O" else Chunk(np.empty(0, dtype))
-    chunks = [nothing if c.shape == (0,) else c.converted(dtype, "an input") for c in chunks]
+    if dtype.kind == "f" and all(chunk.dtype.kind in "iu" for chunk in chunks):
+        dtype = np.dtype(np.uint64)  # with signed integers, which must then not be negative
+    chunks = [chunk.converted(dtype, "an input") for chunk in chunks]
     call = partial(_core.sets, context(on), op, tuple(chunk.view() for chunk in chunks))
     bounding = chunks if op >= _UNION else chunks[:1]
     most = sum(chunk.array.size for chunk in bounding)

@@ -1,5 +1,6 @@
 """Finds the chunks of whatever a user passes."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,34 @@ def _numpy_chunk(given: Array) -> Chunk:
     if array.ndim != 1:
         raise ValueError(f"strings must have one axis, and these have shape {array.shape}")
     return strings
+
+
+def _has_masks(items: Any) -> bool:
+    kinds = set(map(type, items))
+    return any(issubclass(kind, np.ma.MaskedArray) for kind in kinds) or (
+        bool(kinds & {list, tuple})
+        and any(_has_masks(i) for i in items if isinstance(i, list | tuple))
+    )
+
+
+def _stacked(items: Any) -> Any:
+    return np.ma.stack(list(map(_stacked, items))) if isinstance(items, list | tuple) else items
+
+
+def _list_chunk(items: list[Any]) -> Chunk:
+    """NumPy alone would drop masks, print numbers that lie among strings, and round integers."""
+    if _has_masks(items):
+        return _numpy_chunk(_stacked(items))
+    array = np.asarray(items)
+    if array.dtype.kind in "SU":
+        array = np.array(items, object)
+    elif array.dtype == np.float64 and (is_large := np.abs(array) >= 2**53).any():
+        given = np.array(items, object)
+        if all(isinstance(item, int | np.integer) and item >= 0 for item in given.flat):
+            array = given.astype(np.uint64)
+        elif any(isinstance(n, int | np.integer) and int(n) != float(n) for n in given[is_large]):
+            raise TypeError("no one type holds all the numbers of this list exactly")
+    return _numpy_chunk(array)
 
 
 def _dlpack_chunk(source: Any, card: int) -> Chunk:
@@ -68,6 +97,10 @@ def chunks_of(source: Any) -> list[Chunk]:
     # A pandas column that NumPy holds would be copied on its way to Arrow.
     dtype = getattr(source, "dtype", None)
     is_numpy = isinstance(dtype, np.dtype) and dtype.kind != "O"
+    # Only a Series exports its nulls; an Index or an extension array would turn them into NaN.
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(dtype, pandas.api.extensions.ExtensionDtype):
+        source = pandas.Series(source, copy=False)
     if not is_numpy and (
         hasattr(source, "__arrow_c_array__") or hasattr(source, "__arrow_c_stream__")
     ):
@@ -81,10 +114,9 @@ def chunks_of(source: Any) -> list[Chunk]:
         return [_numpy_chunk(np.from_dlpack(source))]
     if hasattr(source, "__cuda_array_interface__"):
         return [_cuda_chunk(source)]
-    if isinstance(source, list | tuple):
-        kinds = set(map(type, source))
-        if any(issubclass(kind, np.ma.MaskedArray) for kind in kinds):
-            return [_numpy_chunk(np.ma.array(source))]
-        if str in kinds or bytes in kinds:
-            return [packed_strings(source)]
-    return [_numpy_chunk(np.asanyarray(source))]
+    if isinstance(source, list | tuple | set | frozenset):
+        return [_list_chunk(list(source))]
+    array = np.asanyarray(source)
+    if array.shape == () and array.dtype.kind == "O":
+        raise TypeError(f"Sheaf takes arrays and numbers of up to 64 bits, and not {source!r:.40}")
+    return [_numpy_chunk(array)]

@@ -198,6 +198,8 @@ class Table(State):
         """Adds each value to the key at the same place."""
         if by is None:
             raise TypeError("a table needs keys")
+        if isinstance(by, str | bytes) and np.isscalar(x):
+            x, by = [x], [by]
         given = Input(x, by=by, second=second, options=options)
         given.index_origin = index
         self._add(given, self._key_type)

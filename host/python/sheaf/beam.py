@@ -21,6 +21,7 @@ class _Buffered:
         self.accumulator = accumulator
         self.values: list[Any] = []
         self.seconds: list[Any] = []
+        self.types: tuple[type, ...] = ()
 
     def flushed(self) -> Accumulator:
         if self.values:
@@ -81,10 +82,10 @@ class CombineFn(beam.CombineFn):
             state.accumulator.add(value, second=second)
             return state
         # A list of mixed types would be rounded to one of them.
-        if len(state.values) == _MOST_WAITING or (
-            state.values and type(value) is not type(state.values[0])
-        ):
+        types = type(value), type(second)
+        if len(state.values) == _MOST_WAITING or types != state.types:
             state.flushed()
+            state.types = types
         state.values.append(value)
         if self._takes_pairs:
             state.seconds.append(second)

@@ -60,7 +60,8 @@ def combine(
 ) -> Any:
     """As sheaf.combine, but lazy: it gives a dask array, or a tuple of them for several parts.
 
-    Exact functions give the same bits for any chunks. Blocks may be masked arrays.
+    Exact functions give the same bits for any chunks. Blocks may be masked arrays. Results are
+    those of a Grid, even with no axis, so a short list is padded.
     """
     x = da.asanyarray(x)
     function = parsed(spec, x.dtype)
@@ -69,7 +70,11 @@ def combine(
         raise ValueError("the chunks' sizes are unknown: call compute_chunk_sizes() first")
     operands = [x]
     if second is not None:
-        operands.append(da.broadcast_to(second, x.shape).rechunk(x.chunks))
+        # Broadcasting a masked array would drop its mask.
+        parts = da.ma.getdata(second), da.ma.getmaskarray(second)
+        operands.append(
+            da.ma.masked_array(*(da.broadcast_to(p, x.shape).rechunk(x.chunks) for p in parts))
+        )
     states = da.map_blocks(
         partial(_state_of_block, spec, axes, Options(skipna=skipna, fill=fill, on=on)),
         *operands,
