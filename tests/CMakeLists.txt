@@ -21,7 +21,7 @@ endif()
 # sheaf_test(NAME COMMAND ... [ENVIRONMENT ...])
 function(sheaf_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT")
-  if(name MATCHES "cuda|real-data")
+  if(name MATCHES "cuda|real_data")
     list(APPEND test_ENVIRONMENT ${on_stand_in})
   endif()
   add_test(NAME ${name} COMMAND ${test_COMMAND})
@@ -122,7 +122,6 @@ if(SHEAF_OPENCL)
       sheaf_test(oclgrind/${context} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind.sh
                  $<TARGET_FILE:test_each_kernel> ${context} ${CMAKE_CURRENT_SOURCE_DIR}/test_each_kernel.c)
     endforeach()
-    sheaf_test(oclgrind/one-read COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/one_read.sh $<TARGET_FILE:sheaf_command>)
   endif()
 
   # A second compiler for the kernels.
@@ -194,14 +193,12 @@ if(SHEAF_FORTRAN)
 endif()
 
 set(python ${Python3_EXECUTABLE} -B)
-set(command SHEAF_COMMAND=$<TARGET_FILE:sheaf_command>)
-sheaf_test(command COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_command.py
-           ENVIRONMENT ${command} SHEAF_STAND_IN=${stand_in})
-sheaf_test(real-data COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_real_data.py cpu ${shapes}
-           ${hybrid} ENVIRONMENT ${command})
-
 set(SHEAF_NUMPY_PYTHON "" CACHE FILEPATH "A Python with the packages of python/requirements.txt")
-if(SHEAF_NUMPY_PYTHON AND BUILD_SHARED_LIBS)
+if(SHEAF_COMMAND)
+  add_subdirectory(command)
+endif()
+
+if(SHEAF_NUMPY_PYTHON AND BUILD_SHARED_LIBS AND NOT CMAKE_C_FLAGS MATCHES "sanitize")
   sheaf_test(numpy COMMAND ${SHEAF_NUMPY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_numpy.py
              ENVIRONMENT SHEAF_LIBRARY=$<TARGET_FILE:sheaf>)
 endif()
@@ -219,7 +216,6 @@ if(SHEAF_OPENCL AND SHEAF_MPI AND SHEAF_FORTRAN)
 endif()
 
 if(NOT CMAKE_C_FLAGS MATCHES "sanitize")
-  sheaf_test(limits COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_limits.py ENVIRONMENT ${command})
   set(package ${CMAKE_CURRENT_SOURCE_DIR}/package)
   sheaf_test(package/installed COMMAND ${package}/installed.sh ${PROJECT_BINARY_DIR})
   sheaf_test(package/debian COMMAND ${package}/debian.sh ${PROJECT_BINARY_DIR})

@@ -1,12 +1,9 @@
 /* sheaf combine */
-#include <inttypes.h>
-#include <string.h>
-
-#include "chunks.h"
+#include "axes.h"
 #include "commands.h"
 #include "exact.h"
-#include "print.h"
-#include "save.h"
+#include "output/print.h"
+#include "output/save.h"
 
 static void note_unweighted_parts(const sheaf_fn *fn)
 {
@@ -23,6 +20,25 @@ static void note_unweighted_parts(const sheaf_fn *fn)
         note("these parts ignore the weights: %s", names);
 }
 
+static void check_exact(const sheaf_fn *fn, const options *o)
+{
+    bool has_any = false;
+    if (o->by || o->save)
+        die(EXIT_USAGE, "--exact does not go with %s",
+            o->by ? "--by" : "--save: only sketches merge");
+    if (o->axis && strstr(sheaf_fn_describe(fn), "order=descending"))
+        die(EXIT_USAGE,
+            "--exact along axes does not take order=descending; list the probabilities with at=");
+    for (size_t part = 0; part < sheaf_fn_part_count(fn); part++) {
+        const char *name = sheaf_fn_part_name(fn, part);
+        has_any |= can_be_exact(fn, part);
+        if (strstr(name, "_quantiles"))
+            note("--exact does not apply to %s, which stays an estimate", name);
+    }
+    if (!has_any)
+        note("--exact affects only quantiles, and there are none");
+}
+
 /* Every function takes i64, so this finds a bad spec before any file is read. */
 static void check_usage(const options *o)
 {
@@ -36,53 +52,90 @@ static void check_usage(const options *o)
         note("no function uses --with; perhaps you want weighted_mean, weighted_sum, "
              "weighted_quantiles or weighted_histogram");
     note_unweighted_parts(fn);
-    sheaf_fn_free(fn);
     if (o->keep_keys && !o->by)
         die(EXIT_USAGE, "--keep-keys needs --by");
-    if (o->exact && (o->by || o->save))
-        die(EXIT_USAGE, "--exact does not go with %s",
-            o->by ? "--by" : "--save: only sketches merge");
-    if (!o->save)
-        return;
-    check_save_path(o->save, o->mask);
-    check_save_path(o->save, o->with);
-    check_save_path(o->save, o->by);
-    for (size_t i = 1; i < o->operand_count; i++)
-        check_save_path(o->save, o->operands[i]);
+    if (o->by && (o->axis || o->out || o->plot))
+        die(EXIT_USAGE, "--by does not go with %s",
+            o->axis  ? "--axis"
+            : o->out ? "--out"
+                     : "--plot");
+    if (o->exact)
+        check_exact(fn, o);
+    if (o->plot && !o->axis)
+        check_plot(fn, 0);
+    sheaf_fn_free(fn);
+    check_outputs(o, false);
 }
 
-static void combine_globally(sheaf_ctx *ctx, const sheaf_fn *fn, chunks *c, const options *o)
+static void combine_globally(sheaf_ctx *ctx, const sheaf_fn *fn, value_files *files)
 {
+    const options *o = files->options;
     sheaf_acc *acc = NULL;
     exact_parts exact = {0};
+    chunks c;
+    results r;
     must_work(sheaf_acc_create(fn, &acc), NULL);
     if (o->exact)
         exact_begin(&exact, fn);
-    while (chunks_next(c)) {
-        must_work(sheaf_acc_add_with(ctx, acc, c->columns[COLUMN_VALUES].view, &c->options), NULL);
-        exact_add(&exact, ctx, c);
+    chunks_open(&c, files, NULL, false);
+    while (chunks_next(&c)) {
+        must_work(sheaf_acc_add_with(ctx, acc, c.views[ROLE_VALUES], &c.options), NULL);
+        exact_add(&exact, ctx, &c);
     }
-    exact_finish(&exact, ctx, o);
-    if (sheaf_acc_count(acc) == 0 && c->earlier_values > 0) /* a max of -inf looks like a value */
-        note("no value was left: all %" PRIu64 " were masked out or NaN", c->earlier_values);
+    chunks_close(&c);
+    exact_finish(&exact, ctx, &c);
+    note_missing(files, c.missing, c.earlier_values);
+    if (sheaf_acc_count(acc) == 0 && c.earlier_values > 0) /* a max of -inf looks like a value */
+        note("no value was left: all %zu were missing, masked out or NaN", c.earlier_values);
     if (o->save)
-        save_acc(acc, o->save);
-    print_results(acc, exact.selections, ctx, o);
+        save_state((state){acc}, o->save);
+    results_of_acc(&r, acc, exact.selections);
+    r.files = files;
+    deliver_results(&r, acc, ctx, o);
+    results_free(&r);
     exact_free(&exact);
     sheaf_acc_free(acc);
 }
 
-static void combine_per_key(sheaf_ctx *ctx, const sheaf_fn *fn, chunks *c, const options *o)
+/* A missing key must get no row, so this adds only the others, with every value masked out. */
+static void keep_present_keys(sheaf_ctx *ctx, sheaf_table *table, const chunks *c)
 {
-    const column *keys = &c->columns[COLUMN_KEYS];
+    const sheaf_type type = sheaf_table_key_type(table);
+    block keys = {0};
+    append_present(&keys, c->companions[ROLE_KEYS].elements, type);
+    const uint64_t zero = 0;
+    const ptrdiff_t repeated = 0;
+    const sheaf_view none = sheaf_strided(SHEAF_U8, &zero, 1, &keys.count, &repeated);
+    const sheaf_add_options options = {sizeof options, &none, &none, .keep_keys = 1};
+    must_work(sheaf_table_add_with(
+                  ctx, table,
+                  type == SHEAF_STRING ? view_of_strings(&keys)
+                                       : sheaf_array(type, keys.elements.bytes, keys.count),
+                  sheaf_strided(c->files->type, &zero, 1, &keys.count, &repeated), &options),
+              NULL);
+    block_free(&keys);
+}
+
+static void combine_per_key(sheaf_ctx *ctx, const sheaf_fn *fn, value_files *files)
+{
+    const options *o = files->options;
     sheaf_table *table = NULL;
-    must_work(sheaf_table_create(fn, keys->type, &table), NULL);
-    while (chunks_next(c))
-        must_work(sheaf_table_add_with(ctx, table, keys->view, c->columns[COLUMN_VALUES].view,
-                                       &c->options),
-                  NULL);
+    chunks c;
+    chunks_open(&c, files, NULL, false);
+    const companion *keys = &c.companions[ROLE_KEYS];
+    must_work(sheaf_table_create(fn, keys->source->type, &table), NULL);
+    while (chunks_next(&c)) {
+        c.options.keep_keys = o->keep_keys && count_missing(keys->elements) == 0;
+        must_work(
+            sheaf_table_add_with(ctx, table, c.views[ROLE_KEYS], c.views[ROLE_VALUES], &c.options),
+            NULL);
+        if (o->keep_keys && !c.options.keep_keys)
+            keep_present_keys(ctx, table, &c);
+    }
+    note_missing(files, c.missing, c.earlier_values);
+    chunks_close(&c);
     if (o->save)
-        save_table(table, o->save);
+        save_state((state){.table = table}, o->save);
     print_table(table, ctx, o);
     sheaf_table_free(table);
 }
@@ -90,15 +143,14 @@ static void combine_per_key(sheaf_ctx *ctx, const sheaf_fn *fn, chunks *c, const
 void run_combine(const options *o)
 {
     sheaf_fn *fn = NULL;
-    chunks c;
+    value_files files;
     check_usage(o);
     sheaf_ctx *ctx = context_for(o);
-    if (o->exact)
-        stream_keep_pipes();
-    chunks_open(&c, o, o->operands + 1, o->operand_count - 1);
-    must_parse(sheaf_fn_parse(o->operands[0], c.columns[COLUMN_VALUES].type, &fn));
-    (o->by ? combine_per_key : combine_globally)(ctx, fn, &c, o);
-    chunks_close(&c);
+    prepare_pipes(o);
+    value_files_open(&files, o);
+    must_parse(sheaf_fn_parse(o->operands[0], files.type, &fn));
+    (o->by ? combine_per_key : o->axis ? combine_along_axes : combine_globally)(ctx, fn, &files);
+    value_files_close(&files);
     sheaf_fn_free(fn);
     sheaf_ctx_free(ctx);
 }

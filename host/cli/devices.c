@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "commands.h"
-#include "print.h"
+#include "output/print.h"
 #include "sheaf/cuda.h"
 
 typedef struct back_end {

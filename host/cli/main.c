@@ -1,9 +1,10 @@
 /* The sheaf command: a thin client of the public interface. */
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+#include <locale.h>
 
 #include "commands.h"
+
+#define READING_OPTIONS " on type raw big-endian var fill header decimal-comma "
 
 static const struct command {
     const char *name;
@@ -11,14 +12,15 @@ static const struct command {
     const char *options;
 } commands[] = {
     {"combine", run_combine,
-     " on type raw mask with by skip-nan keep-keys exact save json report "},
-    {"merge", run_merge, " save json "},
-    {"sets", run_sets, " on type raw count json "},
+     READING_OPTIONS "mask with by axis skip-nan keep-keys exact save out plot json report "},
+    {"merge", run_merge, " save out plot json "},
+    {"sets", run_sets, READING_OPTIONS "count json "},
     {"devices", run_devices, " json "},
 };
 
 int main(int argc, char **argv)
 {
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
     for (size_t i = 0; argc > 1 && i < sizeof commands / sizeof *commands; i++) {
         if (strcmp(argv[1], commands[i].name) != 0)
             continue;

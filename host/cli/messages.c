@@ -2,20 +2,38 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
 
 static bool progress_shown;
+static const char *unfinished_files[2];
+static size_t unfinished_count;
 
-static void put_visibly(const char *text)
+/* The bytes of the first character, or 0 if they are not UTF-8. main sets the locale for this. */
+static size_t decode(const char *text, size_t length, wchar_t *character)
 {
-    for (const unsigned char *c = (const unsigned char *)text; *c != '\0'; c++) {
-        const bool c1_control = c[0] == 0xC2 && c[1] >= 0x80 && c[1] < 0xA0;
-        if (*c < ' ' || *c == 0x7F || c1_control)
-            (void)fprintf(stderr, "\\x%02x", c1_control ? *++c : *c);
-        else
-            (void)fputc(*c, stderr);
+    mbstate_t state = {0};
+    *character = (unsigned char)*text;
+    const size_t size = *character < 0x80 ? 1 : mbrtowc(character, text, length, &state);
+    return size <= length && *character <= 0x10FFFF ? size : 0;
+}
+
+void put_escaped(FILE *to, const char *text, size_t length, bool json)
+{
+    for (const char *end = text + length; text < end;) {
+        wchar_t character = 0;
+        const size_t size = decode(text, (size_t)(end - text), &character);
+        const bool is_control = size > 0 && iswcntrl((wint_t)character);
+        if (json && size > 0 && (is_control || character == '"' || character == '\\')) {
+            (void)fprintf(to, "\\u%04x", (unsigned)character);
+            text += size;
+        } else if (size == 0 || is_control) {
+            (void)fprintf(to, json ? "\\\\x%02x" : "\\x%02x", (unsigned char)*text++);
+        } else {
+            text += fwrite(text, 1, size, to) == size ? size : (size_t)(end - text);
+        }
     }
 }
 
@@ -25,7 +43,7 @@ static void say(const char *format, va_list arguments)
     (void)vsnprintf(text, sizeof text, format, arguments);
     progress_clear();
     (void)fputs("sheaf: ", stderr);
-    put_visibly(text);
+    put_escaped(stderr, text, strlen(text), false);
     (void)fputc('\n', stderr);
 }
 
@@ -44,8 +62,13 @@ void die(exit_code code, const char *format, ...)
     va_start(arguments, format);
     say(format, arguments);
     va_end(arguments);
+    while (unfinished_count > 0)
+        unlink(unfinished_files[--unfinished_count]);
     _Exit((int)code);
 }
+
+void remove_on_failure(const char *path) { unfinished_files[unfinished_count++] = path; }
+void keep_on_failure(void) { unfinished_count--; }
 
 static exit_code code_for(sheaf_status status, exit_code otherwise)
 {
@@ -65,16 +88,6 @@ void must_work(sheaf_status status, const char *file)
             sheaf_last_error());
 }
 
-static void *present(void *block)
-{
-    if (!block)
-        die(EXIT_BAD_INPUT, "out of memory");
-    return block;
-}
-
-void *zeroed(size_t count, size_t size) { return present(calloc(count ? count : 1, size)); }
-void *resized(void *block, size_t size) { return present(realloc(block, size ? size : 1)); }
-
 void progress(const char *file, uint64_t done, uint64_t total)
 {
     static double due;
@@ -87,7 +100,7 @@ void progress(const char *file, uint64_t done, uint64_t total)
         return;
     due = now + 0.25;
     progress_clear();
-    put_visibly(file);
+    put_escaped(stderr, file, strlen(file), false);
     (void)fprintf(stderr, ": %" PRIu64 " values", done);
     if (total > 0)
         (void)fprintf(stderr, " (%.0f%%)", 100 * (double)done / (double)total);

@@ -6,15 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "charconv.h"
+
 _Static_assert(LDBL_MANT_DIG >= 64, "a number holds any 64-bit integer");
 
-static bool is_float(sheaf_type type) { return dtype_of(type).kind == 'f'; }
+bool is_float(sheaf_type type) { return dtype_of(type).kind == 'f'; }
 
 bool is_number(sheaf_type type) { return type < SHEAF_RECORDS && sheaf_type_size(type) > 0; }
 
-dtype dtype_of(sheaf_type type)
+dtype dtype_of(sheaf_type type) { return (dtype){sheaf_type_name(type)[0], sheaf_type_size(type)}; }
+
+sheaf_type type_of(dtype d)
 {
-    return (dtype){sheaf_type_name(type)[0], sheaf_type_size(type), false};
+    for (sheaf_type type = SHEAF_I32; type <= SHEAF_F16; type++)
+        if (is_number(type) && dtype_of(type).kind == d.kind && dtype_of(type).size == d.size)
+            return type;
+    return 0;
 }
 
 sheaf_type natural_type(dtype d)
@@ -44,7 +51,7 @@ static number half_float(uint64_t bits)
     return copysignf(exponent == 31 ? special : finite, bits >> 15 ? -1 : 1);
 }
 
-number number_load(dtype d, const unsigned char *bytes)
+number number_load(dtype d, const void *element)
 {
     union {
         unsigned char bytes[sizeof(long double)];
@@ -53,8 +60,7 @@ number number_load(dtype d, const unsigned char *bytes)
         double f64;
         long double longest;
     } v = {{0}};
-    for (size_t i = 0; i < d.size; i++)
-        v.bytes[i] = bytes[d.swapped ? d.size - 1 - i : i];
+    memcpy(v.bytes, element, d.size);
     if (d.kind == 'i')
         return (number)((int64_t)(v.bits << (64 - 8 * d.size)) >> (64 - 8 * d.size));
     if (d.kind != 'f')
@@ -88,40 +94,68 @@ bool number_store(number n, sheaf_type type, conversion how, void *element)
     case SHEAF_F64: stored = *(double *)element = (double)n; break;
     case SHEAF_F32: stored = *(float *)element = (float)n; break;
     case SHEAF_F16: stored = half_float(*(uint16_t *)element = half_bits(n)); break;
-    default: return store_integer(how == TO_FLAG ? n != 0 : n, dtype_of(type), element);
+    default:
+        return store_integer(how == TO_FLAG ? n != 0 && !isnan(n) : n, dtype_of(type), element);
     }
     return stored == n || isnan(n) || (how == MAY_ROUND && isfinite(stored));
 }
 
-static bool reads_back(number_text *t, number n, sheaf_type type, int decimals, int rounding)
+static bool reads_back_as_half(double half, int decimals, int rounding, double *shortened)
 {
+    number_text t;
     fesetround(rounding);
-    (void)snprintf(t->text, sizeof t->text, "%.*Le", decimals, n);
+    (void)snprintf(t.text, sizeof t.text, "%.*e", decimals, half);
     fesetround(FE_TONEAREST);
-    uint64_t element = 0;
-    return number_store(type == SHEAF_F32 ? strtof(t->text, NULL) : strtod(t->text, NULL), type,
-                        MAY_ROUND, &element) &&
-           number_load(dtype_of(type), (const unsigned char *)&element) == n;
+    *shortened = strtod(t.text, NULL);
+    return half_float(half_bits(*shortened)) == half;
+}
+
+/* The double with the fewest digits that rounds to this f16. A power of two has more room above it
+ * than below, so the farther decimal may serve. */
+static double shorten_half(double half)
+{
+    double shortened = half;
+    for (int decimals = 0; isfinite(half); decimals++)
+        if (reads_back_as_half(half, decimals, FE_TONEAREST, &shortened) ||
+            reads_back_as_half(half, decimals, half > 0 ? FE_UPWARD : FE_DOWNWARD, &shortened))
+            break;
+    return shortened;
+}
+
+/* Rewrites a number of everyday size, such as 1.25e+01, without its exponent. It has no sign. */
+static void drop_exponent(char *text, const char *end)
+{
+    if (end - text < 5 || end[-4] != 'e')
+        return;
+    const int exponent = (end[-3] == '-' ? -1 : 1) * (10 * (end[-2] - '0') + end[-1] - '0');
+    if (exponent < -4 || exponent > DBL_DIG)
+        return;
+    char digits[DBL_DECIMAL_DIG];
+    int count = 0;
+    for (const char *c = text; *c != 'e'; c++)
+        if (*c != '.')
+            digits[count++] = *c;
+    for (int i = exponent < 0 ? exponent : 0; i < count || i <= exponent; i++) {
+        if (i == exponent + 1)
+            *text++ = '.';
+        *text++ = (char)(i >= 0 && i < count ? digits[i] : '0');
+    }
+    *text = '\0';
 }
 
 number_text text_of(sheaf_type type, const void *element)
 {
-    number_text t;
-    const number n = number_load(dtype_of(type), element);
-    if (!is_float(type) || !isfinite(n)) {
-        (void)snprintf(t.text, sizeof t.text, "%.0Lf", n);
-        return t;
+    number_text t = {{0}};
+    uint64_t wide = 0;
+    if (type == SHEAF_F16) {
+        const double shortened = shorten_half((double)number_load(dtype_of(type), element));
+        return text_of(SHEAF_F64, &shortened);
     }
-    /* A power of two has more room above it than below, so the farther decimal may serve. */
-    int decimals = 0;
-    while (!reads_back(&t, n, type, decimals, FE_TONEAREST) &&
-           !reads_back(&t, n, type, decimals, n > 0 ? FE_UPWARD : FE_DOWNWARD))
-        decimals++;
-
-    /* Numbers of everyday size go without an exponent. */
-    const int exponent = (int)strtol(strchr(t.text, 'e') + 1, NULL, 10);
-    if (exponent >= -4 && exponent <= DBL_DIG)
-        (void)snprintf(t.text, sizeof t.text, "%.*f", decimals > exponent ? decimals - exponent : 0,
-                       strtod(t.text, NULL));
+    if (!is_float(type) && sheaf_type_size(type) < sizeof wide) {
+        number_store(number_load(dtype_of(type), element), SHEAF_I64, EXACTLY, &wide);
+        return text_of(SHEAF_I64, &wide);
+    }
+    const char *end = to_chars(t.text, sizeof t.text - 1, type, element);
+    drop_exponent(t.text + (t.text[0] == '-'), end);
     return t;
 }

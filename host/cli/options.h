@@ -3,11 +3,12 @@
 
 #include "messages.h"
 
+/* Those with a value are null unless given. */
 typedef struct options {
-    const char *on, *mask, *with, *by, *save;
-    sheaf_type type; /* 0 unless given */
-    bool raw, skip_nan, keep_keys, exact, count, json, report;
-    bool quiet; /* the files have been read before, so their notes are not repeated */
+    const char *on, *mask, *with, *by, *var, *axis, *fill, *save, *out, *header;
+    sheaf_type type;    /* 0 unless given */
+    size_t header_line; /* the number in `header` */
+    bool raw, big_endian, decimal_comma, skip_nan, keep_keys, exact, count, json, plot, report;
     char **operands;
     size_t operand_count;
 } options;

@@ -1,10 +1,7 @@
 /* sheaf sets */
-#include <stdlib.h>
-#include <string.h>
-
-#include "chunks.h"
 #include "commands.h"
-#include "print.h"
+#include "input/chunks.h"
+#include "output/print.h"
 
 static sheaf_set_op op_named(const char *name)
 {
@@ -18,22 +15,17 @@ static sheaf_set_op op_named(const char *name)
         name);
 }
 
-/* Reads the files end to end, and gives a view of each. The caller frees what this returns. */
-static char *read_sets(chunks *c, sheaf_view *sets)
+/* Reads each file into a block, and gives a view of it. */
+static void read_sets(value_files *files, block *members, sheaf_view *sets)
 {
-    const column *values = &c->columns[COLUMN_VALUES];
-    const size_t width = sheaf_type_size(values->type);
-    size_t *counts = zeroed(c->path_count, sizeof *counts);
-    char *all = zeroed(1, width);
-    for (size_t total = 0; chunks_next(c); total += c->length) {
-        all = resized(all, (total + c->length) * width);
-        memcpy(all + total * width, values->elements, c->length * width);
-        counts[c->next_path - 1] += c->length;
-    }
-    for (size_t i = 0, first = 0; i < c->path_count; first += counts[i++])
-        sets[i] = sheaf_array(values->type, all + first * width, counts[i]);
-    free(counts);
-    return all;
+    chunks c;
+    chunks_open(&c, files, NULL, false);
+    while (chunks_next(&c))
+        append_present(&members[c.next_file - 1], &c.values, files->type);
+    note_missing(files, c.missing, c.earlier_values);
+    chunks_close(&c);
+    for (size_t i = 0; i < files->count; i++)
+        sets[i] = sheaf_array(files->type, members[i].elements.bytes, members[i].count);
 }
 
 static void print_members(sheaf_ctx *ctx, sheaf_set_op op, const sheaf_view *sets, size_t count,
@@ -64,19 +56,23 @@ void run_sets(const options *o)
     if (o->operand_count < 3 && op != SHEAF_UNION_ALL)
         die(EXIT_USAGE, "%s needs at least two files", o->operands[0]);
     sheaf_ctx *ctx = context_for(o);
-    chunks c;
-    chunks_open(&c, o, o->operands + 1, o->operand_count - 1);
-    sheaf_view *sets = zeroed(c.path_count, sizeof *sets);
-    char *elements = read_sets(&c, sets);
+    value_files files;
+    prepare_pipes(o);
+    value_files_open(&files, o);
+    block *members = zeroed(files.count, sizeof *members);
+    sheaf_view *sets = zeroed(files.count, sizeof *sets);
+    read_sets(&files, members, sets);
     if (o->count) {
-        size_t members = 0;
-        must_work(sheaf_sets_count(ctx, op, sets, c.path_count, &members), NULL);
-        printf(o->json ? "{\"count\": %zu}\n" : "%zu\n", members);
+        size_t count = 0;
+        must_work(sheaf_sets_count(ctx, op, sets, files.count, &count), NULL);
+        printf(o->json ? "{\"count\": %zu}\n" : "%zu\n", count);
     } else {
-        print_members(ctx, op, sets, c.path_count, c.columns[COLUMN_VALUES].type, o->json);
+        print_members(ctx, op, sets, files.count, files.type, o->json);
     }
-    chunks_close(&c);
-    free(elements);
+    for (size_t i = 0; i < files.count; i++)
+        block_free(&members[i]);
+    free(members);
     free(sets);
+    value_files_close(&files);
     sheaf_ctx_free(ctx);
 }

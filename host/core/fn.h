@@ -92,6 +92,7 @@ struct combiner {
     bool host_only; /* it has no kernel for a device, whatever its steps say */
     bool heavy; /* slower than memory, so it goes first and its work hides the wait for a tile */
     bool takes_long_tiles; /* and is much quicker with them */
+    bool gives_quantiles;  /* at the probabilities of `list`, or else evenly spaced */
     bool ranged;           /* its job can be given ranges */
     uint32_t reduction;    /* ONLY the one that a device computes for it, or 0 */
     reduced_operand reduced;

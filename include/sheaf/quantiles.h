@@ -63,6 +63,10 @@ SHEAF_API sheaf_status sheaf_quantiles_with_epsilon(const sheaf_fn *quantiles, d
 SHEAF_API sheaf_status sheaf_quantiles_with_max_input(const sheaf_fn *quantiles, uint64_t max_input,
                                                       sheaf_fn **fn);
 
+/* The probability at which each result of that part aims, as f64, for any function of quantiles. */
+SHEAF_API sheaf_status sheaf_quantiles_probabilities(const sheaf_fn *fn, size_t part,
+                                                     sheaf_output *out);
+
 /* Every output of every sketch in the accumulator lies within this many ranks of its aim. */
 SHEAF_API sheaf_status sheaf_quantiles_rank_error(const sheaf_acc *acc, uint64_t *ranks);
 

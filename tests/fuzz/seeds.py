@@ -1,10 +1,11 @@
 """Writes a fuzzer's first inputs. Usage: seeds.py TARGET FOLDER"""
 
+import struct
 import sys
 from pathlib import Path
 
 TESTS = Path(__file__).parent.parent
-sys.path.append(str(TESTS))
+sys.path.append(str(TESTS / "command"))
 
 from command import CODES, npy  # noqa: E402
 
@@ -25,6 +26,20 @@ SEEDS = {
     "text": [
         b'\xef\xbb\xbfdepth\r\n# note\n"1.5D+00",,\n -inf\rnan\n\0',
         b"1\n-9007199254740993\n\1",
+        b"****\ntitle\n****\nNA\n\n2.500-103\n\x20",
+    ],
+    "raw": [struct.pack("<5i", 12, 1, 2, 3, 12) + b"\1"],
+    "csv": [
+        b"Title,,\n# note\na,b,c\r\n" + b'1,"x\n""y",NA\r\n"2.5",5\'1",\r\n' * 12 + bytes([choice])
+        for choice in [0, 1, 65, 129, 194]
+    ]
+    + [b"\xef\xbb\xbfa;b\n1,5;true\n\n2;x\x15"],
+    "classic": [
+        b"\1"
+        + struct.pack(">4I4sI", 2, 10, 1, 1, b"t", 0)
+        + struct.pack(">3I4s3I", 12, 1, 1, b"a", 4, 1, 7)
+        + struct.pack(">3I4s7I", 11, 1, 1, b"v", 1, 0, 0, 0, 4, 4, 100)
+        + bytes(9)
     ],
 }
 

@@ -23,8 +23,8 @@ check_symbols() {
     case $1 in
     *.so)
         readelf --dynamic "$1" | grep "SONAME.*$(basename "$1").1]"
-        if readelf --dynamic "$1" | grep -i 'NEEDED.*\(opencl\|cuda\|nvrtc\)'; then
-            echo "drivers should be opened at run time"
+        if readelf --dynamic "$1" | grep -i 'NEEDED.*\(opencl\|cuda\|nvrtc\|netcdf\|csv\|stdc++\)'; then
+            echo "drivers are opened at run time, and only the command links the others"
             exit 1
         fi
         pattern='^sheaf_.*@@SHEAF_1$\|^SHEAF_1$'
@@ -79,6 +79,7 @@ check_prefix() {
     for program in built/ocean_*; do
         [ ! -e "$program" ] || runs_ocean "$program"
     done
+    test -s "$(echo "$1"/share/man/man1/sheaf.1*)"
     printf '1\n2\n' | "$1/bin/sheaf" combine sum --on cpu+opencl+cuda | grep '^sum.3$'
 }
 

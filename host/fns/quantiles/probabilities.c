@@ -40,6 +40,7 @@ sheaf_status create_quantile_fn(combiner *prototype, size_t size, quantile_quest
                                         asked.count, prototype->parameters);
         prototype->parameters = text;
         prototype->most_results = asked.count;
+        prototype->gives_quantiles = true;
         prototype->list = asked.at;
         prototype->list_length = asked.at ? asked.count : 0;
         prototype->needs_format_2 |= asked.at != NULL;

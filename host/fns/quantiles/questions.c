@@ -1,5 +1,6 @@
 /* What a caller can ask a sketch, besides its result. */
 #include "core/acc.h"
+#include "fns/quantiles/aims.h"
 #include "fns/quantiles/quantiles.h"
 #include "simd/float_mode.h"
 
@@ -37,6 +38,30 @@ sheaf_status sheaf_quantiles_rank_error(const sheaf_acc *acc, uint64_t *ranks)
     if (!found)
         return FAIL(SHEAF_ERR_ARGUMENT, "%s has no quantile sketch", acc->fn->description);
     *ranks = worst;
+    return SHEAF_OK;
+}
+
+sheaf_status sheaf_quantiles_probabilities(const sheaf_fn *fn, size_t part, sheaf_output *out)
+{
+    REQUIRE(fn);
+    REQUIRE(out);
+    REQUIRE_DATA(out, "output");
+    const struct part *p = NULL;
+    TRY(fn_part(fn, part, &p));
+    const combiner *c = p->combiner;
+    if (!c->gives_quantiles)
+        return FAIL(SHEAF_ERR_ARGUMENT, "part %zu of %s does not give quantiles", part,
+                    fn->description);
+    if (out->type != SHEAF_F64)
+        return FAIL(SHEAF_ERR_ARGUMENT, "probabilities are f64, and cannot be asked for as %s",
+                    label_of(out->type).text);
+    const quantile_question question = own_question(c);
+    TRY(output_expect(out, question.count, "probabilities"));
+    const float_mode callers = float_mode_enter();
+    for (size_t i = 0; i < question.count; i++)
+        memcpy((double *)out->data + i, &(double){probability_of_answer(question, i)},
+               sizeof(double));
+    float_mode_leave(callers);
     return SHEAF_OK;
 }
 
