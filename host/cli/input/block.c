@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+// NOLINTBEGIN(bugprone-branch-clone,bugprone-macro-parentheses): the branches differ in their types
+
 /* Runs LOOP(type) for the C type of a dtype, or OTHERWISE if there is none. */
 #define WITH_C_TYPE(d, LOOP, OTHERWISE)                                \
     switch (((d).kind == 'b' ? 'u' : (d).kind) * 32 + (int)(d).size) { \
@@ -206,6 +208,8 @@ static bool widen(const block *b, dtype d, sheaf_type type, conversion how, void
     }
     return true;
 }
+
+// NOLINTEND(bugprone-branch-clone,bugprone-macro-parentheses)
 
 size_t convert_block(const block *b, dtype d, sheaf_type type, conversion how, void *to)
 {

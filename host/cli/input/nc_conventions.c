@@ -165,7 +165,7 @@ static void unpack(const cf_rules *rules, void *elements, size_t count)
     const double scale = rules->scale;
     float *floats = elements;
     double *doubles = elements;
-    if (rules->unpacked.size == sizeof(float)) {
+    if (rules->unpacked.size == sizeof(float)) { // NOLINT(bugprone-branch-clone): types differ
 #pragma omp simd
         for (size_t i = 0; i < count; i++)
             floats[i] = floats[i] * (float)scale + (float)offset;
