@@ -36,6 +36,10 @@ include(cmake/targets.cmake)
 # Exactness rests on every operation being rounded as written, whatever flags the builder adds.
 add_compile_options(-fno-fast-math -ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE)
+# A project that includes Sheaf may have no build type, and unoptimised kernels are ten times slower.
+if(NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+  add_compile_options($<$<AND:$<CONFIG:>,$<COMPILE_LANGUAGE:C,CXX>>:-O3>)
+endif()
 
 # A project that includes Sheaf builds only the libraries that it links.
 if(NOT top_level)

@@ -25,7 +25,7 @@ file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/sheaf/*
 if(NOT SHEAF_OPENCL)
   list(FILTER public_headers EXCLUDE REGEX "/opencl.h$")
 endif()
-install_library(sheaf PRIVATE ${OpenMP_C_FLAGS} -pthread -lm -ldl)
+install_library(sheaf PRIVATE ${OpenMP_C_FLAGS} -pthread -lm -ldl -Wl,-z,nodelete)
 if(SHEAF_COMMAND)
   install(TARGETS sheaf_command)
   install(FILES docs/sheaf.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

@@ -25,11 +25,14 @@ function(sheaf_publish target name)
                         SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN)
 endfunction()
 
-# The same from the objects that follow, of which only sheaf_* symbols can be seen.
+# The same from the objects that follow, of which only sheaf_* symbols can be seen. Whatever holds them is never
+# unloaded, since OpenMP's idle threads would be left in code that is gone.
 function(sheaf_c_library target name)
   if(BUILD_SHARED_LIBS)
     add_library(${target} SHARED ${ARGN})
-    target_link_options(${target} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/symbols.map)
+    target_link_options(${target} PRIVATE LINKER:-z,nodelete
+                        LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/${target}.map)
+    set_target_properties(${target} PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/${target}.map)
   else()
     # One object, so that internal names can be made local and cannot clash with the program's.
     add_library(${target}_archive STATIC ${ARGN})
@@ -37,6 +40,7 @@ function(sheaf_c_library target name)
                        COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:${target}_archive> -o ${target}.o
                        COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${target}.o)
     add_library(${target} STATIC ${target}.o)
+    target_link_options(${target} INTERFACE LINKER:-z,nodelete)
   endif()
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
   sheaf_publish(${target} ${name})

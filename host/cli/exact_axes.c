@@ -57,26 +57,21 @@ static void gather(axes_job *job, slab *s, bool quiet)
     chunks_close(&c);
 }
 
-/* A cell with fewer values than quantiles keeps its sketch's results. That sketch holds them all.
- */
+/* Every cell that has values gets a result at each probability, however few they are. */
 static void select_in_slab(axes_job *job, const slab *s, size_t part, size_t first_cell,
                            size_t cells)
 {
     part_results *p = &job->results.parts[part];
-    const size_t cell_bytes = p->width * sheaf_type_size(p->type);
     double *probabilities = probabilities_of(job->fn, part);
-    sheaf_output out = {p->type, zeroed(cells, cell_bytes), cells * p->width};
+    sheaf_output out = {p->type, result_at(p, first_cell * p->width), cells * p->width};
     sheaf_add_options unweighted = s->options;
     unweighted.second = NULL;
     must_work(sheaf_exact_quantiles_axes(job->ctx, s->views[ROLE_VALUES],
                                          (uint32_t)job->files->combined, &unweighted, probabilities,
                                          p->width, SHEAF_QUANTILE_INVERTED_CDF, &out),
               NULL);
-    for (size_t cell = 0; cell < cells; cell++)
-        if ((size_t)job->results.counts[first_cell + cell] >= p->width)
-            memcpy(result_at(p, (first_cell + cell) * p->width),
-                   (char *)out.data + cell * cell_bytes, cell_bytes);
-    free(out.data);
+    for (size_t cell = first_cell; p->is_absent && cell < first_cell + cells; cell++)
+        memset(p->is_absent + cell * p->width, job->results.counts[cell] == 0, p->width);
     free(probabilities);
 }
 

@@ -65,14 +65,14 @@ static const struct option known[] = {
     {"type", required_argument, NULL, 't'},
     {"mask", required_argument, NULL, 'm'},
     {"with", required_argument, NULL, 'w'},
-    {"by", required_argument, NULL, 'k'},
+    {"by", required_argument, NULL, 'b'},
     {"var", required_argument, NULL, 'V'},
     {"axis", required_argument, NULL, 'a'},
     {"fill", required_argument, NULL, 'f'},
     {"save", required_argument, NULL, 's'},
     {"out", required_argument, NULL, 'O'},
     {"header", required_argument, NULL, 'H'},
-    {"raw", no_argument, NULL, 'b'},
+    {"raw", no_argument, NULL, 'R'},
     {"big-endian", no_argument, NULL, 'B'},
     {"decimal-comma", no_argument, NULL, 'd'},
     {"skip-nan", no_argument, NULL, 'n'},
@@ -86,7 +86,7 @@ static const struct option known[] = {
     {"version", no_argument, NULL, 'v'},
     /* Abbreviations that 1.0 takes, and that later options would make ambiguous. */
     {"o", required_argument, NULL, 'o'},
-    {"b", required_argument, NULL, 'k'},
+    {"b", required_argument, NULL, 'b'},
     {"v", no_argument, NULL, 'v'},
     {"h", no_argument, NULL, 'h'},
     {"he", no_argument, NULL, 'h'},
@@ -122,7 +122,7 @@ static void take(options *o, int code, const char *name)
     case 'o': set_once(&o->on, name); break;
     case 'm': set_once(&o->mask, name); break;
     case 'w': set_once(&o->with, name); break;
-    case 'k': set_once(&o->by, name); break;
+    case 'b': set_once(&o->by, name); break;
     case 's': set_once(&o->save, name); break;
     case 'V': set_once(&o->var, name); break;
     case 'a': set_once(&o->axis, name); break;
@@ -133,7 +133,7 @@ static void take(options *o, int code, const char *name)
     case 'd': o->decimal_comma = true; break;
     case 'p': o->plot = true; break;
     case 't': o->type = type_named(optarg); break;
-    case 'b': o->raw = true; break;
+    case 'R': o->raw = true; break;
     case 'n': o->skip_nan = true; break;
     case 'K': o->keep_keys = true; break;
     case 'e': o->exact = true; break;
@@ -155,9 +155,20 @@ static void check_values(options *o)
         die(EXIT_USAGE, "--header must be the number of a line, or 0, not '%s'", o->header);
 }
 
+/* -:NAME is a column of standard input, so its dash is hidden while getopt looks for options. */
+enum { HIDDEN_DASH = '\1' };
+
+static void replace_first_bytes(int argc, char **argv, char old, char new)
+{
+    for (int i = 1; i < argc; i++)
+        if (argv[i][0] == old && argv[i][1] == ':')
+            argv[i][0] = new;
+}
+
 options options_parse(int argc, char **argv, const char *allowed)
 {
     options o = {0};
+    replace_first_bytes(argc, argv, '-', HIDDEN_DASH);
     for (int code = 0; (code = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
         char spaced[32];
         if (code == 'h' || code == 'v') {
@@ -176,6 +187,7 @@ options options_parse(int argc, char **argv, const char *allowed)
                 name_of_option(code));
         take(&o, code, name_of_option(code));
     }
+    replace_first_bytes(argc, argv, HIDDEN_DASH, '-');
     check_values(&o);
     o.operands = argv + optind;
     o.operand_count = (size_t)(argc - optind);

@@ -1,10 +1,10 @@
-/* The ways in: every add starts here. */
+/* The public calls that add values to an accumulator. */
 #include "dispatch/schedule.h"
 #include "simd/float_mode.h"
 
 /* Whether a tile can go straight into the accumulator, with nothing to gather and no way to
  * fail. */
-static bool takes_bare_tiles(const sheaf_fn *fn)
+static bool adds_input_directly(const sheaf_fn *fn)
 {
     return !fn->fallible && !fn->converts && !fn->wants_second && fn->input != SHEAF_STRING;
 }
@@ -47,8 +47,8 @@ static sheaf_status dispatch(sheaf_ctx *ctx, sheaf_acc *acc, const sheaf_view *v
 
 static bool is_one_tile(const sheaf_ctx *ctx, const sheaf_fn *fn, const sheaf_view *v)
 {
-    return ctx->device_count == 0 && takes_bare_tiles(fn) && v->type == fn->input && v->rank == 1 &&
-           v->data && v->shape[0] > 0 && v->shape[0] <= SPAN_MULTIPLE / 2 &&
+    return ctx->device_count == 0 && adds_input_directly(fn) && v->type == fn->input &&
+           v->rank == 1 && v->data && v->shape[0] > 0 && v->shape[0] <= SPAN_MULTIPLE / 2 &&
            v->strides[0] == (ptrdiff_t)width_of(v->type) && is_aligned(v->type, (uintptr_t)v->data);
 }
 
@@ -82,7 +82,7 @@ __attribute__((noinline)) static sheaf_status add_one_slowly(sheaf_acc *acc, con
     const sheaf_fn *fn = acc->fn;
     if (fn->input == SHEAF_STRING)
         return FAIL(SHEAF_ERR_ARGUMENT, "one string has no size: add a view from sheaf_strings");
-    if (takes_bare_tiles(fn) && !fn->wants_indices && is_aligned(fn->input, (uintptr_t)value))
+    if (adds_input_directly(fn) && !fn->wants_indices && is_aligned(fn->input, (uintptr_t)value))
         return add_tile(acc->state, fn->isa, value, 1);
     sheaf_ctx this_thread = {.has_cpu = true, .is_default = true, .isa = fn->isa, .threads = 1};
     const sheaf_view view = sheaf_array(fn->input, value, 1);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/last_error.h"
 #include "sheaf/cuda.h"
 #ifdef HAS_OPENCL
 #include "sheaf/opencl.h"
@@ -116,6 +117,8 @@ sheaf_status sheaf_ctx_create(const char *spec, sheaf_ctx **ctx)
     REQUIRE(spec);
     REQUIRE(ctx);
     char *text = NULL;
+    saved_error before;
+    save_last_error(&before);
     TRY(spec_copy(spec, &text));
     sheaf_ctx *made = ctx_allocate();
     const sheaf_status status = made ? add_members(made, text) : SHEAF_ERR_MEMORY;
@@ -124,7 +127,7 @@ sheaf_status sheaf_ctx_create(const char *spec, sheaf_ctx **ctx)
         *ctx = made;
     else
         sheaf_ctx_free(made);
-    return status;
+    return restore_on_success(&before, status);
 }
 
 static sheaf_status on_callers_queue(const driver *of, const char *kind, void *queue,

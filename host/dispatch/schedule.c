@@ -6,6 +6,7 @@
 #include <omp.h>
 #include <stdio.h>
 
+#include "core/last_error.h"
 #include "dispatch/pool.h"
 #include "dispatch/team.h"
 
@@ -14,7 +15,7 @@ typedef struct device_worker {
     size_t longest;
     bool shares_cores;
     span next; /* claimed, and not yet launched */
-    span flying[LANES_A_DEVICE];
+    span in_flight[LANES_A_DEVICE];
     sheaf_member_report report;
 } device_worker;
 
@@ -25,12 +26,13 @@ typedef struct scheduler {
     size_t threads; /* the workers that come before the devices */
     size_t device_count;
     device_worker devices[MOST_DEVICES];
-    atomic_size_t survivors;
+    atomic_size_t working_members;
 } scheduler;
 
 static size_t workers_of(const scheduler *s) { return s->threads + s->device_count; }
 
-/* Sketches take long spans faster, and short ones at the end let everyone finish together. */
+/* Spans start long, which is faster for sketches. They shrink as the pool empties, so that the
+ * workers finish together. */
 static span claim_for_thread(scheduler *s)
 {
     const uint64_t grains = s->pool.left / workers_of(s) / 4 / CPU_GRAIN;
@@ -44,35 +46,37 @@ static sheaf_status run_thread(scheduler *s, workspace *w)
     return SHEAF_OK;
 }
 
-/* On cores that the threads already fill, a device slower than they are only takes their time. */
-static bool hinders_threads(const device_worker *d, double pace)
+/* A CPU device competes with the threads for cores, so it stops once it has proved slower than they
+ * are. */
+static bool only_slows_threads(const device_worker *d, double share_so_far)
 {
-    return d->shares_cores && d->report.values > 0 && pace < 0.5;
+    return d->shares_cores && d->report.values > 0 && share_so_far < 0.5;
 }
 
-/* Alone, a device takes its longest batches, so that its results repeat. In company it takes a
- * quarter of its fair share of what is left, going by its pace so far, so that a slow one never
- * holds much that the others must wait for. */
+/* A device that works alone takes its longest batches, so that its results repeat. Beside other
+ * members it claims the share of what is left that it has done so far, divided by four. A slow
+ * device then never holds much that the others must wait for. */
 static span claim_for(scheduler *s, const device_worker *d)
 {
     const uint64_t count = s->work.in->count;
     if (workers_of(s) == 1 || s->work.task)
         return pool_claim(&s->pool, d->longest);
     const uint64_t left = s->pool.left;
-    const double pace = (double)d->report.values / (double)(count - left + 1);
-    if (hinders_threads(d, pace))
+    const double share_so_far = (double)d->report.values / (double)(count - left + 1);
+    if (only_slows_threads(d, share_so_far))
         return (span){0, 0};
-    const uint64_t fair = (uint64_t)(pace * (double)left / 4) / SPAN_MULTIPLE * SPAN_MULTIPLE;
-    const uint64_t least = lesser(CPU_GRAIN, divide_up(count, workers_of(s)));
-    return pool_claim(&s->pool, lesser(greater(fair, least), d->longest));
+    const uint64_t fair =
+        (uint64_t)(share_so_far * (double)left / 4) / SPAN_MULTIPLE * SPAN_MULTIPLE;
+    const uint64_t shortest = lesser(CPU_GRAIN, divide_up(count, workers_of(s)));
+    return pool_claim(&s->pool, lesser(greater(fair, shortest), d->longest));
 }
 
-static sheaf_status land(device_worker *d, size_t lane, state *partial)
+static sheaf_status collect_lane(device_worker *d, size_t lane, state *partial)
 {
-    if (d->flying[lane].count > 0 && partial)
+    if (d->in_flight[lane].count > 0 && partial)
         TRY(device_collect(d->device, lane, partial));
-    d->report.values += d->flying[lane].count;
-    d->flying[lane].count = 0;
+    d->report.values += d->in_flight[lane].count;
+    d->in_flight[lane].count = 0;
     return SHEAF_OK;
 }
 
@@ -85,14 +89,14 @@ static sheaf_status stream_batches(scheduler *s, device_worker *d, state *partia
     while (d->next.count > 0) {
         TRY(w->task ? w->task(w->shared, d->device)
                     : device_launch(d->device, lane, w->fn, w->in, d->next.begin, d->next.count));
-        d->flying[lane] = d->next;
+        d->in_flight[lane] = d->next;
         d->next.count = 0;
         lane = (lane + 1) % LANES_A_DEVICE;
-        TRY(land(d, lane, partial));
+        TRY(collect_lane(d, lane, partial));
         d->next = claim_for(s, d);
     }
     for (size_t i = 0; i < LANES_A_DEVICE; i++)
-        TRY(land(d, (lane + i) % LANES_A_DEVICE, partial));
+        TRY(collect_lane(d, (lane + i) % LANES_A_DEVICE, partial));
     return SHEAF_OK;
 }
 
@@ -117,8 +121,8 @@ static sheaf_status run_device(scheduler *s, device_worker *d, state *partial)
     d->report.failures++;
     hand_back(s, d, &d->next);
     for (size_t lane = 0; lane < LANES_A_DEVICE; lane++)
-        hand_back(s, d, &d->flying[lane]);
-    if (atomic_fetch_sub(&s->survivors, 1) > 1)
+        hand_back(s, d, &d->in_flight[lane]);
+    if (atomic_fetch_sub(&s->working_members, 1) > 1)
         return SHEAF_OK;
     return FAIL(status, "%s: %s", device_name(d->device), sheaf_last_error());
 }
@@ -171,7 +175,7 @@ static sheaf_status choose_members(scheduler *s)
         else
             refusal = status;
     }
-    atomic_init(&s->survivors, workers_of(s));
+    atomic_init(&s->working_members, workers_of(s));
     return workers_of(s) > 0 ? SHEAF_OK : refusal;
 }
 
@@ -185,7 +189,7 @@ static void wait_on_every_device(const sheaf_ctx *ctx)
     }
 }
 
-sheaf_status schedule(sheaf_ctx *ctx, work w)
+static sheaf_status run_on_members(sheaf_ctx *ctx, work w)
 {
     scheduler s = {.ctx = ctx, .work = w};
     TRY(choose_members(&s));
@@ -211,12 +215,22 @@ sheaf_status schedule(sheaf_ctx *ctx, work w)
     return status;
 }
 
+/* A member may refuse the work or fail, and the call still succeed. */
+sheaf_status schedule(sheaf_ctx *ctx, work w)
+{
+    saved_error before;
+    save_last_error(&before);
+    return restore_on_success(&before, run_on_members(ctx, w));
+}
+
 sheaf_status device_for_output(sheaf_ctx *ctx, const stream *output, device **found)
 {
     sheaf_status status = ctx->device_count > 0 ? SHEAF_ERR_ARGUMENT : refuse_resident(output);
+    saved_error before;
+    save_last_error(&before);
     for (size_t i = 0; i < ctx->device_count && status != SHEAF_OK; i++) {
         *found = ctx->devices[i];
         status = device_accepts_view(*found, output, true);
     }
-    return status;
+    return restore_on_success(&before, status);
 }

@@ -1,16 +1,39 @@
 #include "dispatch/team.h"
 
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "core/memory.h"
 #include "simd/float_mode.h"
 
-/* A forked child would wait for ever on its parent's OpenMP threads, so it works alone. */
-static pid_t loaded_by;
+/* A forked child would wait for ever on its parent's OpenMP threads, so it works alone. This is the
+ * one process that may use threads, or 0 if the library was loaded after the fork. */
+static pid_t threaded_process;
 
-__attribute__((constructor)) static void note_process(void) { loaded_by = getpid(); }
+/* Linux marks a process from its fork until its exec. The mark is in the ninth field, and the
+ * second is a name in parentheses that may hold anything. */
+static bool was_forked_without_exec(void)
+{
+    enum { PF_FORKNOEXEC = 0x40, FLAGS_FIELD = 9 };
+    char text[256] = "";
+    const int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const char *field = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+    close(file);
+    for (int number = 2; field && number < FLAGS_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    return field && (strtoul(field, NULL, 10) & PF_FORKNOEXEC) != 0;
+}
+
+__attribute__((constructor)) static void note_process(void)
+{
+    threaded_process = was_forked_without_exec() ? 0 : getpid();
+}
 
 static sheaf_status run_one(team_task *task, void *shared, size_t worker)
 {
@@ -40,7 +63,7 @@ static sheaf_status run_in_parallel(size_t workers, team_task *task, void *share
 
 sheaf_status team_run(size_t workers, team_task *task, void *shared)
 {
-    if (workers > 1 && getpid() == loaded_by)
+    if (workers > 1 && getpid() == threaded_process)
         return run_in_parallel(workers, task, shared);
     for (size_t worker = 0; worker < workers; worker++)
         TRY(run_one(task, shared, worker));

@@ -1,4 +1,4 @@
-/* The one way onto OpenMP's threads. */
+/* Runs tasks on OpenMP's threads. The library has no other parallel region. */
 #ifndef SHEAF_DISPATCH_TEAM_H
 #define SHEAF_DISPATCH_TEAM_H
 

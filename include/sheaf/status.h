@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define SHEAF_VERSION "1.0.0"
+#define SHEAF_VERSION "1.1.0"
 
 #ifdef __cplusplus
 #define SHEAF_API extern "C" __attribute__((visibility("default")))

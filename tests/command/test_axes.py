@@ -142,6 +142,19 @@ class Axes(ArrayTest):
             self.refuses(code, cause, "combine", "sum", x, *arguments)
         self.refuses(1, "up to 7", "combine", "sum", self.array(np.zeros((1,) * 8)), "--axis=0")
 
+    def test_what_may_mislead_gets_a_note(self):
+        short = self.array(np.array([[1, 2, -1]])), "--axis=1", "--fill=-1"
+        assert_array_equal(self.written("quantiles(5)", *short, "--exact"), [[1, 1, 1, 2, 2]])
+        self.assertIn("1 cells have fewer", self.sheaf("combine", "quantiles(5)", *short)[2])
+        self.assertIn(
+            "1 values are outside", self.sheaf("combine", "histogram(edges=0:1)", *short)[2]
+        )
+        long = self.array(np.arange(2000)), "--axis=0"
+        self.assertIn("are estimates", self.sheaf("combine", "quantiles(5)", *long)[2])
+        self.refuses(
+            1, "has 3 elements, fewer", "combine", "sum", "--mask", short[0], stdin=b"1\n" * 4
+        )
+
     def test_a_failed_write_leaves_the_old_file(self):
         out, values = self.file("old", "out.npy"), self.array(np.array([2**60 + 1]))
         self.refuses(1, "cannot hold", "combine", "max,mean", values, "--out", out)

@@ -70,6 +70,13 @@ class Columns(CommandTest):
         self.assertEqual(self.column("ant,2\nbee,3\n", "2", "sum", "--header", "0"), ["5"])
         self.assertEqual(self.column("t: s,b\n1,2\n", "t: s"), ["1", "1"])
         self.assertEqual(self.column("a,b\n", "b"), ["0", "0"])
+        self.assertEqual(self.column("a,\nb,2\nc,4\n", "2", "argmax", "--header", "0"), ["2"])
+        self.assertEqual(self.column("# of birds,b\n3,4\n", "# of birds"), ["1", "3"])
+        self.assertEqual(self.column("id,b\n#1,4\n#2,5\n", "b"), ["2", "9"])
+        self.assertEqual(self.results("sum", "--header=1", stdin=b"2020\n5\n7\n"), ["12"])
+        self.assertEqual(self.results("sum", "--decimal-comma", stdin=b"0,5\n7,5\n"), ["8"])
+        self.assertEqual(self.results("sum", "-:b", stdin=b"a,b\n1,2\n"), ["2"])
+        self.refuses(1, "pick one", "combine", "sum", "--header=1", stdin=b"a,b\n1,2\n")
         table = self.file("a,b\n1,2\n", "x:1")
         self.assertEqual(self.results("sum", f"{table}:b"), ["2"])
         self.assertEqual(self.results("sum", table, table, "--var", "b"), ["4"])
@@ -97,6 +104,10 @@ class Columns(CommandTest):
             ("a,b\n0.5,1\n9007199254740993,2\n", "a", "would be rounded"),
             ("depth\n1,5\n2,5\n", "1", "decimal comma"),
             ("", "a", "no table"),
+            ("a,b\n1,2\n# 3,400\n", "b", "line 3.*may be a comment"),
+            ("country,2019,2020\nx,1,2\n", "2", "header or data"),
+            ("site,a,b\nb,1,20\nc,3,40\n", "c", "no column 'c'"),
+            ("a b\n1 2\n", "b", "Only commas"),
             ("a,b\n1,2\n".encode("utf-16"), "a", "UTF-16"),
             (npy("<i4", [1]), "a", "no variables or columns"),
         ]:
@@ -190,6 +201,8 @@ class MissingInText(CommandTest):
     def test_what_stands_for_a_number_is_no_title(self):
         self.assertEqual(self.results("count,argmax", stdin=b"NA\nNA\n4\n6\n"), ["2", "3"])
         self.assertEqual(self.results("argmax", stdin=b"****\nNa\n****\n4\n6\n"), ["1"])
+        self.assertEqual(self.results("argmax", stdin=b"Title\n*****\nid\n--\n4\n6\n"), ["1"])
+        self.assertEqual(self.results("argmax", stdin=b'x\n5\n""\n9\n'), ["2"])
         for content in [b"********\n4\n6\n", b"depth\n****\n4\n"]:
             self.refuses(1, "stars", "combine", "argmax", stdin=content)
         self.refuses(1, "'-' is not a number", "combine", "argmax", stdin=b"-\n4\n")

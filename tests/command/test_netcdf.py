@@ -189,6 +189,11 @@ class Fields(NetcdfTest):
             assert_array_equal(found["v_weighted_sum"], np.einsum("tyx,xt->y", kept, weights))
             assert_array_equal(found["v_argmax"], x.transpose(1, 0, 2).reshape(900, -1).argmax(1))
 
+    def test_a_variable_that_is_shorter_than_its_unlimited_dimension(self):
+        path = self.netcdf(np.arange(6).reshape(3, 2), None, "x t")
+        self.add(path, "t", np.arange(5))
+        assert_array_equal(self.written("sum", path, "--axis=t")["v"], [1, 5, 9])
+
     def months(self, second_units):
         paths = []
         for month, units in enumerate(["days since 2000-01-01", second_units]):

@@ -102,12 +102,9 @@ static void read_file(const char *path, const options *o, unsigned choice)
         source_spool(s);
     s->delivered = 0;
     box b = whole_box(&s->layout);
-    for (tiling_begin(&boxes, &s->layout, &b, 61, 0); tiling_next(&boxes, &b);) {
-        source_read(s, &b, &read);
+    tiling_begin(&boxes, &s->layout, &b, 61, 0);
+    while (source_read_next(s, &boxes, &b, &read))
         EXPECT(count_missing(&read) <= read.count);
-        if (read.count < count_of(b.rank, b.shape))
-            break;
-    }
     EXPECT(s->count == UNKNOWN_LENGTH || s->delivered == s->count);
 }
 

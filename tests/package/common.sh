@@ -27,7 +27,7 @@ check_symbols() {
             echo "drivers are opened at run time, and only the command links the others"
             exit 1
         fi
-        pattern='^sheaf_.*@@SHEAF_1$\|^SHEAF_1$'
+        pattern='^\(sheaf_.*@@\)\?SHEAF_1\(\.1\)\?$'
         nm --dynamic --defined-only "$1" >symbols
         ;;
     *)

@@ -5,6 +5,7 @@
 sheaf_ctx *ctx;
 const char *ctx_spec;
 
+static const char untouched[] = "the error from before this call";
 static char attempt[512];
 
 typedef struct owned {
@@ -58,6 +59,13 @@ void trying(const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(attempt, sizeof attempt, format, arguments);
     va_end(arguments);
+}
+
+void mark_last_error(void) { (void)sheaf_fail(SHEAF_OK, untouched); }
+
+void expect_success(sheaf_status actual, const char *file, int line)
+{
+    expect_status(actual, SHEAF_OK, untouched, file, line);
 }
 
 void expect_status(sheaf_status actual, sheaf_status expected, const char *fragment,

@@ -29,7 +29,8 @@
 #define EACH_NUMBER(type) \
     for (sheaf_type type = SHEAF_I32; (type) <= SHEAF_F16; (type) += (type) == SHEAF_U8 ? 2 : 1)
 
-#define OK(call) expect_status(call, SHEAF_OK, NULL, __FILE__, __LINE__)
+/* A call that succeeds must also leave the last error as it was. */
+#define OK(call) (mark_last_error(), expect_success(call, __FILE__, __LINE__))
 /* The message must contain the fragment. */
 #define FAILS(status, fragment, call) expect_status(call, status, fragment, __FILE__, __LINE__)
 /* The same value and the same sign, even of a zero or a NaN. */
@@ -58,6 +59,8 @@ int test_begin(void **state);
 int test_end(void **state);
 void expect_status(sheaf_status actual, sheaf_status expected, const char *fragment,
                    const char *file, int line);
+void mark_last_error(void);
+void expect_success(sheaf_status actual, const char *file, int line);
 void expect_same(number actual, number expected, const char *file, int line);
 
 /* Says what the test is trying, to be shown if it fails. */

@@ -96,7 +96,7 @@ static box wanted_box(const chunks *c)
 static void open_file(chunks *c)
 {
     source *s = c->file = value_files_take(c->files, c->next_file++);
-    bool is_list = !c->files->options->axis && s->reader->is_flat && !s->layout.fortran_order;
+    bool is_list = !c->files->options->axis && is_flat_in_c_order(s);
     s->earlier_values = c->earlier_values;
     for (role role = ROLE_MASK; role < ROLES; role++)
         is_list &= !c->companions[role].source || c->companions[role].is_flat;
@@ -110,18 +110,6 @@ static void open_file(chunks *c)
                                  squeezed_rank(&s->layout) <= 1 && same_box(&wanted, &whole));
     tiling_begin(&c->boxes, &s->layout, &wanted, CHUNK_VALUES,
                  s->is_sequential ? 0 : c->files->combined);
-}
-
-static bool read_values(chunks *c)
-{
-    if (!tiling_next(&c->boxes, &c->box))
-        return false;
-    source_read(c->file, &c->box, &c->values);
-    if (c->values.count < count_of(c->box.rank, c->box.shape)) {
-        c->box.shape[0] = c->values.count;
-        c->boxes.is_done = true;
-    }
-    return c->values.count > 0;
 }
 
 /* Blank lines are skipped. That is ambiguous if, read as missing values, they would pair the two
@@ -267,7 +255,7 @@ static void make_views(chunks *c)
 
 bool chunks_next(chunks *c)
 {
-    while (!c->file || !read_values(c)) {
+    while (!c->file || !source_read_next(c->file, &c->boxes, &c->box, &c->values)) {
         if (c->file)
             close_file(c);
         if (c->next_file == c->files->count) {

@@ -24,6 +24,12 @@ static _Noreturn void refuse_more(const source *s, size_t value_count)
     die(EXIT_BAD_INPUT, "%s has more elements than the %zu values", s->name, value_count);
 }
 
+static void broadcast_along_all(companion *c)
+{
+    for (size_t axis = 0; axis < MAX_AXES; axis++)
+        c->axis_for[axis] = BROADCAST;
+}
+
 static void pair_by_name(companion *c, const value_files *values)
 {
     const layout *ours = &values->layout;
@@ -50,8 +56,7 @@ static bool pair_by_position(companion *c, const layout *ours, bool squeezes)
 {
     const layout *theirs = &c->source->layout;
     size_t axis = ours->rank;
-    for (size_t i = 0; i < MAX_AXES; i++)
-        c->axis_for[i] = BROADCAST;
+    broadcast_along_all(c);
     for (size_t their = theirs->rank; their-- > 0;) {
         if (theirs->shape[their] == 1) {
             axis -= !squeezes && axis > 0;
@@ -64,11 +69,6 @@ static bool pair_by_position(companion *c, const layout *ours, bool squeezes)
         c->axis_for[axis] = (int)their;
     }
     return true;
-}
-
-static bool is_flat_in_c_order(const source *s)
-{
-    return s->reader->is_flat && !s->layout.fortran_order;
 }
 
 /* With as many elements as there are values, only two shapes of several axes can disagree. */
@@ -87,11 +87,13 @@ static void pair(companion *c, const value_files *values)
     const bool is_text = s->reader->is_text;
     if (s->count == UNKNOWN_LENGTH && s->type != SHEAF_STRING && squeezed_rank(&values->layout) > 1)
         source_spool(s);
-    if (has_names(&values->layout) && has_names(&s->layout)) {
+    if (has_names(&values->layout) && has_names(&s->layout) &&
+        values->value_count != UNKNOWN_LENGTH) {
         pair_by_name(c, values);
     } else if (s->count == 1 && !is_text) {
         return;
-    } else if (s->count == UNKNOWN_LENGTH || values->value_count == UNKNOWN_LENGTH) {
+    } else if (s->count == UNKNOWN_LENGTH || values->value_count == UNKNOWN_LENGTH ||
+               (s->count | values->value_count) == 0) {
         c->is_flat = true;
     } else if (s->count == values->value_count) {
         pair_each_element(c, values);
@@ -111,8 +113,7 @@ void companion_open(companion *c, const char *argument, role role, const value_f
                     bool quiet)
 {
     *c = (companion){source_open(argument, values->options, role, quiet)};
-    for (size_t axis = 0; axis < MAX_AXES; axis++)
-        c->axis_for[axis] = BROADCAST;
+    broadcast_along_all(c);
     pair(c, values);
     if (c->is_flat ? !is_flat_in_c_order(c->source) : c->source->is_sequential)
         source_spool(c->source);
@@ -173,6 +174,8 @@ void companion_read(companion *c, const source *values, const box *b, size_t fir
     const strides ours = dense_strides(b->rank, b->shape, values->layout.fortran_order);
     const box own = box_for(c, b, first_row, &theirs);
     const size_t count = count_of(b->rank, b->shape);
+    if (c->is_flat && s->count < values->earlier_values + values->delivered)
+        refuse_fewer(s, s->count);
     if (!c->elements || !same_box(&own, &c->last_read))
         source_read(s, &own, &c->read);
     if (c->read.count < count_of(own.rank, own.shape))

@@ -78,6 +78,7 @@ static void read_sample(sample *t, const char *head, size_t size, size_t start)
     csv_free(&parser);
 }
 
+/* Above the data, "# " begins a comment even if separators follow. */
 static bool is_comment(const sample *t, size_t row)
 {
     return *cell_at(t, row, 0) == '#' && (t->rows[row].width == 1 || cell_at(t, row, 0)[1] == ' ');
@@ -127,7 +128,7 @@ static bool is_title(const sample *t, size_t row)
     return width > 1 && (filled == 0 || (filled == 1 && is_word(cell_at(t, row, 0))));
 }
 
-static void find_first_full_row(sample *t)
+static void find_first_full_row(sample *t, bool has_titles)
 {
     size_t most = 0;
     for (size_t row = 0; row < t->row_count; row++) {
@@ -137,15 +138,17 @@ static void find_first_full_row(sample *t)
             t->usual_width = t->rows[row].width;
         }
     }
-    while (t->first_full_row < t->row_count && is_title(t, t->first_full_row))
+    while (t->first_full_row < t->row_count &&
+           (has_titles ? is_title : is_comment)(t, t->first_full_row))
         t->first_full_row++;
 }
 
 /* NumPy's savetxt writes the header as a comment. */
-static const char *name_at(const sample *t, size_t row, size_t column)
+static bool has_name(const sample *t, size_t row, size_t column, const char *name)
 {
     const char *cell = cell_at(t, row, column);
-    return column == 0 && strncmp(cell, "# ", 2) == 0 ? cell + 2 : cell;
+    return strcmp(cell, name) == 0 ||
+           (column == 0 && strncmp(cell, "# ", 2) == 0 && strcmp(cell + 2, name) == 0);
 }
 
 /* Gives how many columns have the name, and sets the first. */
@@ -153,7 +156,7 @@ static size_t find_name(const sample *t, size_t row, const char *name, size_t *c
 {
     size_t count = 0;
     for (size_t i = row < t->row_count ? t->rows[row].width : 0; i-- > 0;) {
-        if (strcmp(name_at(t, row, i), name) == 0) {
+        if (has_name(t, row, i, name)) {
             *column = i;
             count++;
         }
@@ -171,28 +174,44 @@ static bool has_word_above_number(const sample *t, size_t row)
     return false;
 }
 
-static size_t find_header(const sample *t, const char *name)
+static bool row_has_name(const sample *t, size_t row, const char *name)
+{
+    return find_name(t, row, name, &(size_t){0}) > 0;
+}
+
+/* Words, and the empty cell that pandas writes above its index. */
+static size_t count_labels(const sample *t, size_t row)
+{
+    return cells_that(is_word, t, row) + (t->rows[row].width > 1 && is_empty(cell_at(t, row, 0)));
+}
+
+/* The name may also be in a comment, or in a row of words below titles that have several cells. */
+static size_t header_with_name(const sample *t, const char *name)
+{
+    for (size_t row = 0; row < t->row_count && !row_has_name(t, t->first_full_row, name); row++)
+        if (row_has_name(t, row, name) &&
+            (row < t->first_full_row || cells_that(is_numeric, t, row) == 0))
+            return row;
+    return t->first_full_row;
+}
+
+/* The first row is a header if it cannot be data, or if the number is a name in it and not plainly
+ * a value. */
+static size_t header_for_number(const sample *t, const char *name, size_t number)
 {
     const size_t first = t->first_full_row;
-    size_t column = 0;
-    size_t number = 0;
-    const bool is_in_first = find_name(t, first, name, &column) > 0;
-    if (!parse_whole_number(name, &number)) {
-        for (size_t row = 0; row < t->row_count && !is_in_first; row++)
-            if (find_name(t, row, name, &column) > 0)
-                return row;
-        return first;
-    }
     if (first == t->row_count)
         return NO_ROW;
     const size_t width = t->rows[first].width;
-    const size_t labels =
-        cells_that(is_word, t, first) + (width > 1 && is_empty(cell_at(t, first, 0)));
+    const size_t labels = count_labels(t, first);
     const bool cannot_be_data = labels == width || has_word_above_number(t, first);
-    return cannot_be_data || (is_in_first && (labels > 0 || number == 0 || number > width))
-               ? first
-               : NO_ROW;
+    const bool is_name =
+        row_has_name(t, first, name) && (labels > 0 || number == 0 || number > width);
+    return cannot_be_data || is_name ? first : NO_ROW;
 }
+
+/* A table of one column needs no name. */
+static const char *wanted_name(const source *s) { return s->variable ? s->variable : "1"; }
 
 static size_t row_at_line(const sample *t, size_t line)
 {
@@ -202,17 +221,28 @@ static size_t row_at_line(const sample *t, size_t line)
     return NO_ROW;
 }
 
-/* The best separator gives a header with the name in it, and the most rows of one width. */
+static size_t find_header(const sample *t, const source *s)
+{
+    size_t number = 0;
+    if (s->options->header)
+        return row_at_line(t, s->options->header_line);
+    return parse_whole_number(wanted_name(s), &number)
+               ? header_for_number(t, wanted_name(s), number)
+               : header_with_name(t, wanted_name(s));
+}
+
+/* Ranks a separator: first by whether its header has the name, then by its rows of one width, and
+ * then by whether it separates anything. Any separator gives even rows of one cell, so those count
+ * only below the name. */
 static size_t score(const sample *t, const source *s)
 {
-    size_t column = 0;
-    const bool has_name = find_name(t, t->header, s->variable, &column) > 0;
-    const bool is_number = parse_whole_number(s->variable, &column);
+    const bool is_named = !parse_whole_number(wanted_name(s), &(size_t){0}) &&
+                          row_has_name(t, t->header, wanted_name(s));
     const size_t width = t->header < t->row_count ? t->rows[t->header].width : t->usual_width;
-    const size_t even_rows = width > 1 || (has_name && !is_number) ? rows_of_width(t, width) : 0;
+    const size_t even_rows = width > 1 || is_named ? rows_of_width(t, width) : 0;
     if (t->separator == ',' && s->options->decimal_comma && t->header == NO_ROW)
         return 0;
-    return (has_name && !is_number ? 4 * SAMPLE_ROWS : 0) + 2 * even_rows + (width > 1);
+    return ((is_named ? SAMPLE_ROWS + 1 : 0) + even_rows) * 2 + (width > 1);
 }
 
 static void free_sample(sample *t)
@@ -228,13 +258,12 @@ static void free_sample(sample *t)
 static sample *best_sample(const source *s, const char *head, size_t size, size_t start)
 {
     sample *best = NULL;
-    for (const char *separator = "\t;|,"; *separator != '\0'; separator++) {
+    for (const char *separator = "\t;,"; *separator != '\0'; separator++) {
         sample *t = zeroed(1, sizeof *t);
         t->separator = (unsigned char)*separator;
         read_sample(t, head, size, start);
-        find_first_full_row(t);
-        t->header = s->options->header ? row_at_line(t, s->options->header_line)
-                                       : find_header(t, s->variable);
+        find_first_full_row(t, !s->options->header);
+        t->header = find_header(t, s);
         const bool is_better = !best || score(t, s) > score(best, s);
         free_sample(is_better ? best : t);
         best = is_better ? t : best;
@@ -247,23 +276,40 @@ static _Noreturn void refuse_name(const source *s, const sample *t, size_t width
     char names[2048] = "";
     for (size_t column = 0; t->header < t->row_count && column < width; column++)
         (void)snprintf(names + strlen(names), sizeof names - strlen(names), "%s'%s'",
-                       column > 0 ? ", " : ": ", name_at(t, t->header, column));
-    die(EXIT_BAD_INPUT, "%s: there is no column '%s'. Counting from 1, it has %zu%s",
-        s->stream.name, s->variable, width, names);
+                       column > 0 ? ", " : ": ", cell_at(t, t->header, column));
+    if (!s->variable)
+        die(EXIT_BAD_INPUT, "%s: pick one with FILE:NAME of its %zu columns%s", s->name, width,
+            names);
+    die(EXIT_BAD_INPUT, "%s: there is no column '%s'. Counting from 1, it has %zu%s%s",
+        s->stream.name, s->variable, width, names,
+        width == 1 ? ". Only commas, semicolons and tabs separate cells" : "");
 }
 
 static size_t find_column(const source *s, const sample *t, size_t width)
 {
     size_t column = 0;
-    const size_t named = find_name(t, t->header, s->variable, &column);
+    if (!s->variable && width > 1)
+        refuse_name(s, t, width);
+    const size_t named = find_name(t, t->header, wanted_name(s), &column);
     if (named > 1)
         die(EXIT_BAD_INPUT, "%s: %zu columns have that name; pick one by its number, such as %zu",
             s->name, named, column + 1);
     if (named == 1)
         return column;
-    if (!parse_whole_number(s->variable, &column) || column == 0 || column > width)
+    if (!parse_whole_number(wanted_name(s), &column) || column == 0 || column > width)
         refuse_name(s, t, width);
     return column - 1;
+}
+
+/* As in "country,2019,2020". */
+static bool is_label_and_sequence(const sample *t, size_t row)
+{
+    const size_t width = t->rows[row].width;
+    size_t first = 0;
+    size_t second = 0;
+    return width > 2 && count_labels(t, row) > 0 &&
+           parse_whole_number(cell_at(t, row, width - 2), &first) &&
+           parse_whole_number(cell_at(t, row, width - 1), &second) && second == first + 1;
 }
 
 /* Says what was assumed, wherever another reading is possible. */
@@ -273,6 +319,9 @@ static void note_guesses(const source *s, const sample *t, size_t top)
     const bool has_header = t->header == top;
     if (s->options->header || s->quiet)
         return;
+    if (!has_header && is_label_and_sequence(t, top))
+        die(EXIT_BAD_INPUT, "%s: line %zu may be a header or data; give --header %zu or --header 0",
+            s->name, t->rows[top].line, t->rows[top].line);
     if (top > 0 && !has_header && t->separator == ',' && t->usual_width == 2 &&
         !is_comment(t, top - 1))
         die(EXIT_BAD_INPUT,
@@ -281,7 +330,7 @@ static void note_guesses(const source *s, const sample *t, size_t top)
             s->name, t->rows[top - 1].line);
     if (top > 0 && !(is_comment(t, 0) && is_comment(t, top - 1)))
         note("%s: skipped the lines above line %zu as titles", s->name, t->rows[top].line);
-    if (parse_whole_number(s->variable, &number) &&
+    if (parse_whole_number(wanted_name(s), &number) &&
         (!has_header || cells_that(is_numeric, t, top) > 0))
         note("%s: line %zu is read as %s; --header says otherwise", s->name, t->rows[top].line,
              has_header ? "the header" : "data, and not as a header");
@@ -309,6 +358,9 @@ static csv_shape shape_of(const source *s, const sample *t, size_t start)
         shape.first_byte = t->rows[top + has_header - 1].end_byte;
         shape.first_line = t->rows[top + has_header - 1].end_line;
     }
+    shape.has_hash_cells = s->options->header || (top + has_header < t->row_count &&
+                                                  *cell_at(t, top + has_header, 0) == '#' &&
+                                                  !is_comment(t, top + has_header));
     note_guesses(s, t, top);
     return shape;
 }

@@ -10,6 +10,7 @@ typedef struct csv_shape {
     size_t header_width;           /* a row's cells past these must be empty */
     size_t row_width;              /* every row has this many cells */
     size_t first_byte, first_line; /* of the data */
+    bool has_hash_cells;           /* a full row that begins with # is known to be data */
 } csv_shape;
 
 /* Reads from the start of the stream. */

@@ -87,7 +87,7 @@ static void take_cell(void *bytes, size_t length, void *state)
     char *text = length > 0 ? bytes : (char[]){""};
     const size_t column = p->cells++;
     if (column == 0)
-        p->is_comment = *text == '#';
+        p->begins_with_hash = *text == '#';
     p->has_extra_cell |= column >= task->shape.header_width && length > 0;
     if (p->has_quotes && p->rows.fault[0] == '\0')
         for (size_t i = 0; i < length; i++)
@@ -122,9 +122,13 @@ static void check_row(row_parser *p)
 {
     const csv_shape *shape = &p->task->shape;
     const size_t expected = p->has_extra_cell ? shape->header_width : shape->row_width;
-    if (p->cells > expected)
+    if (p->begins_with_hash && !shape->has_hash_cells && shape->column > 0)
+        fail(p, "it begins with #, and may be a comment or a row; take it out, or give --header to "
+                "keep it");
+    else if (p->cells > expected)
         fail(p,
-             "it has %zu cells, and not %zu; is there a decimal comma, or a separator outside "
+             "it has %zu cells, and not %zu; is there a decimal comma, a column with no name, or a "
+             "separator outside "
              "quotes?",
              p->cells, expected);
     else if (p->cells < expected)
@@ -137,16 +141,17 @@ static void check_row(row_parser *p)
 static void forget_row(row_parser *p)
 {
     p->cells = p->key_length = p->element = 0;
-    p->is_comment = p->has_extra_cell = p->is_present = false;
+    p->begins_with_hash = p->has_extra_cell = p->is_present = false;
     p->cell_fault[0] = '\0';
 }
 
-/* In a table of one column, a blank line is an empty cell. */
+/* Blank lines and comments are skipped, except that in a table of one column a blank line is an
+ * empty cell. */
 static void end_row(int terminator, void *state)
 {
     row_parser *p = state;
     const bool ends_crlf = p->cells == 0 && terminator == '\n' && p->follows_cr;
-    const bool is_skipped = p->task->shape.row_width > 1 && p->cells <= (size_t)p->is_comment;
+    const bool is_skipped = p->task->shape.row_width > 1 && p->cells <= (size_t)p->begins_with_hash;
     p->follows_cr = terminator == '\r';
     if (ends_crlf)
         return;

@@ -30,7 +30,7 @@ typedef struct row_parser {
     csv_rows rows;
     bool has_quotes; /* in the stretch, so that a cell may span lines */
     size_t cells;
-    bool follows_cr, is_comment, has_extra_cell, is_present;
+    bool follows_cr, begins_with_hash, has_extra_cell, is_present;
     uint64_t element;
     buffer key;
     size_t key_length;

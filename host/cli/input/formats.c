@@ -104,14 +104,15 @@ static void refuse_unread_formats(const source *s, const head *h)
             s->stream.name);
 }
 
-/* A download that failed leaves an empty file or an error page under such a name. */
-static void refuse_false_extension(const source *s)
+/* A download that failed leaves an empty or damaged file under such a name. Text is read as text,
+ * unless it is named as the first. */
+static void refuse_false_extension(const source *s, bool is_text)
 {
     static const char *const extensions[] = {".npy", ".nc",   ".nc4",  ".h5",   ".hdf5",
                                              ".grb", ".grb2", ".grib", ".grib2"};
     const char *extension = strrchr(s->path, '.');
     for (size_t i = 0; extension && i < sizeof extensions / sizeof *extensions; i++)
-        if (strcasecmp(extension, extensions[i]) == 0)
+        if (strcasecmp(extension, extensions[i]) == 0 && (i == 0 || !is_text))
             die(EXIT_BAD_INPUT, "%s: it does not begin as a %s file does", s->path, extensions[i]);
 }
 
@@ -141,8 +142,9 @@ void open_format(source *s)
         return;
     }
     refuse_unread_formats(s, &h);
-    refuse_false_extension(s);
-    if (s->variable)
+    refuse_false_extension(s, h.size > 0 && looks_like_text(&h));
+    if (s->variable ||
+        (s->role == ROLE_VALUES && (s->options->header || s->options->decimal_comma)))
         open_csv(s);
     else if (may_be_raw && !looks_like_text(&h))
         open_raw(s);

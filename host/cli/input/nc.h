@@ -27,6 +27,9 @@ bool find_neighbour(nc_variable of, const char *name, nc_variable *found);
 /* The variable that has the name of that axis, and no other axis. */
 bool find_coordinate(nc_variable of, size_t axis, nc_variable *found);
 
+/* The last of its axes that can grow, or 0 if none can. */
+size_t last_unlimited_axis(nc_variable v);
+
 /* An enumeration counts as its integers. The size is 0 for what is not a number. */
 dtype dtype_of_netcdf(int group, nc_type type);
 

@@ -10,6 +10,8 @@
  */
 enum { PADDING_BYTES = 1 << 16 };
 
+enum { CACHE_SLOTS = 16411 }; /* a prime, as HDF5 advises */
+
 typedef struct netcdf_file {
     int id;
     void *mapped; /* a classic file, and the padding */
@@ -19,11 +21,26 @@ typedef struct netcdf_file {
     buffer scratch;
 } netcdf_file;
 
+/* A variable may be shorter than its unlimited dimension. libnetcdf then puts all the fill at the
+ * end of what it reads, which is right only if the axes before that dimension have one index each.
+ */
 static void read_box(nc_variable v, const cf_rules *rules, const box *b, block *to, buffer *scratch)
 {
+    const size_t outer_axes = last_unlimited_axis(v);
+    const size_t piece_count = count_of(b->rank - outer_axes, b->shape + outer_axes);
+    const strides dense = dense_strides(b->rank, b->shape, false);
+    box piece = *b;
     to->count = count_of(b->rank, b->shape);
-    void *stored = reserve(&to->elements, to->count * rules->packed.size);
-    must_netcdf(nc_get_vara(v.group, v.id, b->start, b->shape, stored), v.file_name);
+    char *stored = reserve(&to->elements, to->count * rules->packed.size);
+    for (size_t done = 0; done < to->count; done += piece_count) {
+        for (size_t axis = 0; axis < outer_axes; axis++) {
+            piece.start[axis] = b->start[axis] + done / dense.of[axis] % b->shape[axis];
+            piece.shape[axis] = 1;
+        }
+        must_netcdf(nc_get_vara(v.group, v.id, piece.start, piece.shape,
+                                stored + done * rules->packed.size),
+                    v.file_name);
+    }
     apply_cf_rules(rules, to, scratch);
 }
 
@@ -42,16 +59,31 @@ static void copy_units(nc_variable v, char units[LONGEST_NAME + 1])
     free(text);
 }
 
+/* FNV-1a, over each string and its terminator. */
+static uint64_t hash_labels(nc_variable v, size_t count)
+{
+    char **labels = zeroed(count, sizeof *labels);
+    uint64_t hash = 0xCBF29CE484222325;
+    must_netcdf(nc_get_var_string(v.group, v.id, labels), v.file_name);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; labels[i] && (j == 0 || labels[i][j - 1] != '\0'); j++)
+            hash = (hash ^ (unsigned char)labels[i][j]) * 0x100000001B3;
+    nc_free_string(count, labels);
+    free(labels);
+    return hash;
+}
+
 static coordinates read_coordinates(const source *s, size_t axis)
 {
     const netcdf_file *file = s->state;
     const box all = {1, {0}, {s->layout.shape[axis]}};
     nc_variable v;
     nc_type type = NC_NAT;
-    if (all.shape[0] > CHUNK_VALUES || !find_coordinate(file->variable, axis, &v) ||
-        nc_inq_vartype(v.group, v.id, &type) != NC_NOERR ||
-        dtype_of_netcdf(v.group, type).size == 0)
+    if (all.shape[0] > CHUNK_VALUES || !find_coordinate(file->variable, axis, &v))
         return (coordinates){NULL};
+    must_netcdf(nc_inq_vartype(v.group, v.id, &type), s->name);
+    if (dtype_of_netcdf(v.group, type).size == 0)
+        return (coordinates){.fingerprint = type == NC_STRING ? hash_labels(v, all.shape[0]) : 0};
     const cf_rules rules = read_cf_rules(v, s->name, true);
     coordinates found = {zeroed(all.shape[0], sizeof(double)),
                          type_of(rules.unpacked) == SHEAF_F32};
@@ -176,7 +208,13 @@ static void read_chunking(source *s, nc_variable v)
     must_netcdf(nc_inq_var_filter_ids(v.group, v.id, &filters, NULL), s->name);
     if (filters > 0 || count_of(s->layout.rank, chunk) <= CHUNK_VALUES)
         memcpy(s->layout.storage_chunk, chunk, sizeof chunk);
-    if (s->role == ROLE_VALUES)
+    if (last_unlimited_axis(v) > 0) /* it is read in pieces, from the chunks of a box */
+        must_netcdf(nc_set_var_chunk_cache(
+                        v.group, v.id,
+                        sizeof(double) * greater(CHUNK_VALUES, count_of(s->layout.rank, chunk)),
+                        CACHE_SLOTS, 0),
+                    s->name);
+    else if (s->role == ROLE_VALUES)
         must_netcdf(nc_set_var_chunk_cache(v.group, v.id, 0, 1, 0), s->name);
 }
 

@@ -71,6 +71,25 @@ bool find_coordinate(nc_variable of, size_t axis, nc_variable *found)
     return rank == 1 && theirs[0] == dimensions[axis];
 }
 
+size_t last_unlimited_axis(nc_variable v)
+{
+    int dimensions[NC_MAX_VAR_DIMS];
+    int rank = 0;
+    size_t last = 0;
+    must_netcdf(nc_inq_var(v.group, v.id, NULL, NULL, &rank, dimensions, NULL), v.file_name);
+    do {
+        int count = 0;
+        must_netcdf(nc_inq_unlimdims(v.group, &count, NULL), v.file_name);
+        int *unlimited = zeroed((size_t)count, sizeof *unlimited);
+        must_netcdf(nc_inq_unlimdims(v.group, &count, unlimited), v.file_name);
+        for (size_t axis = 0; axis < (size_t)rank; axis++)
+            for (int i = 0; i < count; i++)
+                last = unlimited[i] == dimensions[axis] ? greater(last, axis) : last;
+        free(unlimited);
+    } while (nc_inq_grp_parent(v.group, &v.group) == NC_NOERR);
+    return last;
+}
+
 /* Marks the variables that this one names as its coordinates, bounds and the like. */
 static void mark_auxiliaries(nc_variable v, bool *is_auxiliary)
 {

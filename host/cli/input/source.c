@@ -137,6 +137,18 @@ void source_read(source *s, const box *b, block *to)
     s->delivered += to->count;
 }
 
+bool source_read_next(source *s, tiling *boxes, box *b, block *to)
+{
+    if (!tiling_next(boxes, b))
+        return false;
+    source_read(s, b, to);
+    if (to->count < count_of(b->rank, b->shape)) {
+        b->shape[0] = to->count;
+        boxes->is_done = true;
+    }
+    return to->count > 0;
+}
+
 coordinates source_coordinates(const source *s, size_t axis)
 {
     return s->reader->coordinates ? s->reader->coordinates(s, axis) : (coordinates){NULL};

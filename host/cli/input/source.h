@@ -17,6 +17,7 @@ typedef enum role { ROLE_VALUES, ROLE_MASK, ROLE_SECOND, ROLE_KEYS, ROLES } role
 typedef struct coordinates {
     double *values; /* null if there are none */
     bool is_f32;
+    uint64_t fingerprint; /* of coordinates that are strings, or else 0 */
     char units[LONGEST_NAME + 1];
 } coordinates;
 
@@ -79,8 +80,16 @@ void source_close(source *s);
 /* As the reader's `read`, in the source's type, and with --fill applied to the values. */
 void source_read(source *s, const box *b, block *to);
 
+/* Reads the tiling's next box, which is cut short where the source ends. False if there is none. */
+bool source_read_next(source *s, tiling *boxes, box *b, block *to);
+
 /* The caller frees the values. */
 coordinates source_coordinates(const source *s, size_t axis);
+
+static inline bool is_flat_in_c_order(const source *s)
+{
+    return s->reader->is_flat && !s->layout.fortran_order;
+}
 
 /* For a flat source: its elements from `first` on become an array of that shape in C order. */
 void source_reshape(source *s, size_t first, size_t rank, const size_t *shape);

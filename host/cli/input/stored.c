@@ -91,12 +91,8 @@ void source_spool(source *s)
         source_reshape(s, s->delivered, 1, &(size_t){s->count - s->delivered});
 
     box b = whole_box(&s->layout);
-    for (tiling_begin(&boxes, &s->layout, &b, CHUNK_VALUES, 0); tiling_next(&boxes, &b);) {
-        source_read(s, &b, &read);
-        if (read.count < count_of(b.rank, b.shape)) {
-            b.shape[0] = read.count;
-            boxes.is_done = true;
-        }
+    tiling_begin(&boxes, &s->layout, &b, CHUNK_VALUES, 0);
+    while (source_read_next(s, &boxes, &b, &read)) {
         files->has_missing |= count_missing(&read) > 0;
         write_box(s, &files->elements, size, &b, read.elements.bytes);
         write_box(s, &files->flags, 1, &b, block_flags(&read, read.count));

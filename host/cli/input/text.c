@@ -12,7 +12,7 @@ typedef struct text_reader {
     size_t line_number;
     size_t blanks_in_a_row;
     bool past_titles;
-    size_t titles, first_title_line;
+    size_t titles, first_title_line, last_title_length;
     char first_title[64];
     size_t stars_line; /* of the last title, if it may be a number that overflowed its field */
     bool has_worded_title;
@@ -172,7 +172,13 @@ static _Noreturn void refuse_titles(const text_reader *r)
         strpbrk(r->first_title, ",;\t") ? "; " PICK_A_COLUMN : "");
 }
 
-/* Stars above and below some words are a banner, and not a number. */
+static bool is_underline(const text_reader *r, const char *text)
+{
+    return r->has_worded_title && strlen(text) == r->last_title_length &&
+           text[strspn(text, "*-")] == '\0';
+}
+
+/* Stars are no number if they underline a title, or stand both above and below it. */
 static void take_title(text_reader *r, const char *text)
 {
     const bool is_stars = text[strspn(text, "*")] == '\0';
@@ -181,8 +187,9 @@ static void take_title(text_reader *r, const char *text)
         (void)snprintf(r->first_title, sizeof r->first_title, "%.60s", text);
     }
     const bool ends_banner = r->first_title[0] == '*' && r->has_worded_title;
-    r->stars_line = is_stars && !ends_banner ? r->line_number : 0;
+    r->stars_line = is_stars && !ends_banner && !is_underline(r, text) ? r->line_number : 0;
     r->has_worded_title |= !is_stars;
+    r->last_title_length = strlen(text);
     if (r->titles > MOST_TITLES)
         refuse_titles(r);
 }
@@ -205,10 +212,11 @@ static const char *next_entry(text_reader *r)
 {
     while (read_line(r)) {
         const bool has_comment = strchr(r->line, '#') != NULL;
-        const char *text = content_of(r);
+        /* pandas writes a missing value as an empty cell in quotes. */
+        const char *text = strcmp(r->line, "\"\"") == 0 ? "NA" : content_of(r);
         if (*text == '\0') {
             r->blanks_in_a_row += !has_comment;
-        } else if (!r->past_titles && is_title(text)) {
+        } else if (!r->past_titles && (is_title(text) || is_underline(r, text))) {
             r->blanks_in_a_row = 0;
             take_title(r, text);
         } else {

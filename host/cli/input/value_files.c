@@ -9,10 +9,14 @@ void check_coordinates(const coordinates *a, const char *a_name, const coordinat
     const bool are_alike =
         strcmp(a->units, b->units) == 0 || !*a->units || !*b->units ||
         (strncmp(a->units, "degree", 6) == 0 && strncmp(b->units, "degree", 6) == 0);
-    if (!a->values || !b->values || !are_alike || length < 2 || strstr(a->units, " since "))
+    if (a->fingerprint && b->fingerprint && a->fingerprint != b->fingerprint)
+        die(EXIT_BAD_INPUT,
+            "%s and %s lie on different grids: %s has other labels, or another order", a_name,
+            b_name, axis);
+    if (!a->values || !b->values || !are_alike || strstr(a->units, " since "))
         return;
     for (size_t i = 0; i < length; i++) {
-        const double step = a->values[i > 0 ? i - 1 : 1] - a->values[i];
+        const double step = length > 1 ? a->values[i > 0 ? i - 1 : 1] - a->values[i] : 0;
         if (fabs(a->values[i] - b->values[i]) > fabs(step) / 4 + fabs(a->values[i]) * 0x1p-22)
             die(EXIT_BAD_INPUT,
                 "%s and %s lie on different grids: %s[%zu] is %g in one and %g in the other",
@@ -46,6 +50,8 @@ static void extend_coordinates(coordinates *all, size_t length, const source *s)
         memcpy(all->values + length, more.values, added * sizeof(double));
         all->is_f32 &= more.is_f32;
     } else {
+        if (s->options->axis && !s->options->out)
+            note("%s has its first axis in other units, so that is numbered from 0", s->name);
         free(all->values);
         all->values = NULL;
     }
@@ -63,13 +69,14 @@ static void join(value_files *v, const source *s)
     if (!v->are_joined)
         return;
     for (size_t axis = 1; axis < lesser(l->rank, SHEAF_MAX_RANK); axis++) {
-        if (!v->coordinates[axis].values)
+        if (!v->coordinates[axis].values && !v->coordinates[axis].fingerprint)
             continue;
         const coordinates theirs = source_coordinates(s, axis);
         check_coordinates(&v->coordinates[axis], v->name, &theirs, s->name, axis_name(l, axis),
                           l->shape[axis]);
         free(theirs.values);
     }
+    v->coordinates[0].fingerprint = 0;
     if (v->coordinates[0].values)
         extend_coordinates(&v->coordinates[0], l->shape[0], s);
     l->shape[0] = sum_of_lengths(l->shape[0], s->layout.shape[0]);

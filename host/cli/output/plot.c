@@ -74,7 +74,9 @@ static void plot_distribution(const results *r, size_t part)
     size_t edge_count = 0;
     double *edges = edges_of(r->fn, part, &edge_count);
     double *probabilities = probabilities_of(r->fn, part);
-    const size_t rows = edges ? lesser(edge_count - 1, p->width) : probabilities ? p->width : 0;
+    size_t rows = edges ? lesser(edge_count - 1, p->width) : probabilities ? p->width : 0;
+    while (!edges && rows > (size_t)r->counts[0] && isnan(result_as_real(p, rows - 1)))
+        rows--;
     const bool is_short = rows < sheaf_fn_part_length(r->fn, part);
     char **labels = zeroed(rows, sizeof *labels);
     for (size_t i = 0; i < rows; i++)

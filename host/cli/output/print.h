@@ -18,6 +18,11 @@ void print_report(sheaf_ctx *ctx, bool wanted, bool json);
 void deliver_results(const results *r, const sheaf_acc *acc, sheaf_ctx *ctx, const options *o);
 void print_table(const sheaf_table *table, sheaf_ctx *ctx, const options *o);
 
+/* accuracy.c. The first is false unless the part is a histogram. */
+bool read_outside(const sheaf_acc *acc, size_t part, uint64_t outside[3]);
+void note_accuracy(const results *r, const sheaf_acc *acc, bool exact);
+void note_accuracy_of_cells(const results *r, bool exact);
+
 /* plot.c. The first dies unless results of that function and rank have something to draw. */
 void check_plot(const sheaf_fn *fn, size_t rank);
 void plot_results(const results *r);

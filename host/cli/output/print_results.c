@@ -16,29 +16,6 @@ static void print_range(const part_results *p, size_t first, size_t count, bool 
     }
 }
 
-/* False unless the part is a histogram. */
-static bool read_outside(const sheaf_acc *acc, size_t part, uint64_t outside[3])
-{
-    const sheaf_type type = sheaf_fn_part_type(sheaf_acc_fn(acc), part);
-    return sheaf_histogram_outside(acc, part, &(sheaf_output){type, outside, 3}) == SHEAF_OK;
-}
-
-static void note_accuracy(const results *r, const sheaf_acc *acc, bool exact)
-{
-    uint64_t rank_error = 0;
-    for (size_t part = 0; part < r->part_count; part++) {
-        const sheaf_type type = r->parts[part].type;
-        uint64_t outside[3];
-        if (read_outside(acc, part, outside) && (outside[0] | outside[1] | outside[2]) != 0)
-            note("outside the bins of %s: %s below, %s above and %s NaN", r->parts[part].name,
-                 text_of(type, &outside[0]).text, text_of(type, &outside[1]).text,
-                 text_of(type, &outside[2]).text);
-    }
-    if (sheaf_quantiles_rank_error(acc, &rank_error) == SHEAF_OK && rank_error > 0 && !exact)
-        note("quantiles are within %" PRIu64 " ranks, of %" PRIu64 " values", rank_error,
-             sheaf_acc_count(acc));
-}
-
 static void print_axes_json(const results *r)
 {
     printf("\"shape\": [");
@@ -126,7 +103,9 @@ void deliver_results(const results *r, const sheaf_acc *acc, sheaf_ctx *ctx, con
     if (o->plot)
         plot_results(r);
     (void)fflush(stdout);
-    if (acc && !o->json)
+    if (!acc)
+        note_accuracy_of_cells(r, o->exact);
+    else if (!o->json)
         note_accuracy(r, acc, o->exact);
     if (ctx)
         print_report(ctx, o->report, o->json);
