@@ -1,6 +1,6 @@
-/* Draws a function, a type, a view, a split, contexts and a merge tree, and compares with the
- * oracles. SHEAF_CASES sets how many times. */
-#include "support/layouts.h"
+/* Draws a function, a type, a view, axes, missing values, a split, contexts and a merge tree, and
+ * compares with the oracles. SHEAF_CASES sets how many times. */
+#include "support/cells.h"
 #include "support/oracle.h"
 #include "support/samples.h"
 
@@ -26,6 +26,8 @@ static const char *const specs[] = {"count",
                                     "quantiles(7)",
                                     "frequencies",
                                     "distinct(6)",
+                                    "histogram(edges=-1:0:50)",
+                                    "binned_quantiles(at=0:0.3:1,bins=16)",
                                     "top(5)",
                                     "bottom(5)",
                                     "unique(5000)",
@@ -35,7 +37,7 @@ static const char *const specs[] = {"count",
                                     "or",
                                     "xor",
                                     "product"};
-enum { FIRST_ON_CPU = 20, FIRST_ON_INTEGERS = 25 };
+enum { FIRST_ON_CPU = 22, FIRST_ON_INTEGERS = 27 };
 
 static sheaf_ctx *contexts[8];
 static size_t context_count;
@@ -49,19 +51,34 @@ static sheaf_view rows_of(const layout *l, const strided *s, size_t first, size_
                          shape, s->strides);
 }
 
-static void add_rows(sheaf_ctx *on, sheaf_acc *acc, const layout *l, size_t first, size_t count)
+/* Some rows of a layout, with the options that keep their elements' indices. */
+typedef struct piece {
+    sheaf_view values, second, mask;
+    sheaf_add_options options;
+} piece;
+
+/* Default indices count through the combined axes alone. */
+static piece *piece_of(const layout *l, uint32_t axes, size_t first, size_t count)
 {
-    const sheaf_view second = rows_of(l, &l->second, first, count);
-    const sheaf_view mask = rows_of(l, &l->mask, first, count);
-    sheaf_add_options options = l->options;
-    options.second = &second;
-    options.mask = l->masked ? &mask : NULL;
-    options.first_valid_bit += first > 0 ? first * (l->count / l->shape[0]) : 0;
-    if (first > 0)
-        options.index_origin +=
-            (int64_t)first *
-            (options.index_strides ? l->index_strides[0] : (int64_t)(l->count / l->shape[0]));
-    OK(sheaf_acc_add_with(on, acc, rows_of(l, &l->values, first, count), &options));
+    piece *p = scratch(sizeof *p);
+    int64_t index_stride = axes & 1;
+    *p = (piece){rows_of(l, &l->values, first, count), rows_of(l, &l->second, first, count),
+                 rows_of(l, &l->mask, first, count), l->options};
+    p->options.second = &p->second;
+    p->options.mask = l->masked ? &p->mask : NULL;
+    for (size_t axis = 1; axis < l->rank; axis++)
+        index_stride *= axes >> axis & 1 ? (int64_t)l->shape[axis] : 1;
+    if (first > 0) {
+        p->options.first_valid_bit += first * (l->count / l->shape[0]);
+        p->options.index_origin +=
+            (int64_t)first * (l->options.index_strides ? l->index_strides[0] : index_stride);
+    }
+    return p;
+}
+
+static sheaf_ctx *some_context(bool may_offload)
+{
+    return may_offload && random_below(8) == 0 ? ctx : contexts[random_below(context_count)];
 }
 
 static sheaf_acc *disturbed(sheaf_acc *acc)
@@ -85,8 +102,8 @@ static sheaf_acc *combine_somehow(const sheaf_fn *fn, const layout *l, bool may_
     for (size_t first = 0, length; first < rows; first += length) {
         sheaf_acc **acc = &accs[random_below(count)];
         length = 1 + random_below(rows - first);
-        add_rows(may_offload && random_below(8) == 0 ? ctx : contexts[random_below(context_count)],
-                 *acc, l, first, length);
+        const piece *p = piece_of(l, UINT32_MAX, first, length);
+        OK(sheaf_acc_add_with(some_context(may_offload), *acc, p->values, &p->options));
         *acc = disturbed(*acc);
     }
     for (; count > 1; count--) {
@@ -131,6 +148,29 @@ static void check_list(const char *spec, const sheaf_acc *acc, const number *sor
     }
 }
 
+static void check_histogram(const sheaf_acc *acc, sheaf_view x)
+{
+    int64_t counts[2] = {0};
+    for (size_t i = 0; i < x.shape[0]; i++) {
+        const double value = (double)element(x.type, x.data, i);
+        counts[value >= 0] += value >= -1 && value <= 50;
+    }
+    assert_results(acc, 0, sheaf_array(SHEAF_I64, counts, 2));
+}
+
+static void check_bins(const sheaf_acc *acc, sheaf_view x, const number *sorted)
+{
+    const number aimed = sorted[(3 * x.shape[0] + 9) / 10 - 1];
+    sheaf_output low = room_for(SHEAF_F64, 1);
+    sheaf_output high = room_for(SHEAF_F64, 1);
+    sheaf_acc *whole = empty_acc(sheaf_acc_fn(acc));
+    OK(sheaf_acc_add(NULL, whole, x));
+    assert_same_state(acc, whole);
+    OK(sheaf_quantiles_bounds(acc, 0, &(double){0.3}, 1, &low, &high));
+    assert_true(isnan(aimed) ? isnan(*(double *)high.data)
+                             : *(double *)low.data <= aimed && aimed <= *(double *)high.data);
+}
+
 static void check(const char *spec, const sheaf_acc *acc, kept_elements k)
 {
     const size_t n = k.values.shape[0];
@@ -146,6 +186,10 @@ static void check(const char *spec, const sheaf_acc *acc, kept_elements k)
         SAME(result(acc, 0), oracle_fold(spec, k.values));
     } else if (spec[0] == 'q') {
         check_quantiles(acc, 0, sorted_numbers(k.values), 0.01);
+    } else if (spec[0] == 'h') {
+        check_histogram(acc, k.values);
+    } else if (strstr(spec, "binned")) {
+        check_bins(acc, k.values, sorted_numbers(k.values));
     } else if (strchr("fdu", spec[0])) {
         check_counts(spec, acc, k.values, sorted_numbers(k.values));
     } else if (strchr(spec, '(')) {
@@ -175,16 +219,48 @@ static void one_case(size_t number)
           elements_kept(l));
 }
 
+/* Each piece of rows goes to the whole grid, or to a grid of its own that may be saved and opened,
+ * and is then merged into its box. */
+static void one_case_of_cells(size_t number)
+{
+    const layout *l = random_layout(nth_type(random_bits()), 4 << random_below(9));
+    const sheaf_fn *fn = random_cell_fn(l->values.type);
+    const uint32_t axes = (uint32_t)random_below(1 << l->rank);
+    const bool splits_cells = l->rank > 0 && !(axes & 1);
+    redraw(l, &l->values);
+    trying("case %zu: %s of %zu %s, axes %x", number, sheaf_fn_describe(fn), l->count,
+           sheaf_type_name(l->values.type), axes);
+    const sorted_cells cells = cells_along(l, axes);
+    sheaf_grid *whole = empty_grid(fn, cells.rank, cells.shape);
+    for (size_t first = 0, rows = l->rank > 0 ? l->shape[0] : 1, length; first < rows;
+         first += length) {
+        size_t shape[SHEAF_MAX_RANK];
+        length = 1 + random_below(rows - first);
+        memcpy(shape, cells.shape, sizeof shape);
+        shape[0] = splits_cells ? length : shape[0];
+        const size_t origin[SHEAF_MAX_RANK] = {splits_cells ? first : 0};
+        const piece *p = piece_of(l, axes, first, length);
+        sheaf_grid *grid =
+            splits_cells || random_below(2) ? empty_grid(fn, cells.rank, shape) : whole;
+        OK(sheaf_grid_add(some_context(true), grid, p->values, axes, &p->options));
+        if (grid != whole)
+            OK(sheaf_grid_merge_box(whole, origin,
+                                    random_below(3) ? grid : decoded_grid(encoded_grid(grid)), NULL,
+                                    shape));
+    }
+    check_cells(fn, cells, grid_results(whole, SHEAF_F64));
+}
+
 static void random_cases_agree_with_the_oracles(void **state)
 {
     static const char *const cpus[] = {"cpu:isa=scalar", "cpu:isa=avx2", "cpu:isa=avx512",
                                        "cpu:isa=neon", "cpu:threads=3"};
     const char *given = getenv("SHEAF_CASES");
-    const size_t cases = given ? strtoull(given, NULL, 10) : 3000;
+    const size_t cases = given ? strtoull(given, NULL, 10) : 3600;
     for (size_t i = 0; i < COUNT(cpus); i++)
         context_count += sheaf_ctx_create(cpus[i], &contexts[context_count]) == SHEAF_OK;
     for (size_t number = 0; number < cases; number++) {
-        one_case(number);
+        (number % 6 == 5 ? one_case_of_cells : one_case)(number);
         test_end(state);
     }
     while (context_count > 0)

@@ -112,6 +112,47 @@ static void distributions(void **state)
     }
 }
 
+/* With several threads, or many products at once, the sums do not fit on the stack. */
+static void the_calls_of_a_solver(void **state)
+{
+    enum { LENGTH = 140000, MANY = 40 };
+    const double *x = samples(SHEAF_F64, ANY_FINITE, LENGTH);
+    const double *ys[MANY];
+    sheaf_acc *accs[MANY];
+    const sheaf_output out = room_for(SHEAF_F64, MANY);
+    for (size_t i = 0; i < MANY; i++) {
+        ys[i] = x + i;
+        accs[i] = empty_acc(parsed("weighted_sum", SHEAF_F64));
+    }
+    UNTIL_IT_WORKS(sheaf_dots_f64(x, ys, MANY, 100, out.data), assert_untouched(out))
+    UNTIL_IT_WORKS(sheaf_acc_add_dots_f64(accs, x, ys, MANY, 100),
+                   SAME(sheaf_acc_count(accs[0]), 0))
+}
+
+static void narrow_types_with_missing_values(void **state)
+{
+    static const char spec[] = "norm1,norm2,max_abs,correlation,quantiles(at=0.5)";
+    const sheaf_view x = random_view(SHEAF_F16, SPECIALS, 140000);
+    const sheaf_view y = random_view(SHEAF_I8, ANY_FINITE, 140000);
+    const sheaf_add_options options = {sizeof options, .second = &y, .skip_nan = 1, .fill = x.data,
+                                       .valid_bits = y.data};
+    sheaf_fn *fn = NULL;
+    UNTIL_IT_WORKS(sheaf_fn_parse(spec, SHEAF_F16, &fn), assert_null(fn))
+    sheaf_acc *acc = empty_acc(kept_fn(fn));
+    UNTIL_IT_WORKS(sheaf_acc_add_with(ctx, acc, x, &options), assert_same_state(acc, empty_acc(fn)))
+    sheaf_output low = room_for(SHEAF_F64, 200);
+    sheaf_output high = room_for(SHEAF_F64, 200);
+    UNTIL_IT_WORKS(sheaf_quantiles_bounds(acc, 4, scratch(1600), 200, &low, &high),
+                   (assert_untouched(low), assert_untouched(high)))
+    const sheaf_view cells = matrix(sheaf_array(SHEAF_F16, x.data, 600), 20, 30);
+    sheaf_output out = room_for(SHEAF_F64, 150);
+    UNTIL_IT_WORKS(sheaf_combine_axes(
+                       ctx, fn, cells, 1,
+                       &(sheaf_add_options){sizeof options, .second = &cells, .valid_bits = y.data},
+                       &out),
+                   assert_untouched(out))
+}
+
 static void the_steps_of_a_table(void **state)
 {
     const sheaf_view keys = random_view(SHEAF_I64, FEW_VALUES, 2000);
@@ -220,6 +261,9 @@ static void the_steps_of_a_grid(void **state)
         UNTIL_IT_WORKS(sheaf_grid_decode(NULL, before.bytes, before.size, &copy), assert_null(copy))
         kept_grid(copy);
         CHANGES_GRID(sheaf_grid_merge_box(grid, &(size_t){3}, copy, NULL, &(size_t){CELLS - 3}));
+        CHANGES_GRID(sheaf_grid_merge(grid, copy));
+        UNTIL_IT_WORKS(sheaf_grid_extract_part(ctx, grid, 0, &out), assert_untouched(out))
+        out = room_for(SHEAF_F64, 3 * (size_t)CELLS);
         UNTIL_IT_WORKS(sheaf_grid_extract(ctx, grid, &out), assert_untouched(out))
         out = room_for(SHEAF_F64, 3 * (size_t)CELLS);
         UNTIL_IT_WORKS(sheaf_combine_axes(ctx, fn, x, 1, NULL, &out), assert_untouched(out))
@@ -287,6 +331,7 @@ static void nothing_has_leaked(void **state) { assert_int_equal(counted.bytes, 0
 
 RUN_TESTS(TEST(the_steps_of_a_grid), TEST(many_results_are_written_only_when_nothing_can_fail),
           TEST(making_functions_and_contexts), TEST(the_steps_of_an_accumulator),
-          TEST(distributions), TEST(the_steps_of_a_table), TEST(the_steps_of_windows),
+          TEST(distributions), TEST(the_calls_of_a_solver), TEST(narrow_types_with_missing_values),
+          TEST(the_steps_of_a_table), TEST(the_steps_of_windows),
           TEST(windows_of_strings_with_no_coder), TEST(sets_and_exact_quantiles),
           TEST(nothing_has_leaked))

@@ -186,6 +186,28 @@ static void a_failure_while_gathering_changes_nothing(void **state)
     assert_same_state(acc, acc_of(spec, x));
 }
 
+static void a_failure_leaves_bins_and_norms_as_they_were(void **state)
+{
+    static const char spec[] =
+        "norm2,correlation,binned_quantiles(3,bins=5),weighted_quantiles(3,bins=5),"
+        "histogram(edges=0:1),weighted_histogram(edges=0:1)";
+    const sheaf_view x = some_values(SHEAF_F16, 300);
+    const sheaf_view weights = random_view(SHEAF_U8, ANY_FINITE, 300);
+    const sheaf_add_options options = {sizeof options, &weights, &weights, .valid_bits = x.data};
+    sheaf_acc *acc = acc_with(spec, x, &options);
+    sheaf_acc *expected = acc_with(spec, x, &options);
+    sheaf_ctx *on = context(on_back_end("@:transfer=copy"));
+    sheaf_status status = SHEAF_ERR_DEVICE;
+    for (long call = 1; status != SHEAF_OK; call++) {
+        FAILS(SHEAF_ERR_DEVICE, NULL, status);
+        assert_same_state(acc, expected);
+        fail_call(call, call % 2);
+        status = sheaf_acc_add_with(on, acc, x, &options);
+    }
+    OK(sheaf_acc_add_with(ctx, expected, x, &options));
+    assert_same_state(acc, expected);
+}
+
 static void a_failing_device_leaves_a_table_as_it_was(void **state)
 {
     driver = (fault_plan){0};
@@ -351,7 +373,8 @@ static void a_sample_that_misleads_is_caught(void **state)
     assert_true(launches_for_quantiles(on, sheaf_array(SHEAF_F64, x, LENGTH)) > counting);
 }
 
-RUN_TESTS(TEST(one_calls_scratch_makes_way_for_the_next),
+RUN_TESTS(TEST(a_failure_leaves_bins_and_norms_as_they_were),
+          TEST(one_calls_scratch_makes_way_for_the_next),
           TEST(a_failing_device_leaves_a_grid_as_it_was),
           TEST(a_reset_frees_a_grid_from_a_dead_device),
           TEST(results_reach_the_device_after_any_failure),

@@ -272,8 +272,22 @@ static void a_total_is_an_openmp_reduction(void **state)
     }
 }
 
-RUN_TESTS(TEST(dots_are_exact_at_every_scale), TEST(norms_and_correlation_match_mpfr),
-          TEST(a_norm_overflows_only_if_its_value_does), TEST(one_call_forms_match_mpfr),
-          TEST(complex_sums_and_dots_match_mpfr), TEST(many_dots_match_mpfr),
-          TEST(bad_arguments_are_named), TEST(a_packet_of_another_sum_is_refused),
-          TEST(subtracting_adds_the_values_negated), TEST(a_total_is_an_openmp_reduction))
+static void a_total_of_too_many_values_is_refused(void **state)
+{
+    sheaf_total total = {0};
+    sheaf_total_add(&total, 1);
+    for (int doublings = 1; doublings <= 70; doublings++) {
+        const sheaf_total copy = total;
+        sheaf_total_merge(&total, &copy);
+        SAME(sheaf_total_value(&total), doublings < 63 ? ldexp(1, doublings) : NAN);
+    }
+    FAILS(SHEAF_ERR_OVERFLOW, "2^63 - 1",
+          sheaf_acc_add_total(empty_acc(parsed("sum", SHEAF_F64)), &total));
+}
+
+RUN_TESTS(TEST(a_total_of_too_many_values_is_refused), TEST(dots_are_exact_at_every_scale),
+          TEST(norms_and_correlation_match_mpfr), TEST(a_norm_overflows_only_if_its_value_does),
+          TEST(one_call_forms_match_mpfr), TEST(complex_sums_and_dots_match_mpfr),
+          TEST(many_dots_match_mpfr), TEST(bad_arguments_are_named),
+          TEST(a_packet_of_another_sum_is_refused), TEST(subtracting_adds_the_values_negated),
+          TEST(a_total_is_an_openmp_reduction))

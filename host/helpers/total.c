@@ -1,5 +1,7 @@
 /* sheaf_total: values wait in the caller's struct, and go to the vector kernel a block at a time.
  */
+#include <math.h>
+
 #include "core/acc.h"
 #include "sheaf/solver.h"
 #include "simd/float_mode.h"
@@ -12,6 +14,15 @@ _Static_assert(sizeof(int64_t) + sizeof(wide_sum) + REAL_CELLS(1) * sizeof(int64
 static wide_sum *sum_in_total(sheaf_total *total) { return (wide_sum *)(total->words + 1); }
 static sum_form total_form(void) { return sum_form_of((powers){1}, SHEAF_F64); }
 
+/* A count that would pass 2^63 - 1 becomes negative and stays so. The sum then takes no more. */
+static bool add_to_count(sheaf_total *total, int64_t more)
+{
+    int64_t *count = &total->words[0];
+    if (*count < 0 || more < 0 || __builtin_add_overflow(*count, more, count))
+        *count = -1;
+    return *count >= 0;
+}
+
 void sheaf_total_reset(sheaf_total *total)
 {
     total->waiting = 0;
@@ -22,10 +33,10 @@ void sheaf_total_flush(sheaf_total *total)
 {
     const sum_form f = total_form();
     const float_mode callers = float_mode_enter();
-    wide_sum_add_tile(&f, sum_in_total(total),
-                      &(tile){total->values, total->waiting, .isa = best_isa()});
+    if (add_to_count(total, (int64_t)total->waiting))
+        wide_sum_add_tile(&f, sum_in_total(total),
+                          &(tile){total->values, total->waiting, .isa = best_isa()});
     float_mode_leave(callers);
-    total->words[0] += (int64_t)total->waiting;
     total->waiting = 0;
 }
 
@@ -40,8 +51,8 @@ void sheaf_total_merge(sheaf_total *total, const sheaf_total *other)
 {
     const sum_form f = total_form();
     sheaf_total more = flushed(other);
-    wide_sum_add_digits(&f, sum_in_total(total), wide_sum_digits(&f, sum_in_total(&more)));
-    total->words[0] += more.words[0];
+    if (add_to_count(total, more.words[0]))
+        wide_sum_add_digits(&f, sum_in_total(total), wide_sum_digits(&f, sum_in_total(&more)));
 }
 
 double sheaf_total_value(const sheaf_total *total)
@@ -53,7 +64,7 @@ double sheaf_total_value(const sheaf_total *total)
     store_bits(&value, sizeof value,
                bits_of_real(SHEAF_F64, wide_sum_round(&f, sum_in_total(&all))));
     float_mode_leave(callers);
-    return value;
+    return all.words[0] < 0 ? NAN : value;
 }
 
 sheaf_status sheaf_acc_add_total(sheaf_acc *acc, const sheaf_total *total)
@@ -62,6 +73,8 @@ sheaf_status sheaf_acc_add_total(sheaf_acc *acc, const sheaf_total *total)
     REQUIRE(total);
     const sum_form f = total_form();
     sheaf_total all = flushed(total);
+    if (all.words[0] < 0)
+        return FAIL(SHEAF_ERR_OVERFLOW, "the total has taken more than 2^63 - 1 values");
     TRY(acc_check_sum(acc, &f, (uint64_t)all.words[0], "sum, mean or count"));
     acc_add_sum(acc, &f, sum_in_total(&all), (uint64_t)all.words[0]);
     return SHEAF_OK;

@@ -169,6 +169,16 @@ class Variables(NetcdfTest):
         self.refuses(
             1, "does not join", "combine", "sum", north, self.netcdf(x, None, "y t"), "--axis=0"
         )
+        for first, second in [
+            (np.float32([500]), np.float32([850])),
+            (np.array(["a", "b"]), np.array(["b", "a"])),
+        ]:
+            files = [
+                self.add(self.netcdf(np.ones((1, len(y))), None, "t y"), "y", y)
+                for y in [first, second]
+            ]
+            self.refuses(1, "different grids", "combine", "sum", *files, "--axis=t")
+            self.output("combine", "sum", files[0], files[0], "--axis=t")
         self.refuses(
             1, "by the names", "combine", "sum", north, "--mask", self.netcdf(x, None, "t z")
         )

@@ -21,7 +21,9 @@ static void release(void *user, void *block, size_t bytes)
 
 void count_allocations(long failing)
 {
-    OK(sheaf_use_allocator(&(sheaf_allocator){sizeof(sheaf_allocator), allocate, release, NULL}));
+    assert_int_equal(
+        sheaf_use_allocator(&(sheaf_allocator){sizeof(sheaf_allocator), allocate, release, NULL}),
+        SHEAF_OK);
     counted.allocations = 0;
     counted.most_bytes = counted.bytes;
     counted.failing = failing;

@@ -8,9 +8,12 @@
 enum { LENGTH = 140000, ROOM = 2 * LENGTH };
 
 static const char exact[] =
-    "sum,mean,stddev,min,argmax,weighted_variance,distinct,frequencies(epsilon=0.07)";
+    "sum,mean,stddev,min,argmax,weighted_variance,distinct,frequencies(epsilon=0.07),"
+    "norm2,max_abs,correlation,histogram(7,low=-0.3,high=0.9),binned_quantiles(at=0.07:0.5,bins="
+    "99)";
 static const char on_cpu[] =
-    "quantiles(9,epsilon=0.007),tdigest,top(5),sample(5),unique(error=0.3),product";
+    "quantiles(9,epsilon=0.007),tdigest,top(5),sample(5),unique(error=0.3),product,"
+    "weighted_quantiles(4,bins=99),weighted_histogram(edges=0:1e-310:0.1)";
 
 workload make_workload(void)
 {
@@ -24,7 +27,8 @@ workload make_workload(void)
                   parsed(exact, SHEAF_F64)};
     sheaf_acc *acc = empty_acc(parsed(on_cpu, SHEAF_F64));
     sheaf_table *table = empty_table(parsed("mean", SHEAF_F64), SHEAF_I64);
-    OK(sheaf_acc_add(NULL, acc, w.values));
+    OK(sheaf_acc_add_with(NULL, acc, w.values,
+                          &(sheaf_add_options){sizeof(sheaf_add_options), .second = &w.keys}));
     OK(sheaf_table_add(NULL, table, w.keys, w.values));
     w.shared_acc = acc;
     w.shared_table = table;
@@ -89,7 +93,9 @@ static void use_the_cpu(run *r)
         sheaf_table_free(tables[i]);
     }
     note(r,
-         sheaf_combine_grouped(r->on, fn, w->values, I32S(0, 2000, LENGTH), NULL, &r->out, NULL));
+         sheaf_combine_grouped(r->on, fn, w->values, I32S(0, 2000, LENGTH),
+                               &(sheaf_add_options){sizeof(sheaf_add_options), .second = &w->keys},
+                               &r->out, NULL));
     note(r,
          sheaf_sets(r->on, SHEAF_UNION_DISTINCT, (sheaf_view[]){w->values, w->values}, 2, &r->out));
     sheaf_fn_free(fn);
@@ -117,6 +123,38 @@ static void use_cells(run *r, const char *spec)
     sheaf_fn_free(fn);
 }
 
+/* Some of the doubles' bits stand in for the halves, so there are subnormal ones and NaNs. */
+static void use_fields_and_solvers(run *r)
+{
+    const double *x = r->w->values.data;
+    const size_t shape[] = {70, 200};
+    const sheaf_view field = sheaf_strided(SHEAF_F64, x, 2, shape, NULL);
+    const sheaf_view halves = sheaf_strided(SHEAF_F16, x, 2, shape, NULL);
+    const sheaf_view weights = sheaf_strided(SHEAF_I64, r->w->keys.data, 2, shape, NULL);
+    sheaf_add_options missing = {sizeof missing, .skip_nan = 1, .fill = &(uint16_t){1}};
+    sheaf_total total = {0};
+    sheaf_fn *fn = NULL;
+    must(sheaf_fn_parse("mean,norm2,min", SHEAF_F16, &fn));
+    note(r, sheaf_combine_axes(r->on, fn, halves, 1, &missing, &r->out));
+    sheaf_fn_free(fn);
+    note(r, sheaf_exact_quantiles_axes(r->on, field, 1, NULL, &(double){0.07}, 1,
+                                       SHEAF_QUANTILE_MEDIAN_UNBIASED, &r->out));
+    note(r, sheaf_exact_quantiles_axes(r->on, field, 2,
+                                       &(sheaf_add_options){sizeof missing, .second = &weights},
+                                       &(double){0.07}, 1, SHEAF_QUANTILE_INVERTED_CDF, &r->out));
+
+    double *results = r->out.data;
+    for (size_t i = 0; i < 1000; i++)
+        sheaf_total_add(&total, x[i]);
+    results[0] = sheaf_total_value(&total);
+    must(sheaf_dot_f64(x, x + 1, LENGTH - 1, results + 1));
+    must(sheaf_norm1_f64(x, 1000, results + 2));
+    must(sheaf_norm2_f64(x, LENGTH, results + 3));
+    must(sheaf_max_abs_f64(x, 1000, results + 4));
+    r->out.count = 7;
+    note(r, sheaf_complex_dotc_f64(x, x + 2, 1000, results + 5));
+}
+
 uint64_t run_workload(sheaf_ctx *on, const workload *w)
 {
     static const double probabilities[] = {0.07, 0.5, 0.93};
@@ -134,6 +172,7 @@ uint64_t run_workload(sheaf_ctx *on, const workload *w)
     if (has_cpu()) {
         use_cells(&r, "mean,stddev,argmax");
         use_cells(&r, "mean,top(2)");
+        use_fields_and_solvers(&r);
     }
     free(r.out.data);
     return r.hash;
