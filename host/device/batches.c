@@ -17,12 +17,12 @@ static size_t packed_streams(const sheaf_fn *fn, const input *in)
 static size_t memory_for(const device *d, const sheaf_fn *fn, const input *in, size_t count)
 {
     device_batch batch = batch_for_jobs(d, count, in->streams[STREAM_SECOND].type);
-    const memory_needs hasty = needs_of_jobs(fn, batch);
+    const memory_needs usual = needs_of_jobs(fn, batch);
     batch.is_careful = true;
     const memory_needs careful = needs_of_jobs(fn, batch);
-    const size_t a_lane =
-        greater(hasty.partials, careful.partials) + count * bytes_sent_a_value(in);
-    return LANES_A_DEVICE * a_lane + greater(hasty.scratch, careful.scratch) +
+    const size_t per_slot =
+        greater(usual.partials, careful.partials) + count * bytes_sent_per_value(in);
+    return LANES_A_DEVICE * per_slot + greater(usual.scratch, careful.scratch) +
            packed_streams(fn, in) * count * sizeof(uint64_t);
 }
 
@@ -40,70 +40,71 @@ size_t device_longest_batch(const device *d, const sheaf_fn *fn, const input *in
     return count;
 }
 
-sheaf_status launch_parts(device *d, lane *l, const sheaf_fn *fn, const placed *p,
+sheaf_status launch_parts(device *d, batch_slot *slot, const sheaf_fn *fn, const placed *p,
                           group_ranges ranges, bool is_careful)
 {
     size_t kept = p->layout.count;
-    plan_reductions(d, fn, p, ranges.count, &l->reductions);
+    plan_reductions(d, fn, p, ranges.count, &slot->reductions);
     if (has_jobs(fn))
-        TRY(count_kept(d, l, p, &kept));
-    l->jobs = batch_for_jobs(d, kept, p->layout.streams[STREAM_SECOND].kind);
-    l->jobs.is_careful = is_careful;
-    l->jobs.has_ranges = ranges.count > 0;
-    l->jobs.groups = ranges.count > 0 ? ranges.count : l->jobs.groups;
+        TRY(count_kept(d, slot, p, &kept));
+    slot->jobs = batch_for_jobs(d, kept, p->layout.streams[STREAM_SECOND].kind);
+    slot->jobs.is_careful = is_careful;
+    slot->jobs.has_ranges = ranges.count > 0;
+    slot->jobs.groups = ranges.count > 0 ? ranges.count : slot->jobs.groups;
     if (kept == 0)
         return SHEAF_OK;
 
-    const memory_needs jobs = needs_of_jobs(fn, l->jobs);
-    const size_t partial_bytes = l->reductions.partial_bytes + jobs.partials;
+    const memory_needs jobs = needs_of_jobs(fn, slot->jobs);
+    const size_t partial_bytes = slot->reductions.partial_bytes + jobs.partials;
     TRY(device_memory_reserve(d, &d->work[SCRATCH],
-                              greater(l->reductions.scratch_bytes, jobs.scratch)));
-    TRY(device_memory_reserve(d, &l->partials, partial_bytes));
-    TRY(launch_reductions(d, l, p, ranges));
-    TRY(launch_jobs(d, l, fn, p, ranges));
-    return partial_bytes > 0 ? enqueue_read(d, l, l->partials.buffer, 0, partial_bytes) : SHEAF_OK;
+                              greater(slot->reductions.scratch_bytes, jobs.scratch)));
+    TRY(device_memory_reserve(d, &slot->partials, partial_bytes));
+    TRY(launch_reductions(d, slot, p, ranges));
+    TRY(launch_jobs(d, slot, fn, p, ranges));
+    return partial_bytes > 0 ? enqueue_read(d, slot, slot->partials.buffer, 0, partial_bytes)
+                             : SHEAF_OK;
 }
 
-sheaf_status absorb_parts(const device *d, const lane *l, size_t range, uint64_t positions,
+sheaf_status absorb_parts(const device *d, const batch_slot *slot, size_t range, uint64_t positions,
                           state *into)
 {
-    const uint64_t kept = l->jobs.count > 0 && l->reductions.pass_count > 0
-                              ? kept_by_reductions(l, range)
+    const uint64_t kept = slot->jobs.count > 0 && slot->reductions.pass_count > 0
+                              ? kept_by_reductions(slot, range)
                               : positions;
     if (kept == 0)
         return SHEAF_OK;
     TRY(state_reserve(into, kept));
-    absorb_reductions(d, l, range, into);
-    TRY(absorb_jobs(l, range, into));
+    absorb_reductions(d, slot, range, into);
+    TRY(absorb_jobs(slot, range, into));
     into->count += kept;
     return SHEAF_OK;
 }
 
-static sheaf_status launch(device *d, lane *l, const sheaf_fn *fn, bool is_careful)
+static sheaf_status launch(device *d, batch_slot *slot, const sheaf_fn *fn, bool is_careful)
 {
-    placed p = {.layout.count = l->count};
-    if (fn->store_count > 0 || l->in->is_filtered)
-        TRY(place_batch(d, l, l->in, l->begin, l->count, &p));
-    return launch_parts(d, l, fn, &p, (group_ranges){0}, is_careful);
+    placed p = {.layout.count = slot->count};
+    if (fn->store_count > 0 || slot->in->is_filtered)
+        TRY(place_batch(d, slot, slot->in, slot->begin, slot->count, &p));
+    return launch_parts(d, slot, fn, &p, (group_ranges){0}, is_careful);
 }
 
-sheaf_status device_launch(device *d, size_t lane_number, const sheaf_fn *fn, const input *in,
+sheaf_status device_launch(device *d, size_t slot_number, const sheaf_fn *fn, const input *in,
                            uint64_t begin, size_t count)
 {
-    lane *l = &d->lanes[lane_number];
-    l->in = in;
-    l->begin = begin;
-    l->count = count;
-    return launch(d, l, fn, false);
+    batch_slot *slot = &d->slots[slot_number];
+    slot->in = in;
+    slot->begin = begin;
+    slot->count = count;
+    return launch(d, slot, fn, false);
 }
 
-sheaf_status device_collect(device *d, size_t lane_number, state *into)
+sheaf_status device_collect(device *d, size_t slot_number, state *into)
 {
-    lane *l = &d->lanes[lane_number];
-    TRY(lane_wait(d, l));
-    if (jobs_have_failed(l, into->fn)) {
-        TRY(launch(d, l, into->fn, true));
-        TRY(lane_wait(d, l));
+    batch_slot *slot = &d->slots[slot_number];
+    TRY(slot_wait(d, slot));
+    if (jobs_have_failed(slot, into->fn)) {
+        TRY(launch(d, slot, into->fn, true));
+        TRY(slot_wait(d, slot));
     }
-    return absorb_parts(d, l, 0, l->jobs.count, into);
+    return absorb_parts(d, slot, 0, slot->jobs.count, into);
 }

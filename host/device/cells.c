@@ -4,12 +4,12 @@ _Static_assert(sizeof(cells_header) + MOST_BUFFERS * sizeof(void *) <= 1024,
                "OpenCL promises no more for a kernel's arguments");
 
 /* The working memory is in quarters: passing cells, pieces, spilled terms, and what is sent. */
-static size_t quarter_of(const device *d) { return d->tuning.scratch_bytes / 4; }
+static size_t quarter_of_scratch(const device *d) { return d->tuning.scratch_bytes / 4; }
 static size_t cell_bytes(uint32_t wanted)
 {
     return words_before(wanted, REDUCTIONS) * sizeof(uint64_t);
 }
-static kernel_name named(const char *entry)
+static kernel_name cells_kernel(const char *entry)
 {
     return (kernel_name){&cells_program, SHEAF_F64, entry};
 }
@@ -51,7 +51,7 @@ static void swap_memory(device_cells *cells)
 /* They are fed once, so the memory of their last use is all that they need. */
 device_cells *device_passing_cells(device *d, uint32_t wanted, size_t count)
 {
-    device_cells *cells = &d->passing_cells;
+    device_cells *cells = &d->temporary_cells;
     *cells = (device_cells){wanted, count, false, cells->now, cells->next};
     if (cells->now.buffer)
         swap_memory(cells);
@@ -60,7 +60,7 @@ device_cells *device_passing_cells(device *d, uint32_t wanted, size_t count)
 
 size_t device_most_passing_cells(const device *d, uint32_t wanted)
 {
-    return quarter_of(d) / cell_bytes(wanted);
+    return quarter_of_scratch(d) / cell_bytes(wanted);
 }
 
 void device_release_cells(device *d, device_cells *cells)
@@ -68,7 +68,7 @@ void device_release_cells(device *d, device_cells *cells)
     if (check_process(d->driver) != SHEAF_OK)
         return;
     for (size_t i = 0; i < LANES_A_DEVICE; i++)
-        lane_clear(d, &d->lanes[i]);
+        slot_clear(d, &d->slots[i]);
     device_memory_release(d, &cells->now);
     device_memory_release(d, &cells->next);
 }
@@ -82,22 +82,22 @@ void device_keep_cells(device_cells *cells)
 static sheaf_status clear_status(device *d)
 {
     const cell_status cleared = {0};
-    return enqueue_kernel(d, d->lanes, named("clear_status"), 1,
+    return enqueue_kernel(d, d->slots, cells_kernel("clear_status"), 1,
                           BUFFERS(d->work[CELL_STATUS].buffer), &cleared, sizeof cleared);
 }
 
 /* Only its first word travels, unless there is more to tell. */
 static sheaf_status read_status(device *d, cell_status *status)
 {
-    lane *l = d->lanes;
+    batch_slot *slot = d->slots;
     *status = (cell_status){0};
-    TRY(read_now(d, l, d->work[CELL_STATUS].buffer, 0, sizeof(uint64_t)));
-    memcpy(status, l->returned.bytes, sizeof(uint64_t));
+    TRY(read_now(d, slot, d->work[CELL_STATUS].buffer, 0, sizeof(uint64_t)));
+    memcpy(status, slot->returned.bytes, sizeof(uint64_t));
     if (status->has_failed) {
-        TRY(read_now(d, l, d->work[CELL_STATUS].buffer, 0, sizeof *status));
-        memcpy(status, l->returned.bytes, sizeof *status);
+        TRY(read_now(d, slot, d->work[CELL_STATUS].buffer, 0, sizeof *status));
+        memcpy(status, slot->returned.bytes, sizeof *status);
     }
-    return lane_wait(d, l);
+    return slot_wait(d, slot);
 }
 
 typedef struct feeding {
@@ -122,7 +122,7 @@ static sheaf_status launch(feeding *f, const char *entry, size_t items, bool is_
     device *d = f->device;
     const device_cells *cells = f->cells;
     f->header.begins_empty = is_first && !cells->has_values;
-    return enqueue_kernel(d, d->lanes, named(entry), groups_for_items(d, items),
+    return enqueue_kernel(d, d->slots, cells_kernel(entry), groups_for_items(d, items),
                           BUFFERS(INPUT_BUFFERS(&f->placed),
                                   is_first ? cells->now.buffer : cells->next.buffer,
                                   cells->next.buffer, d->work[SCRATCH].buffer,
@@ -140,7 +140,7 @@ static size_t pieces_for(const feeding *f)
     const size_t items = d->tuning.groups * d->traits.info.compute_units * d->tuning.group_size;
     const size_t wanted = greater(items / cells, d->tuning.cpu_shape ? 1 : COALESCED / h->columns);
     return greater(lesser(lesser(wanted, h->rows / LEAST_PIECE),
-                          quarter_of(d) / (cells * cell_bytes(h->wanted))),
+                          quarter_of_scratch(d) / (cells * cell_bytes(h->wanted))),
                    1);
 }
 
@@ -238,7 +238,7 @@ static sheaf_status feed_batches(feeding *f, size_t spill_room, cell_status *sta
          position += f->header.layout.count) {
         const size_t count =
             feed->order ? choose_batch(f, position) : lesser(f->longest, feed->end - position);
-        TRY(place_in_order(d, d->lanes, feed->in, position, count, &f->placed));
+        TRY(place_in_order(d, d->slots, feed->in, position, count, &f->placed));
         f->header.layout = f->placed.layout;
         TRY(clear_status(d));
         TRY((feed->order ? add_batch : scatter_batch)(f, position));
@@ -246,9 +246,9 @@ static sheaf_status feed_batches(feeding *f, size_t spill_room, cell_status *sta
         if (status->has_failed || status->spilled > spill_room)
             return SHEAF_OK;
         if (status->spilled > 0) {
-            TRY(read_now(d, d->lanes, d->work[CELL_STATUS].buffer, sizeof *status,
+            TRY(read_now(d, d->slots, d->work[CELL_STATUS].buffer, sizeof *status,
                          status->spilled * sizeof(spilled_term)));
-            TRY(feed->take_spills(feed->shared, (const spilled_term *)d->lanes->returned.bytes,
+            TRY(feed->take_spills(feed->shared, (const spilled_term *)d->slots->returned.bytes,
                                   status->spilled));
         }
     }
@@ -261,14 +261,14 @@ sheaf_status device_feed_cells(device *d, device_cells *cells, const cell_feed *
                                cell_status *status)
 {
     enum { USUAL_SPILL_ROOM = 32768 };
-    const size_t most_room = (quarter_of(d) - sizeof *status) / sizeof(spilled_term);
+    const size_t most_room = (quarter_of_scratch(d) - sizeof *status) / sizeof(spilled_term);
     const size_t room = lesser(most_room, USUAL_SPILL_ROOM);
     const size_t tuned = batch_for(&d->tuning, feed->in);
-    const size_t sent = bytes_sent_a_value(feed->in);
+    const size_t sent = bytes_sent_per_value(feed->in);
     feeding f = {d,
                  cells,
                  feed,
-                 sent > 0 ? lesser(tuned, quarter_of(d) / sent) : tuned,
+                 sent > 0 ? lesser(tuned, quarter_of_scratch(d) / sent) : tuned,
                  {.cell_count = cells->count, .wanted = cells->wanted, .hashing = feed->hashing}};
     if (feed->order)
         f.header.order = *feed->order;
@@ -277,28 +277,28 @@ sheaf_status device_feed_cells(device *d, device_cells *cells, const cell_feed *
     if (status->has_failed || status->spilled <= room)
         return SHEAF_OK;
     feed->forget_spills(feed->shared);
-    f.longest = lesser(lesser(f.longest, feed->in->count), most_room / MOST_SPILLS_A_VALUE);
-    return feed_batches(&f, f.longest * MOST_SPILLS_A_VALUE, status);
+    f.longest = lesser(lesser(f.longest, feed->in->count), most_room / MOST_SPILLS_PER_VALUE);
+    return feed_batches(&f, f.longest * MOST_SPILLS_PER_VALUE, status);
 }
 
 sheaf_status device_read_cells(device *d, const device_cells *cells, size_t first, size_t count,
                                const uint64_t **words)
 {
-    lane *l = d->lanes;
+    batch_slot *slot = d->slots;
     const size_t size = count * sizeof **words;
-    TRY(host_memory_reserve(d, &l->returned, count * cell_bytes(cells->wanted)));
+    TRY(host_memory_reserve(d, &slot->returned, count * cell_bytes(cells->wanted)));
     for (size_t word = 0; word < words_before(cells->wanted, REDUCTIONS); word++)
-        TRY(enqueue_transfer(d, l, COMMAND_READ, cells->now.buffer,
+        TRY(enqueue_transfer(d, slot, COMMAND_READ, cells->now.buffer,
                              (word * cells->count + first) * sizeof **words,
-                             l->returned.bytes + word * size, size));
-    *words = (const uint64_t *)l->returned.bytes;
-    return lane_wait(d, l);
+                             slot->returned.bytes + word * size, size));
+    *words = (const uint64_t *)slot->returned.bytes;
+    return slot_wait(d, slot);
 }
 
 sheaf_status device_read_keys(device *d, size_t count, const uint64_t **keys)
 {
-    TRY(read_now(d, d->lanes, d->work[KEY_SLOTS].buffer, 0, count * sizeof **keys));
-    *keys = (const uint64_t *)d->lanes->returned.bytes;
+    TRY(read_now(d, d->slots, d->work[KEY_SLOTS].buffer, 0, count * sizeof **keys));
+    *keys = (const uint64_t *)d->slots->returned.bytes;
     return SHEAF_OK;
 }
 
@@ -309,7 +309,8 @@ sheaf_status device_round_cells(device *d, const device_cells *cells, const roun
     TRY(device_memory_reserve(d, &d->work[CELL_STATUS], sizeof status));
     TRY(clear_status(d));
     for (size_t i = 0; i < part_count; i++)
-        TRY(enqueue_kernel(d, d->lanes, named("round_cells"), groups_for_items(d, cells->count),
+        TRY(enqueue_kernel(d, d->slots, cells_kernel("round_cells"),
+                           groups_for_items(d, cells->count),
                            BUFFERS(cells->now.buffer, to->buffer, d->work[CELL_STATUS].buffer),
                            &parts[i], sizeof *parts));
     TRY(read_status(d, &status));

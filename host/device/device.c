@@ -4,23 +4,23 @@
 
 static sheaf_status connect(device *d, const size_t *index, void *queue, arguments *overrides)
 {
-    const driver *of = d->driver;
-    TRY(check_process(of));
-    if (!of->open)
-        return of->describe(0, &d->traits);
-    TRY(index ? of->open(*index, &d->connection, &d->traits)
-              : of->adopt(queue, &d->connection, &d->traits));
-    return tuning_for(of, &d->traits, overrides, &d->tuning);
+    const driver *drv = d->driver;
+    TRY(check_process(drv));
+    if (!drv->open)
+        return drv->describe(0, &d->traits);
+    TRY(index ? drv->open(*index, &d->connection, &d->traits)
+              : drv->adopt(queue, &d->connection, &d->traits));
+    return tuning_for(drv, &d->traits, overrides, &d->tuning);
 }
 
 /* A driver's threads inherit the floating-point mode of the one that starts them. */
-static sheaf_status open_either(const driver *of, const size_t *index, void *queue,
-                                arguments *overrides, device **opened)
+static sheaf_status open_or_adopt(const driver *drv, const size_t *index, void *queue,
+                                  arguments *overrides, device **opened)
 {
     device *d = allocate(sizeof *d);
     if (!d)
         return SHEAF_ERR_MEMORY;
-    d->driver = of;
+    d->driver = drv;
     atomic_init(&d->references, 1);
     pthread_mutex_init(&d->in_use, NULL);
     pthread_mutex_init(&d->reporting, NULL);
@@ -34,24 +34,24 @@ static sheaf_status open_either(const driver *of, const size_t *index, void *que
     return status;
 }
 
-sheaf_status device_open(const driver *of, size_t index, arguments *tuning, device **opened)
+sheaf_status device_open(const driver *drv, size_t index, arguments *tuning, device **opened)
 {
-    return open_either(of, &index, NULL, tuning, opened);
+    return open_or_adopt(drv, &index, NULL, tuning, opened);
 }
 
-sheaf_status device_adopt(const driver *of, void *queue, arguments *tuning, device **opened)
+sheaf_status device_adopt(const driver *drv, void *queue, arguments *tuning, device **opened)
 {
-    return open_either(of, NULL, queue, tuning, opened);
+    return open_or_adopt(drv, NULL, queue, tuning, opened);
 }
 
 static void release_objects(device *d)
 {
     trim_working_memory(d, 0);
-    for (lane *l = d->lanes; l < d->lanes + LANES_A_DEVICE; l++) {
+    for (batch_slot *slot = d->slots; slot < d->slots + LANES_A_DEVICE; slot++) {
         for (size_t which = 0; which < STREAMS; which++)
-            host_memory_release(d, &l->staged[which]);
-        host_memory_release(d, &l->returned);
-        buffer_release(&l->events);
+            host_memory_release(d, &slot->staged[which]);
+        host_memory_release(d, &slot->returned);
+        buffer_release(&slot->events);
     }
     programs_release(d);
 }
@@ -80,7 +80,7 @@ void device_release(device *d)
 }
 
 const traits *device_traits(const device *d) { return &d->traits; }
-uint64_t device_joins_at(const device *d) { return d->tuning.joins_at; }
+uint64_t device_joins_at(const device *d) { return d->tuning.hybrid_threshold; }
 
 sheaf_status device_begin(device *d)
 {
@@ -100,7 +100,7 @@ sheaf_status device_begin_after_caller(device *d)
 void device_end(device *d)
 {
     for (size_t i = 0; i < LANES_A_DEVICE; i++)
-        lane_clear(d, &d->lanes[i]);
+        slot_clear(d, &d->slots[i]);
     end_use_of_working_memory(d);
     trim_working_memory(d, d->tuning.scratch_bytes);
     if (d->driver->leave)

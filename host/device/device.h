@@ -8,14 +8,14 @@
 
 typedef struct device device;
 
-sheaf_status device_count(const driver *of, size_t *count);
+sheaf_status device_count(const driver *drv, size_t *count);
 
 /* The first GPU, or else the first device. */
-sheaf_status device_preferred(const driver *of, size_t *index);
+sheaf_status device_preferred(const driver *drv, size_t *index);
 
 /* Both read their tuning from the arguments, and finish them. */
-sheaf_status device_open(const driver *of, size_t index, arguments *tuning, device **opened);
-sheaf_status device_adopt(const driver *of, void *queue, arguments *tuning, device **opened);
+sheaf_status device_open(const driver *drv, size_t index, arguments *tuning, device **opened);
+sheaf_status device_adopt(const driver *drv, void *queue, arguments *tuning, device **opened);
 
 /* It closes when its context, and each grid that has cells on it, has released it. */
 device *device_retain(device *d);
@@ -52,9 +52,9 @@ enum { LANES_A_DEVICE = 2 };
 size_t device_longest_batch(const device *d, const sheaf_fn *fn, const input *in);
 
 /* Starts a batch in a free lane; and waits for it, and merges its partials in, or fails whole. */
-sheaf_status device_launch(device *d, size_t lane_number, const sheaf_fn *fn, const input *in,
+sheaf_status device_launch(device *d, size_t slot_number, const sheaf_fn *fn, const input *in,
                            uint64_t begin, size_t count);
-sheaf_status device_collect(device *d, size_t lane_number, state *into);
+sheaf_status device_collect(device *d, size_t slot_number, state *into);
 
 /* Copies host memory to `at` bytes into a view that has been accepted. */
 sheaf_status device_write(device *d, const stream *to, size_t at, const void *bytes, size_t size);

@@ -94,6 +94,6 @@ typedef struct driver {
 extern const driver opencl_driver, cuda_driver;
 
 /* Refuses in a child forked after the driver was first used, where its threads are gone. */
-sheaf_status check_process(const driver *of);
+sheaf_status check_process(const driver *drv);
 
 #endif

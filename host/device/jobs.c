@@ -59,13 +59,13 @@ memory_needs needs_of_jobs(const sheaf_fn *fn, device_batch batch)
 }
 
 /* The extra array is the second operand, for a combiner that wants it, or else the ranges. */
-static sheaf_status launch_job(device *d, lane *l, const job_walk *w, plain_array values,
+static sheaf_status launch_job(device *d, batch_slot *slot, const job_walk *w, plain_array values,
                                plain_array extra)
 {
     const device_job *job = &w->job;
     void *scratch = d->work[SCRATCH].buffer;
     if (job->table)
-        TRY(enqueue_transfer(d, l, COMMAND_WRITE, scratch, 0, job->table, job->table_bytes));
+        TRY(enqueue_transfer(d, slot, COMMAND_WRITE, scratch, 0, job->table, job->table_bytes));
     for (const device_pass *pass = job->passes; pass < job->passes + job->pass_count; pass++) {
         const bool reads_scratch = pass->in_scratch.count > 0;
         pass_header header = {reads_scratch    ? pass->in_scratch.count
@@ -74,11 +74,11 @@ static sheaf_status launch_job(device *d, lane *l, const job_walk *w, plain_arra
                               reads_scratch ? pass->in_scratch.at : values.at, extra.at,
                               w->partials_at, w->batch.has_ranges};
         memcpy(header.words, pass->words, sizeof header.words);
-        TRY(enqueue_kernel(d, l,
+        TRY(enqueue_kernel(d, slot,
                            (kernel_name){job->program, job->element, pass->entry, job->prelude},
                            pass->groups,
                            BUFFERS(reads_scratch ? scratch : values.buffer, extra.buffer, scratch,
-                                   l->partials.buffer),
+                                   slot->partials.buffer),
                            &header, sizeof header));
     }
     return SHEAF_OK;
@@ -89,46 +89,47 @@ static plain_array after(plain_array array, size_t count, sheaf_type type)
     return (plain_array){array.buffer, array.at + count * width_of(type)};
 }
 
-sheaf_status launch_jobs(device *d, lane *l, const sheaf_fn *fn, const placed *p,
+sheaf_status launch_jobs(device *d, batch_slot *slot, const sheaf_fn *fn, const placed *p,
                          group_ranges ranges)
 {
     const store *packed_for = NULL;
     plain_array values = {NULL};
     plain_array second = {NULL};
-    for (job_walk w = walk_of(fn, l->jobs, l->reductions.partial_bytes); next_job(&w);) {
+    for (job_walk w = walk_of(fn, slot->jobs, slot->reductions.partial_bytes); next_job(&w);) {
         const combiner *c = w.store->combiner;
         if (!packed_for || packed_for->field_offset != w.store->field_offset ||
             packed_for->combiner->input != c->input ||
             packed_for->combiner->tile_type != c->tile_type) {
             const placed field = field_of(*p, w.store->field_offset, c->input);
-            TRY(as_plain_array(d, l, &field, STREAM_VALUES, c->tile_type, &values));
+            TRY(as_plain_array(d, slot, &field, STREAM_VALUES, c->tile_type, &values));
             packed_for = w.store;
         }
         if (c->wants_second && !second.buffer)
-            TRY(as_plain_array(d, l, p, STREAM_SECOND, w.batch.second, &second));
-        TRY(launch_job(d, l, &w, after(values, w.done, c->tile_type),
+            TRY(as_plain_array(d, slot, p, STREAM_SECOND, w.batch.second, &second));
+        TRY(launch_job(d, slot, &w, after(values, w.done, c->tile_type),
                        c->wants_second ? after(second, w.done, w.batch.second)
                                        : (plain_array){ranges.buffer, (uint64_t)ranges.at}));
     }
     return SHEAF_OK;
 }
 
-bool jobs_have_failed(const lane *l, const sheaf_fn *fn)
+bool jobs_have_failed(const batch_slot *slot, const sheaf_fn *fn)
 {
     bool found = false;
-    for (job_walk w = walk_of(fn, l->jobs, l->reductions.partial_bytes); next_job(&w);)
-        found |=
-            w.job.failure_at > 0 &&
-            load_bits(l->returned.bytes + w.partials_at + w.job.failure_at, sizeof(uint32_t)) != 0;
+    for (job_walk w = walk_of(fn, slot->jobs, slot->reductions.partial_bytes); next_job(&w);)
+        found |= w.job.failure_at > 0 &&
+                 load_bits(slot->returned.bytes + w.partials_at + w.job.failure_at,
+                           sizeof(uint32_t)) != 0;
     return found;
 }
 
-sheaf_status absorb_jobs(const lane *l, size_t range, state *into)
+sheaf_status absorb_jobs(const batch_slot *slot, size_t range, state *into)
 {
-    for (job_walk w = walk_of(into->fn, l->jobs, l->reductions.partial_bytes); next_job(&w);) {
+    for (job_walk w = walk_of(into->fn, slot->jobs, slot->reductions.partial_bytes);
+         next_job(&w);) {
         const combiner *c = w.store->combiner;
         TRY(c->steps->absorb(c, state_of(into, w.store), &w.batch,
-                             l->returned.bytes + w.partials_at + range * c->state_size));
+                             slot->returned.bytes + w.partials_at + range * c->state_size));
     }
     return SHEAF_OK;
 }

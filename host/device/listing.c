@@ -5,30 +5,30 @@
 #include "device/device.h"
 #include "sheaf/cuda.h"
 
-sheaf_status check_process(const driver *of)
+sheaf_status check_process(const driver *drv)
 {
     static _Atomic pid_t first_users[DEVICE_APIS];
     pid_t user = 0;
-    if (atomic_compare_exchange_strong(&first_users[of->api], &user, getpid()) || user == getpid())
+    if (atomic_compare_exchange_strong(&first_users[drv->api], &user, getpid()) || user == getpid())
         return SHEAF_OK;
     return FAIL(SHEAF_ERR_DEVICE,
-                "%s cannot be used in a child that was forked after its first use", of->name);
+                "%s cannot be used in a child that was forked after its first use", drv->name);
 }
 
-sheaf_status device_count(const driver *of, size_t *count)
+sheaf_status device_count(const driver *drv, size_t *count)
 {
     REQUIRE(count);
-    TRY(check_process(of));
-    return of->count(count);
+    TRY(check_process(drv));
+    return drv->count(count);
 }
 
-sheaf_status device_preferred(const driver *of, size_t *index)
+sheaf_status device_preferred(const driver *drv, size_t *index)
 {
     size_t count = 0;
     traits t = {0};
-    TRY(device_count(of, &count));
+    TRY(device_count(drv, &count));
     for (*index = 0; *index < count; ++*index) {
-        TRY(of->describe(*index, &t));
+        TRY(drv->describe(*index, &t));
         if (t.info.is_gpu)
             return SHEAF_OK;
     }
@@ -36,12 +36,12 @@ sheaf_status device_preferred(const driver *of, size_t *index)
     return SHEAF_OK;
 }
 
-static sheaf_status describe(const driver *of, size_t index, sheaf_device_info *info)
+static sheaf_status describe(const driver *drv, size_t index, sheaf_device_info *info)
 {
     REQUIRE(info);
     traits t;
-    TRY(check_process(of));
-    TRY(of->describe(index, &t));
+    TRY(check_process(drv));
+    TRY(drv->describe(index, &t));
     return sized_write(info, &t.info, sizeof t.info, "sheaf_device_info");
 }
 

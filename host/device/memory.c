@@ -15,13 +15,13 @@ enum { WORKING_MEMORIES = 2 + WORK_AREAS + LANES_A_DEVICE * (STREAMS + 1) };
 
 static void list_working_memory(device *d, device_memory **all)
 {
-    *all++ = &d->passing_cells.now;
-    *all++ = &d->passing_cells.next;
+    *all++ = &d->temporary_cells.now;
+    *all++ = &d->temporary_cells.next;
     for (size_t i = 0; i < WORK_AREAS; i++)
         *all++ = &d->work[i];
-    for (lane *l = d->lanes; l < d->lanes + LANES_A_DEVICE; l++)
+    for (batch_slot *slot = d->slots; slot < d->slots + LANES_A_DEVICE; slot++)
         for (size_t which = 0; which <= STREAMS; which++)
-            *all++ = which < STREAMS ? &l->sent[which] : &l->partials;
+            *all++ = which < STREAMS ? &slot->sent[which] : &slot->partials;
 }
 
 void trim_working_memory(device *d, size_t most)
@@ -54,7 +54,7 @@ sheaf_status device_memory_reserve(device *d, device_memory *m, size_t bytes)
                     "the device is out of memory: it cannot give %zu bytes in one piece", bytes);
     /* Commands that are under way may be using the old one. */
     for (size_t i = 0; i < LANES_A_DEVICE && m->buffer; i++)
-        TRY(lane_wait_for_commands(d, &d->lanes[i]));
+        TRY(slot_wait_for_commands(d, &d->slots[i]));
     bytes = greater(bytes, SMALLEST_BUFFER);
     device_memory_release(d, m);
     trim_working_memory(d, d->tuning.scratch_bytes - lesser(bytes, d->tuning.scratch_bytes));

@@ -39,7 +39,7 @@ typedef struct reduce_plan {
 } reduce_plan;
 
 /* One batch on its way through the device. */
-typedef struct lane {
+typedef struct batch_slot {
     host_memory staged[STREAMS];
     device_memory sent[STREAMS];
     shared_pages shared[STREAMS];
@@ -52,7 +52,7 @@ typedef struct lane {
     size_t count;
     reduce_plan reductions;
     device_batch jobs; /* of the values that were kept */
-} lane;
+} batch_slot;
 
 /* Where the kernels find a batch. */
 typedef struct placed {
@@ -83,9 +83,9 @@ struct device {
     atomic_size_t references;
     bool has_begun; /* until then it has nothing to release */
     device_memory work[WORK_AREAS];
-    device_cells passing_cells;
+    device_cells temporary_cells;
     placed placed; /* the batch whose ranges are being combined */
-    lane lanes[LANES_A_DEVICE];
+    batch_slot slots[LANES_A_DEVICE];
     program *programs;
     pthread_mutex_t in_use, reporting;
     sheaf_member_report traffic; /* since begin */
@@ -127,37 +127,37 @@ void programs_release(device *d);
         (p)->buffers[5]
 _Static_assert(STREAMS == 6, "INPUT_BUFFERS lists every stream");
 
-sheaf_status enqueue_kernel(device *d, lane *l, kernel_name name, size_t groups,
+sheaf_status enqueue_kernel(device *d, batch_slot *slot, kernel_name name, size_t groups,
                             void *const *buffers, size_t buffer_count, const void *header,
                             size_t header_size);
-sheaf_status enqueue_transfer(device *d, lane *l, command_kind kind, void *buffer, size_t offset,
-                              const void *bytes, size_t size);
+sheaf_status enqueue_transfer(device *d, batch_slot *slot, command_kind kind, void *buffer,
+                              size_t offset, const void *bytes, size_t size);
 /* Into the lane's `returned`. */
-sheaf_status enqueue_read(device *d, lane *l, void *from, size_t offset, size_t size);
-sheaf_status read_now(device *d, lane *l, void *from, size_t offset, size_t size);
+sheaf_status enqueue_read(device *d, batch_slot *slot, void *from, size_t offset, size_t size);
+sheaf_status read_now(device *d, batch_slot *slot, void *from, size_t offset, size_t size);
 /* The bytes arrive at `*offset` in `*buffer`. */
-sheaf_status enqueue_upload(device *d, lane *l, size_t which, const void *bytes, size_t size,
-                            void **buffer, int64_t *offset);
+sheaf_status enqueue_upload(device *d, batch_slot *slot, size_t which, const void *bytes,
+                            size_t size, void **buffer, int64_t *offset);
 /* The first keeps the lane's shared pages, for more commands. The last is for after a failure. */
-sheaf_status lane_wait_for_commands(device *d, lane *l);
-sheaf_status lane_wait(device *d, lane *l);
-void lane_clear(device *d, lane *l);
+sheaf_status slot_wait_for_commands(device *d, batch_slot *slot);
+sheaf_status slot_wait(device *d, batch_slot *slot);
+void slot_clear(device *d, batch_slot *slot);
 
 /* placement.c */
 /* Every position keeps its place. */
-sheaf_status place_in_order(device *d, lane *l, const input *in, uint64_t begin, size_t count,
-                            placed *p);
+sheaf_status place_in_order(device *d, batch_slot *slot, const input *in, uint64_t begin,
+                            size_t count, placed *p);
 /* The host drops what it can first, so that only what is kept travels. */
-sheaf_status place_batch(device *d, lane *l, const input *in, uint64_t begin, size_t count,
+sheaf_status place_batch(device *d, batch_slot *slot, const input *in, uint64_t begin, size_t count,
                          placed *p);
-size_t bytes_sent_a_value(const input *in);
+size_t bytes_sent_per_value(const input *in);
 /* The same batch, with a field of its records as the values. Numbers stay as they are. */
 placed field_of(placed p, size_t offset, sheaf_type type);
 /* Whether a stream is an aligned array with nothing dropped, or is absent. */
 bool is_plain_stream(const placed *p, size_t which);
 
 /* packing.c */
-sheaf_status count_kept(device *d, lane *l, const placed *p, size_t *kept);
+sheaf_status count_kept(device *d, batch_slot *slot, const placed *p, size_t *kept);
 
 typedef struct plain_array {
     void *buffer;
@@ -166,8 +166,8 @@ typedef struct plain_array {
 
 /* Gives the values, the second operand or the keys as a plain array of that type: where they lie,
  * or else packed. A filtered batch must have been counted. */
-sheaf_status as_plain_array(device *d, lane *l, const placed *p, size_t which, sheaf_type type,
-                            plain_array *array);
+sheaf_status as_plain_array(device *d, batch_slot *slot, const placed *p, size_t which,
+                            sheaf_type type, plain_array *array);
 
 /* A begin and a count for each work-group. All zeros is none. */
 typedef struct group_ranges {
@@ -179,10 +179,10 @@ typedef struct group_ranges {
 /* reductions.c. With ranges each has a partial, and otherwise the groups' are merged into one. */
 void plan_reductions(const device *d, const sheaf_fn *fn, const placed *p, size_t ranges,
                      reduce_plan *plan);
-sheaf_status launch_reductions(device *d, lane *l, const placed *p, group_ranges ranges);
+sheaf_status launch_reductions(device *d, batch_slot *slot, const placed *p, group_ranges ranges);
 /* Of a lane that has been waited for, and that has a pass. */
-uint64_t kept_by_reductions(const lane *l, size_t range);
-void absorb_reductions(const device *d, const lane *l, size_t range, state *into);
+uint64_t kept_by_reductions(const batch_slot *slot, size_t range);
+void absorb_reductions(const device *d, const batch_slot *slot, size_t range, state *into);
 
 /* jobs.c. The jobs' partials follow those of the reductions. */
 typedef struct memory_needs {
@@ -192,16 +192,16 @@ typedef struct memory_needs {
 bool has_jobs(const sheaf_fn *fn);
 device_batch batch_for_jobs(const device *d, size_t count, sheaf_type second);
 memory_needs needs_of_jobs(const sheaf_fn *fn, device_batch batch);
-sheaf_status launch_jobs(device *d, lane *l, const sheaf_fn *fn, const placed *p,
+sheaf_status launch_jobs(device *d, batch_slot *slot, const sheaf_fn *fn, const placed *p,
                          group_ranges ranges);
-bool jobs_have_failed(const lane *l, const sheaf_fn *fn);
-sheaf_status absorb_jobs(const lane *l, size_t range, state *into);
+bool jobs_have_failed(const batch_slot *slot, const sheaf_fn *fn);
+sheaf_status absorb_jobs(const batch_slot *slot, size_t range, state *into);
 
 /* batches.c. Runs all the parts on a placed batch, and starts reading their partials. */
-sheaf_status launch_parts(device *d, lane *l, const sheaf_fn *fn, const placed *p,
+sheaf_status launch_parts(device *d, batch_slot *slot, const sheaf_fn *fn, const placed *p,
                           group_ranges ranges, bool is_careful);
 /* `positions` is the count if no reduction gives one. */
-sheaf_status absorb_parts(const device *d, const lane *l, size_t range, uint64_t positions,
+sheaf_status absorb_parts(const device *d, const batch_slot *slot, size_t range, uint64_t positions,
                           state *into);
 
 #endif

@@ -13,32 +13,33 @@ static void set_type(stream_layout *s, sheaf_type type)
     s->is_aligned = is_aligned(type, offsets);
 }
 
-static sheaf_status give_room(device *d, lane *l, tile_reader *r, size_t which, size_t count)
+static sheaf_status reserve_staging(device *d, batch_slot *slot, tile_reader *r, size_t which,
+                                    size_t count)
 {
-    TRY(host_memory_reserve(d, &l->staged[which], count * width_of(r->in->streams[which].type)));
-    r->room[which] = l->staged[which].bytes;
+    TRY(host_memory_reserve(d, &slot->staged[which], count * width_of(r->in->streams[which].type)));
+    r->room[which] = slot->staged[which].bytes;
     return SHEAF_OK;
 }
 
-static sheaf_status send(device *d, lane *l, size_t which, sheaf_type type, const void *elements,
-                         placed *p)
+static sheaf_status send(device *d, batch_slot *slot, size_t which, sheaf_type type,
+                         const void *elements, placed *p)
 {
     stream_layout *s = &p->layout.streams[which];
     const size_t size =
         which == STREAM_VALID ? divide_up(p->layout.count, 8) : p->layout.count * width_of(type);
-    TRY(enqueue_upload(d, l, which, elements, size, &p->buffers[which], &s->origin));
+    TRY(enqueue_upload(d, slot, which, elements, size, &p->buffers[which], &s->origin));
     s->origin *= which == STREAM_VALID ? 8 : 1;
     s->step = (int64_t)width_of(type);
     set_type(s, type);
     return SHEAF_OK;
 }
 
-static sheaf_status place_kept(device *d, lane *l, const input *in, uint64_t begin, size_t count,
-                               placed *p)
+static sheaf_status place_kept(device *d, batch_slot *slot, const input *in, uint64_t begin,
+                               size_t count, placed *p)
 {
     tile_reader r = tile_reader_at(in, begin, best_isa());
     for (size_t which = 0; which < STREAMS && !input_is_plain(in); which++)
-        TRY(give_room(d, l, &r, which, count));
+        TRY(reserve_staging(d, slot, &r, which, count));
     const tile t = read_tile(&r, count);
     const void *const streams[STREAMS] = {[STREAM_VALUES] = t.values,
                                           [STREAM_SECOND] = t.second,
@@ -49,12 +50,12 @@ static sheaf_status place_kept(device *d, lane *l, const input *in, uint64_t beg
         p->layout.streams[STREAM_INDEX] = (stream_layout){t.first_index, .strides = {1}};
     for (size_t which = 0; which < STREAMS && t.count > 0; which++)
         if (streams[which])
-            TRY(send(d, l, which, in->streams[which].type, streams[which], p));
+            TRY(send(d, slot, which, in->streams[which].type, streams[which], p));
     return SHEAF_OK;
 }
 
-sheaf_status place_in_order(device *d, lane *l, const input *in, uint64_t begin, size_t count,
-                            placed *p)
+sheaf_status place_in_order(device *d, batch_slot *slot, const input *in, uint64_t begin,
+                            size_t count, placed *p)
 {
     tile_reader r = tile_reader_at(in, begin, best_isa());
     *p = (placed){.layout = {begin, count, (uint32_t)in->rank, in->is_filtered, in->inverts_mask}};
@@ -65,8 +66,8 @@ sheaf_status place_in_order(device *d, lane *l, const input *in, uint64_t begin,
         stream_layout *s = &p->layout.streams[which];
         s->missing = given->missing;
         if (given->data) {
-            TRY(give_room(d, l, &r, which, count));
-            TRY(send(d, l, which, given->type, peek_stream(&r, which, count), p));
+            TRY(reserve_staging(d, slot, &r, which, count));
+            TRY(send(d, slot, which, given->type, peek_stream(&r, which, count), p));
         } else if (given->type != 0) {
             p->buffers[which] = given->buffer;
             s->origin = given->origin;
@@ -78,13 +79,13 @@ sheaf_status place_in_order(device *d, lane *l, const input *in, uint64_t begin,
     return SHEAF_OK;
 }
 
-sheaf_status place_batch(device *d, lane *l, const input *in, uint64_t begin, size_t count,
+sheaf_status place_batch(device *d, batch_slot *slot, const input *in, uint64_t begin, size_t count,
                          placed *p)
 {
-    return (input_is_resident(in) ? place_in_order : place_kept)(d, l, in, begin, count, p);
+    return (input_is_resident(in) ? place_in_order : place_kept)(d, slot, in, begin, count, p);
 }
 
-size_t bytes_sent_a_value(const input *in)
+size_t bytes_sent_per_value(const input *in)
 {
     size_t bytes = 0;
     for (size_t which = 0; which < STREAMS; which++)

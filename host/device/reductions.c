@@ -123,10 +123,10 @@ static const char *entry_for(uint32_t wanted)
                                        : "reduce_any";
 }
 
-static sheaf_status launch_pass(device *d, lane *l, const reduce_pass *pass, const placed *whole,
-                                group_ranges ranges)
+static sheaf_status launch_pass(device *d, batch_slot *slot, const reduce_pass *pass,
+                                const placed *whole, group_ranges ranges)
 {
-    const reduce_plan *plan = &l->reductions;
+    const reduce_plan *plan = &slot->reductions;
     const placed p = placed_for(pass, whole);
     const bool merges = work_at(plan, pass, ranges.count) > 0;
     void *scratch = d->work[SCRATCH].buffer;
@@ -141,44 +141,46 @@ static sheaf_status launch_pass(device *d, lane *l, const reduce_pass *pass, con
                                   work_at(plan, pass, ranges.count)};
     kernel_name name = {pass->in_tiles ? &reduce_tiles_program : &reduce_program, pass->element,
                         pass->in_tiles ? "reduce_tiles" : entry_for(pass->wanted)};
-    TRY(enqueue_kernel(
-        d, l, name, plan->groups,
-        BUFFERS(INPUT_BUFFERS(&p), ranges.buffer, merges ? scratch : l->partials.buffer, scratch),
-        &header, sizeof header));
+    TRY(enqueue_kernel(d, slot, name, plan->groups,
+                       BUFFERS(INPUT_BUFFERS(&p), ranges.buffer,
+                               merges ? scratch : slot->partials.buffer, scratch),
+                       &header, sizeof header));
     if (!merges)
         return SHEAF_OK;
     const merge_header merging = {pass->wanted, (uint32_t)plan->groups, pass->partials_at};
     name.entry = "merge_partials";
-    return enqueue_kernel(d, l, name, pass->partial_bytes / sizeof(word_pair),
-                          BUFFERS(scratch, l->partials.buffer), &merging, sizeof merging);
+    return enqueue_kernel(d, slot, name, pass->partial_bytes / sizeof(word_pair),
+                          BUFFERS(scratch, slot->partials.buffer), &merging, sizeof merging);
 }
 
-sheaf_status launch_reductions(device *d, lane *l, const placed *p, group_ranges ranges)
+sheaf_status launch_reductions(device *d, batch_slot *slot, const placed *p, group_ranges ranges)
 {
-    for (size_t i = 0; i < l->reductions.pass_count; i++)
-        TRY(launch_pass(d, l, &l->reductions.passes[i], p, ranges));
+    for (size_t i = 0; i < slot->reductions.pass_count; i++)
+        TRY(launch_pass(d, slot, &slot->reductions.passes[i], p, ranges));
     return SHEAF_OK;
 }
 
-static const word_pair *partial_of(const lane *l, const reduce_pass *pass, size_t range)
+static const word_pair *partial_of(const batch_slot *slot, const reduce_pass *pass, size_t range)
 {
-    return (const word_pair *)(l->returned.bytes + pass->partials_at + range * pass->partial_bytes);
+    return (const word_pair *)(slot->returned.bytes + pass->partials_at +
+                               range * pass->partial_bytes);
 }
 
-uint64_t kept_by_reductions(const lane *l, size_t range)
+uint64_t kept_by_reductions(const batch_slot *slot, size_t range)
 {
-    return partial_of(l, l->reductions.passes, range)->first;
+    return partial_of(slot, slot->reductions.passes, range)->first;
 }
 
-void absorb_reductions(const device *d, const lane *l, size_t range, state *into)
+void absorb_reductions(const device *d, const batch_slot *slot, size_t range, state *into)
 {
     EACH_STATEFUL (s, into->fn) {
         const combiner *c = s->combiner;
         if (!c->reduction)
             continue;
         const uint32_t reduction = reduction_of(d, c);
-        const reduce_pass *pass = &l->reductions.passes[pass_for(&l->reductions, s, reduction)];
-        const word_pair *partial = partial_of(l, pass, range);
+        const reduce_pass *pass =
+            &slot->reductions.passes[pass_for(&slot->reductions, s, reduction)];
+        const word_pair *partial = partial_of(slot, pass, range);
         const int64_t *own = (const int64_t *)(partial + pairs_before(pass->wanted, reduction,
                                                                       is_float(pass->element)));
         if (reduction < FIRST_SUM)

@@ -11,21 +11,21 @@ static const tuning defaults[] = {
                    .groups = 12, /* whole waves, whether a unit holds 2, 3, 4 or 6 at once */
                    .host_batch = 1 << 22,
                    .resident_batch = LONGEST_BATCH,
-                   .joins_at = 1 << 20},
+                   .hybrid_threshold = 1 << 20},
     [SHAPE_CPU] = {.cpu_shape = true,
                    .group_size = 1,
                    .groups = 8,
                    .host_batch = 1 << 22,
                    .resident_batch = 1 << 23,
-                   .joins_at = 1 << 20},
+                   .hybrid_threshold = 1 << 20},
 };
 
-sheaf_status tuning_for(const driver *of, const traits *t, arguments *overrides, tuning *chosen)
+sheaf_status tuning_for(const driver *drv, const traits *t, arguments *overrides, tuning *chosen)
 {
     /* The CPU's kernels widen floats to doubles, which must lose nothing. */
     const bool fits_cpu_shape = t->info.has_f64 && t->keeps_subnormal_floats;
     size_t shape = t->is_cpu && fits_cpu_shape ? SHAPE_CPU : SHAPE_GPU;
-    size_t transfer = t->info.shares_host_memory && of->share ? TRANSFER_SHARE : TRANSFER_COPY;
+    size_t transfer = t->info.shares_host_memory && drv->share ? TRANSFER_SHARE : TRANSFER_COPY;
     uint64_t batch = 0;
     uint64_t scratch = USUAL_SCRATCH;
     argument_choice(overrides, "shape", (const char *const[]){"gpu", "cpu", NULL}, &shape);
@@ -34,11 +34,12 @@ sheaf_status tuning_for(const driver *of, const traits *t, arguments *overrides,
     argument_whole(overrides, "group", 1, LARGEST_GROUP, &chosen->group_size);
     argument_whole(overrides, "groups", 1, MOST_GROUPS, &chosen->groups);
     argument_whole(overrides, "batch", SHORTEST_BATCH, LONGEST_BATCH, &batch);
-    argument_whole(overrides, "join", 0, UINT64_MAX, &chosen->joins_at);
+    argument_whole(overrides, "join", 0, UINT64_MAX, &chosen->hybrid_threshold);
     argument_whole(overrides, "scratch", LEAST_SCRATCH, UINT64_MAX, &scratch);
     TRY(arguments_finish(overrides));
-    if (!of->share && (chosen->cpu_shape || transfer == TRANSFER_SHARE))
-        return FAIL(SHEAF_ERR_UNSUPPORTED, "%s has neither shape=cpu nor transfer=share", of->name);
+    if (!drv->share && (chosen->cpu_shape || transfer == TRANSFER_SHARE))
+        return FAIL(SHEAF_ERR_UNSUPPORTED, "%s has neither shape=cpu nor transfer=share",
+                    drv->name);
     if (chosen->cpu_shape && !fits_cpu_shape)
         return FAIL(SHEAF_ERR_UNSUPPORTED,
                     "shape=cpu needs f64 and subnormal floats, which %s lacks", t->info.name);

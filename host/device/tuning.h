@@ -12,11 +12,11 @@ typedef struct tuning {
     uint64_t groups;         /* for each compute unit */
     uint64_t host_batch;     /* the most values in a batch of host data */
     uint64_t resident_batch; /* and of data that is on the device */
-    uint64_t joins_at;
+    uint64_t hybrid_threshold;
     uint64_t scratch_bytes; /* the most working memory on the device */
 } tuning;
 
-sheaf_status tuning_for(const driver *of, const traits *t, arguments *overrides, tuning *chosen);
+sheaf_status tuning_for(const driver *drv, const traits *t, arguments *overrides, tuning *chosen);
 
 static inline size_t batch_for(const tuning *chosen, const input *in)
 {

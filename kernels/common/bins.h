@@ -34,13 +34,13 @@ INLINE uint32_t apart_kind_of(key_kind k, int64_t key)
                       : APART_ZERO;
 }
 
-INLINE int64_t key_of_apart(key_kind k, uint32_t apart)
+INLINE int64_t key_of_apart(key_kind k, uint32_t special)
 {
-    return apart == APART_ZERO         ? k.zero
-           : apart == APART_MINUS_ZERO ? -1
-           : apart == APART_NAN        ? NAN_KEY
-           : apart == APART_INFINITY   ? INFINITY_KEY
-                                       : ~INFINITY_KEY;
+    return special == APART_ZERO         ? k.zero
+           : special == APART_MINUS_ZERO ? -1
+           : special == APART_NAN        ? NAN_KEY
+           : special == APART_INFINITY   ? INFINITY_KEY
+                                         : ~INFINITY_KEY;
 }
 
 INLINE int64_t low_bits_of_bin(uint32_t shift) { return (int64_t)(((uint64_t)1 << shift) - 1); }

@@ -4,12 +4,12 @@
 
 #include "base/portable.h"
 
-enum { MAP_BITS = 12, SAMPLES_A_KEY = 4, VALUES_A_STRAY = 16 };
+enum { MAP_BITS = 12, SAMPLES_A_KEY = 4, VALUES_PER_OTHER_KEY = 16 };
 
 typedef struct bucket {
-    int64_t member; /* the last key to come */
+    int64_t last_key; /* the last key to come */
     uint32_t count;
-    uint32_t strays; /* if it is overfull, its keys that differ from the member */
+    uint32_t other_keys; /* if it is overfull, its keys that differ from the member */
 } bucket;
 
 typedef struct counted_collapse {
@@ -28,7 +28,7 @@ INLINE size_t most_buckets(size_t length) { return 2 * length * SAMPLES_A_KEY; }
 INLINE size_t counting_work_bytes(size_t length, size_t count)
 {
     return most_buckets(length) * sizeof(bucket) +
-           ((1 << MAP_BITS) + length * SAMPLES_A_KEY + count / VALUES_A_STRAY + 1) *
+           ((1 << MAP_BITS) + length * SAMPLES_A_KEY + count / VALUES_PER_OTHER_KEY + 1) *
                sizeof(int64_t);
 }
 

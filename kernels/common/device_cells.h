@@ -9,7 +9,7 @@
 #define CELL_EXTREMES (ONLY_EXTREMES | ONLY(REDUCE_ARGMIN) | ONLY(REDUCE_ARGMAX))
 #define CELL_SUMS (ONLY(REDUCE_X) | ONLY(REDUCE_Y) | ONLY(REDUCE_XX) | ONLY(REDUCE_XY))
 
-enum { WORD_OF_COUNT, WORD_OF_FLAGS, FIRST_OWN_WORD };
+enum { WORD_OF_COUNT, WORD_OF_FLAGS, FIRST_REDUCTION_WORD };
 
 /* A sum has its limbs. An extreme has its merit, and perhaps then its index. */
 INLINE uint32_t words_in_cell(uint32_t reduction)
@@ -22,7 +22,7 @@ INLINE uint32_t words_in_cell(uint32_t reduction)
 /* For REDUCTIONS, that is all the words of a cell. */
 INLINE uint32_t words_before(uint32_t wanted, uint32_t reduction)
 {
-    uint32_t words = FIRST_OWN_WORD;
+    uint32_t words = FIRST_REDUCTION_WORD;
     UNROLL
     EACH_WANTED (r, wanted & (ONLY(reduction) - 1), 0, REDUCTIONS)
         words += words_in_cell(r);
@@ -30,14 +30,14 @@ INLINE uint32_t words_before(uint32_t wanted, uint32_t reduction)
 }
 
 /* Each sum has these flags. A NaN sets both infinities. */
-enum { FLAG_PLUS_INFINITY = 1, FLAG_MINUS_INFINITY = 2, FLAG_SPILLED = 4, FLAGS_A_SUM = 3 };
+enum { FLAG_PLUS_INFINITY = 1, FLAG_MINUS_INFINITY = 2, FLAG_SPILLED = 4, FLAGS_PER_SUM = 3 };
 
-INLINE uint32_t flag_shift(uint32_t sum) { return FLAGS_A_SUM * (sum - FIRST_SUM); }
+INLINE uint32_t flag_shift(uint32_t sum) { return FLAGS_PER_SUM * (sum - FIRST_SUM); }
 
 /* A *merit* is less for a better extreme, and least for a NaN. It is made from a double's bits or
  * from an i64. */
-#define MERIT_OF_NAN (~NO_INDEX)
-#define WORST_MERIT NO_INDEX
+#define EXTREME_KEY_OF_NAN (~NO_INDEX)
+#define WORST_EXTREME_KEY NO_INDEX
 
 INLINE bool seeks_greatest(uint32_t reduction)
 {
@@ -45,18 +45,20 @@ INLINE bool seeks_greatest(uint32_t reduction)
 }
 INLINE int64_t ordered_bits(int64_t real) { return real ^ (real >> 63 & NO_INDEX); }
 
-INLINE int64_t merit_of(uint32_t reduction, bool is_real, int64_t bits)
+INLINE int64_t extreme_key_of(uint32_t reduction, bool is_real, int64_t bits)
 {
     const int64_t key = is_real ? ordered_bits(bits) : bits;
     if (is_real && (bits & NO_INDEX) > 0x7FF0000000000000)
-        return MERIT_OF_NAN;
+        return EXTREME_KEY_OF_NAN;
     return seeks_greatest(reduction) ? ~key : key;
 }
 
-INLINE int64_t bits_of_merit(uint32_t reduction, bool is_real, int64_t merit)
+INLINE int64_t bits_of_merit(uint32_t reduction, bool is_real, int64_t extreme_key)
 {
-    const int64_t key = seeks_greatest(reduction) ? ~merit : merit;
-    return !is_real ? key : merit == MERIT_OF_NAN ? 0x7FF8000000000000 : ordered_bits(key);
+    const int64_t key = seeks_greatest(reduction) ? ~extreme_key : extreme_key;
+    return !is_real                            ? key
+           : extreme_key == EXTREME_KEY_OF_NAN ? 0x7FF8000000000000
+                                               : ordered_bits(key);
 }
 
 /* A term that a cell's limbs could not take. The host keeps the spills. */
@@ -68,7 +70,7 @@ typedef struct spilled_term {
 } spilled_term;
 
 /* One value spills no more terms than this, counting what merging its piece may spill. */
-enum { MOST_SPILLS_A_VALUE = 8, LEAST_PIECE = 16 };
+enum { MOST_SPILLS_PER_VALUE = 8, LEAST_PIECE = 16 };
 
 /* What a kernel has to tell. The spilled terms follow it, as far as they have room. */
 typedef struct cell_status {

@@ -26,8 +26,8 @@ INLINE wide_real two_sum(wide_real *sum, wide_real b)
     const wide_real a = *sum;
     *sum = a + b;
     const wide_real from_b = *sum - a;
-    const wide_real from_a = wide_subtract_aside(*sum, from_b);
-    return wide_subtract_aside(a, from_a) + wide_subtract_aside(b, from_b);
+    const wide_real from_a = wide_subtract_by_fma(*sum, from_b);
+    return wide_subtract_by_fma(a, from_a) + wide_subtract_by_fma(b, from_b);
 }
 
 /* Dekker's shorter form, for when the exponent of *sum is at least that of b. */
@@ -35,7 +35,7 @@ INLINE wide_real fast_two_sum(wide_real *sum, wide_real b)
 {
     const wide_real a = *sum;
     *sum = a + b;
-    return b - wide_subtract_aside(*sum, a);
+    return b - wide_subtract_by_fma(*sum, a);
 }
 
 /* Adds b to *sum, and gives a mask of the lanes where that was not exact. Taking the larger operand

@@ -26,12 +26,12 @@ INLINE wide_bits is_tiny(wide_real v)
 {
     return is_nonzero(v) & MASK(wide_bits, wide_abs(v) < 0x1p-400);
 }
-INLINE wide_bits is_extreme(wide_real v)
+INLINE wide_bits is_out_of_range(wide_real v)
 {
     return is_tiny(v) | MASK(wide_bits, wide_abs(v) > 0x1p400);
 }
 
-INLINE wide_real unless(wide_bits is_unsure, wide_real v)
+INLINE wide_real nan_where(wide_bits is_unsure, wide_real v)
 {
     return AS(wide_real, AS(wide_bits, v) | is_unsure);
 }
@@ -46,14 +46,14 @@ INLINE estimate estimate_of_limbs(sum_kind kind, limbs l)
     l = renormalised(kind, l);
     if (kind != SUM_OF_VALUES)
         l = renormalised(kind, l);
-    return (estimate){unless(is_extreme(l.limb[0]), l.limb[0]), l.limb[1],
+    return (estimate){nan_where(is_out_of_range(l.limb[0]), l.limb[0]), l.limb[1],
                       wide_abs(l.limb[2]) + wide_abs(l.limb[3])};
 }
 
-INLINE estimate exactly(wide_real v) { return (estimate){v, wide_of(0), wide_of(0)}; }
+INLINE estimate exact_estimate(wide_real v) { return (estimate){v, wide_of(0), wide_of(0)}; }
 
 /* b must have no error. */
-INLINE estimate times(estimate a, estimate b)
+INLINE estimate estimate_product(estimate a, estimate b)
 {
     const wide_real high = a.high * b.high;
     const wide_real low = product_error(a.high, b.high, high) + (a.high * b.low + a.low * b.high);
@@ -62,19 +62,19 @@ INLINE estimate times(estimate a, estimate b)
                           a.error * wide_abs(b.high)};
 }
 
-INLINE estimate minus(estimate a, estimate b)
+INLINE estimate estimate_difference(estimate a, estimate b)
 {
     const wide_real from_highs = two_sum(&a.high, -b.high);
     const wide_real from_lows = two_sum(&a.low, -b.low);
     const wide_real from_both = two_sum(&a.low, from_highs);
     const wide_real low = two_sum(&a.high, a.low);
-    return (estimate){unless(is_extreme(a.high), a.high), low,
+    return (estimate){nan_where(is_out_of_range(a.high), a.high), low,
                       a.error + b.error + wide_abs(from_lows) + wide_abs(from_both)};
 }
 
 /* b must have no error. What the first quotient leaves over is exactly a double. A mean's dividend
  * has no error either, and its divisor is a count. */
-INLINE estimate over(estimate a, estimate b, bool is_mean)
+INLINE estimate estimate_quotient(estimate a, estimate b, bool is_mean)
 {
     const wide_real high = a.high / b.high;
     const wide_real back = high * b.high;
@@ -84,7 +84,8 @@ INLINE estimate over(estimate a, estimate b, bool is_mean)
     if (!is_mean) {
         rest -= high * b.low;
         is_inexact |= is_nonzero(b.low) | is_nonzero(a.error);
-        inherited = unless(is_nonzero(a.error) & ~is_nonzero(a.high), a.error / wide_abs(b.high));
+        inherited =
+            nan_where(is_nonzero(a.error) & ~is_nonzero(a.high), a.error / wide_abs(b.high));
     }
     const wide_real low = rest / b.high;
     is_inexact |= is_tiny(rest) | MASK(wide_bits, low * b.high != rest) |
@@ -94,7 +95,7 @@ INLINE estimate over(estimate a, estimate b, bool is_mean)
                               : step_error(is_inexact, high) + inherited};
 }
 
-INLINE estimate root_of(estimate a)
+INLINE estimate estimate_sqrt(estimate a)
 {
     const wide_real high = wide_sqrt(a.high);
     const wide_real square = high * high;
@@ -104,15 +105,15 @@ INLINE estimate root_of(estimate a)
 }
 
 /* The divisor of a variance or a covariance. */
-INLINE estimate spread_divisor(formula f, wide_real n)
+INLINE estimate variance_divisor(formula f, wide_real n)
 {
-    const wide_real freedom = unless(MASK(wide_bits, n <= (double)f.ddof), n - (double)f.ddof);
-    return times(exactly(n), exactly(freedom));
+    const wide_real freedom = nan_where(MASK(wide_bits, n <= (double)f.ddof), n - (double)f.ddof);
+    return estimate_product(exact_estimate(n), exact_estimate(freedom));
 }
 
 /* Rounding the double again to a narrower type is right unless it lies just halfway between two of
  * those, where its low bits are zeros, and is not itself exact. */
-INLINE wide_real rounded(estimate e, bool is_for_narrower)
+INLINE wide_real round_estimate(estimate e, bool is_for_narrower)
 {
     const wide_real slack = 2 * e.error + step_error(is_nonzero(e.error), e.high);
     const wide_real result = e.high + (e.low + slack);
@@ -121,7 +122,7 @@ INLINE wide_real rounded(estimate e, bool is_for_narrower)
         const wide_bits is_inexact = is_nonzero(e.error) | checked_sum(&e.high, e.low);
         is_unsure |= is_inexact & MASK(wide_bits, AS(wide_bits, result) << 36 == 0);
     }
-    return unless(is_unsure, result + 0.0); /* an exact zero is +0 */
+    return nan_where(is_unsure, result + 0.0); /* an exact zero is +0 */
 }
 
 #endif

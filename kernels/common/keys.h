@@ -22,7 +22,7 @@ INLINE vec_bits quiet_nans(vec_bits v)
 }
 
 /* As members of a set, and when they are hashed, both zeros are +0. */
-INLINE vec_bits join_zeros(vec_bits v)
+INLINE vec_bits unify_zeros(vec_bits v)
 {
     return ELEM_FLOAT ? v & ~MASK(vec_bits, v == SIGN_BIT) : v;
 }

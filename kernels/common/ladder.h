@@ -17,23 +17,23 @@ enum {
 enum { RECORD_LEAST, RECORD_GREATEST, RECORD_HAS_FAILED, RECORD_KEYS = 16 };
 
 /* The words of a pass. `sorted` inputs go into runs, and the rest return as they are. */
-enum { LADDER_COLLAPSES, LADDER_SORTED, LADDER_RUNG };
+enum { LADDER_COLLAPSES, LADDER_SORTED, SKETCH_LEVEL };
 
 /* Counting has a ladder too, which sorts its sample. Its other passes have these words instead of a
  * rung: the groups that count, the length of the run, and the ranks that a key must err less
  * than. */
-enum { COUNTED_GROUPS = LADDER_RUNG, COUNTED_LENGTH, COUNTED_SLACK };
+enum { COUNTED_GROUPS = SKETCH_LEVEL, COUNTED_LENGTH, COUNTED_SLACK };
 
 /* A merge needs room for all its keys, even if it then keeps half. */
-INLINE size_t record_size(uint64_t collapses, size_t rung)
+INLINE size_t record_size(uint64_t collapses, size_t level)
 {
-    return RECORD_KEYS + (rung == BLOCK_RUNG ? BLOCK_KEYS : 2 * run_length(collapses, rung - 1));
+    return RECORD_KEYS + (level == BLOCK_RUNG ? BLOCK_KEYS : 2 * run_length(collapses, level - 1));
 }
 
-INLINE size_t record_at(uint64_t collapses, size_t sorted, size_t rung, size_t run)
+INLINE size_t record_at(uint64_t collapses, size_t sorted, size_t level, size_t run)
 {
-    size_t at = run * record_size(collapses, rung);
-    for (size_t below = BLOCK_RUNG; below < rung; below++)
+    size_t at = run * record_size(collapses, level);
+    for (size_t below = BLOCK_RUNG; below < level; below++)
         at += (sorted >> below) * record_size(collapses, below);
     return at;
 }
@@ -53,9 +53,9 @@ INLINE size_t counting_size(size_t samples, size_t groups)
 }
 
 /* Sides alternate along a rung and from rung to rung, so that their errors tend to cancel. */
-INLINE keep side_kept(uint64_t collapses, size_t rung, size_t pair)
+INLINE keep side_kept(uint64_t collapses, size_t level, size_t pair)
 {
-    return !collapses_at(collapses, rung) ? KEEP_ALL : (pair + rung) % 2 ? KEEP_ODDS : KEEP_EVENS;
+    return !collapses_at(collapses, level) ? KEEP_ALL : (pair + level) % 2 ? KEEP_ODDS : KEEP_EVENS;
 }
 
 #endif

@@ -9,16 +9,19 @@ INLINE bool compares_floats(binary_op op) { return ELEM_FLOAT && (op == OP_MIN |
 
 /* Each sign has MANTISSA_MASK NaNs, one group at either end of the keys. Turning the circle of
  * integers by that much brings both groups to the end that wins, with no test for NaN. */
-INLINE elem_bits nan_turn(binary_op op) { return op == OP_MIN ? MANTISSA_MASK : 0 - MANTISSA_MASK; }
-
-INLINE vec_bits op_enter(binary_op op, vec_bits v)
+INLINE elem_bits nan_offset(binary_op op)
 {
-    return compares_floats(op) ? flip_negatives(v) + nan_turn(op) : v;
+    return op == OP_MIN ? MANTISSA_MASK : 0 - MANTISSA_MASK;
 }
 
-INLINE vec_bits op_leave(binary_op op, vec_bits v)
+INLINE vec_bits op_encode(binary_op op, vec_bits v)
 {
-    return quiet_nans(compares_floats(op) ? flip_negatives(v - nan_turn(op)) : v);
+    return compares_floats(op) ? flip_negatives(v) + nan_offset(op) : v;
+}
+
+INLINE vec_bits op_decode(binary_op op, vec_bits v)
+{
+    return quiet_nans(compares_floats(op) ? flip_negatives(v - nan_offset(op)) : v);
 }
 
 INLINE vec_bits multiply(vec_bits a, vec_bits b)
@@ -56,8 +59,8 @@ INLINE elem_bits op_identity(binary_op op)
 
 INLINE elem_bits op_pair(binary_op op, elem_bits a, elem_bits b)
 {
-    const vec_bits both = op_apply(op, op_enter(op, vec_splat(a)), op_enter(op, vec_splat(b)));
-    return vec_first(op_leave(op, both));
+    const vec_bits both = op_apply(op, op_encode(op, vec_splat(a)), op_encode(op, vec_splat(b)));
+    return vec_first(op_decode(op, both));
 }
 
 /* Combines the lanes of v, and leaves. */
@@ -70,7 +73,7 @@ INLINE elem_bits op_finish(binary_op op, vec_bits v)
         vec_exchange(&a, &b, distance);
         v = op_apply(op, AS(vec_bits, a), AS(vec_bits, b));
     }
-    return vec_first(op_leave(op, v));
+    return vec_first(op_decode(op, v));
 }
 
 #endif

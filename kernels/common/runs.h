@@ -15,20 +15,23 @@ enum { SHORTEST_RUN = 256 }; /* a square of the most lanes that any instruction 
 /* Which keys of two merged runs go on: all, or those at even or odd places, counted from zero. */
 typedef enum keep { KEEP_EVENS, KEEP_ODDS, KEEP_ALL } keep;
 
-INLINE bool collapses_at(uint64_t collapses, size_t rung) { return (collapses >> rung & 1) != 0; }
+INLINE bool collapses_at(uint64_t collapses, size_t level) { return (collapses >> level & 1) != 0; }
 
 /* How many inputs each key on a rung stands for. */
-INLINE uint64_t run_weight(uint64_t collapses, size_t rung)
+INLINE uint64_t run_weight(uint64_t collapses, size_t level)
 {
-    return (uint64_t)1 << popcount(collapses & (((uint64_t)1 << rung) - 1));
+    return (uint64_t)1 << popcount(collapses & (((uint64_t)1 << level) - 1));
 }
 
-INLINE size_t run_length(uint64_t collapses, size_t rung)
+INLINE size_t run_length(uint64_t collapses, size_t level)
 {
-    return (size_t)1 << (rung - popcount(collapses & (((uint64_t)1 << rung) - 1)));
+    return (size_t)1 << (level - popcount(collapses & (((uint64_t)1 << level) - 1)));
 }
 
 /* The highest rung whose runs hold all their inputs. */
-INLINE size_t whole_rung(uint64_t collapses) { return popcount(~collapses & (collapses - 1)); }
+INLINE size_t last_uncollapsed_level(uint64_t collapses)
+{
+    return popcount(~collapses & (collapses - 1));
+}
 
 #endif

@@ -3,10 +3,10 @@
 #define SHEAF_CPU_BINS_H
 
 #include "cpu/distribution_kernels.h"
-#include "cpu/key_range.h"
+#include "cpu/key_bounds.h"
 #include "cpu/partition.h"
 
-INLINE uint32_t lanes_apart(key_kind kind, vec_key row)
+INLINE uint32_t special_lanes(key_kind kind, vec_key row)
 {
     if (!kind.is_float)
         return vec_equal_bits(row, row_of(kind.zero));
@@ -18,36 +18,37 @@ INLINE uint32_t lanes_apart(key_kind kind, vec_key row)
 /* Adds to the count of each kind that is apart, and gives how many keys are left. */
 INLINE size_t drop_apart(key_kind kind, elem_bits *keys, size_t count, uint64_t *counts)
 {
-    _Alignas(CACHE_LINE) elem_bits apart[BIN_BLOCK + LANES];
+    _Alignas(CACHE_LINE) elem_bits special[BIN_BLOCK + LANES];
     uint8_t lanes[BIN_BLOCK / LANES];
     size_t kept = 0;
     size_t dropped = 0;
     for (size_t i = 0; i < count; i += LANES)
-        lanes[i / LANES] = (uint8_t)lanes_apart(kind, load_row(keys + i));
+        lanes[i / LANES] = (uint8_t)special_lanes(kind, load_row(keys + i));
     for (size_t i = 0; i < count; i += LANES) {
         const uint32_t present = low_bits(lesser(count - i, LANES));
         const uint32_t own = lanes[i / LANES];
         const vec_bits row = vec_load(keys + i);
         vec_store(keys + kept, vec_compress(row, ~own & present));
-        vec_store(apart + dropped, vec_compress(row, own));
+        vec_store(special + dropped, vec_compress(row, own));
         kept += count_lanes(~own & present);
         dropped = lesser(i + LANES, count) - kept;
     }
-    vec_store(apart + dropped, vec_splat(1)); /* a key that is never apart */
+    vec_store(special + dropped, vec_splat(1)); /* a key that is never apart */
     for (uint32_t which = 0; which < APART_KINDS && dropped > 0; which++) {
         const vec_key key = row_of(key_of_apart(kind, which));
         size_t copies = 0;
         for (size_t i = 0; i < count - kept; i += LANES)
-            copies += count_lanes(vec_equal_bits(load_row(apart + i), key));
+            copies += count_lanes(vec_equal_bits(load_row(special + i), key));
         counts[which] += copies;
         dropped -= copies;
     }
     return kept;
 }
 
-INLINE void find_lanes(vec_bits keys, size_t at, bin_hash hash, key_range *range, binned_block *to)
+INLINE void find_lanes(vec_bits keys, size_t at, bin_hash hash, key_bounds *bounds,
+                       binned_block *to)
 {
-    include_keys(range, AS(vec_key, keys));
+    include_keys(bounds, AS(vec_key, keys));
     vec_store((elem_bits *)to->tops + at, keys | (elem_bits)low_bits_of_bin(hash.shift));
     vec_store(to->slot_offsets + at,
               FIRST_SLOT_OF_BIN(keys >> hash.shift, hash.multiplier, hash.slot_bits) *
@@ -57,13 +58,13 @@ INLINE void find_lanes(vec_bits keys, size_t at, bin_hash hash, key_range *range
 /* Gives the least and the greatest of the keys, of which there must be some. */
 INLINE key_span find_bins(const elem_bits *keys, size_t count, bin_hash hash, binned_block *to)
 {
-    key_range range = EMPTY_RANGE;
+    key_bounds bounds = EMPTY_BOUNDS;
     size_t i = 0;
     for (; i + LANES <= count; i += LANES)
-        find_lanes(vec_load(keys + i), i, hash, &range, to);
+        find_lanes(vec_load(keys + i), i, hash, &bounds, to);
     if (i < count)
-        find_lanes(vec_load_some(keys + i, count - i, *keys), i, hash, &range, to);
-    return span_of(range);
+        find_lanes(vec_load_some(keys + i, count - i, *keys), i, hash, &bounds, to);
+    return span_of(bounds);
 }
 
 #endif

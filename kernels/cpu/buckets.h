@@ -12,7 +12,7 @@
 
 #include "common/buckets.h"
 #include "common/keys.h"
-#include "cpu/key_range.h"
+#include "cpu/key_bounds.h"
 #include "cpu/stream.h"
 
 /* Neighbours often share a bucket, and would wait for one another, so far parts take turns. */
@@ -27,19 +27,19 @@ enum { SHIFT_BITS = 6, SHIFT_MASK = (1 << SHIFT_BITS) - 1, PLACE_MASK = (1 << 24
 typedef struct bucket_map {
     elem_bits low, high;
     uint32_t shift; /* from an offset to its cell */
-    elem_bits *cells;
+    elem_bits *segments;
     bucket *buckets;
     size_t count;
 } bucket_map;
 
-INLINE vec_key widen_range(key_range *r, const elem_bits *values)
+INLINE vec_key load_and_bound_keys(key_bounds *r, const elem_bits *values)
 {
     const vec_key keys = AS(vec_key, to_keys(vec_load(values)));
     include_keys(r, keys);
     return keys;
 }
 
-INLINE void finish_range(key_range r, elem_bits *least, elem_bits *greatest)
+INLINE void store_bounds(key_bounds r, elem_bits *least, elem_bits *greatest)
 {
     const key_span span = span_of(r);
     *least = (elem_bits)span.least;
@@ -47,47 +47,47 @@ INLINE void finish_range(key_range r, elem_bits *least, elem_bits *greatest)
 }
 
 /* Cells in a row that have no samples share one bucket. */
-static void draw_map(bucket_map *m, const elem_bits *sample, size_t samples)
+static void build_map(bucket_map *m, const elem_bits *sample, size_t samples)
 {
-    key_range range = EMPTY_RANGE;
+    key_bounds bounds = EMPTY_BOUNDS;
     for (size_t i = 0; i < samples; i += LANES)
-        widen_range(&range, sample + i);
-    finish_range(range, &m->low, &m->high);
+        load_and_bound_keys(&bounds, sample + i);
+    store_bounds(bounds, &m->low, &m->high);
     m->shift = (uint32_t)greater(bits_in(m->high - m->low), MAP_BITS) - MAP_BITS;
     /* Cells begin at round keys, so that the two zeros, which are neighbours, never share a bucket.
      */
     m->shift +=
         (elem_bits)(m->high - (m->low >> m->shift << m->shift)) >> m->shift >> MAP_BITS != 0;
     m->low = m->low >> m->shift << m->shift;
-    const size_t cells = ((m->high - m->low) >> m->shift) + 1;
-    memset(m->cells, 0, cells * sizeof *m->cells);
+    const size_t segments = ((m->high - m->low) >> m->shift) + 1;
+    memset(m->segments, 0, segments * sizeof *m->segments);
     for (size_t i = 0; i < samples; i++)
-        m->cells[(to_key(sample[i]) - m->low) >> m->shift]++;
-    for (size_t c = 0, sampled_before = 1; c < cells; c++) {
-        const size_t sampled = m->cells[c];
+        m->segments[(to_key(sample[i]) - m->low) >> m->shift]++;
+    for (size_t c = 0, sampled_before = 1; c < segments; c++) {
+        const size_t sampled = m->segments[c];
         const size_t bits = lesser(bits_in(greater(sampled, 1) - 1), m->shift);
         m->count -= sampled + sampled_before == 0;
-        m->cells[c] = (elem_bits)((m->count - (c << bits)) << SHIFT_BITS | (m->shift - bits));
+        m->segments[c] = (elem_bits)((m->count - (c << bits)) << SHIFT_BITS | (m->shift - bits));
         m->count += (size_t)1 << bits;
         sampled_before = sampled;
     }
 }
 
-typedef struct mapped {
+typedef struct mapped_keys {
     _Alignas(CACHE_LINE) elem_bits keys[MAP_STEP];
     elem_bits places[MAP_STEP];
-} mapped;
+} mapped_keys;
 
 /* Maps a step of each part, the first of which is at `next`. */
-INLINE void map_step(const bucket_map *m, const elem_bits *next, size_t apart, key_range *range,
-                     mapped *to)
+INLINE void map_step(const bucket_map *m, const elem_bits *next, size_t stride, key_bounds *bounds,
+                     mapped_keys *to)
 {
     const vec_key low = AS(vec_key, vec_splat(m->low));
     const vec_key high = AS(vec_key, vec_splat(m->high));
     _Alignas(CACHE_LINE) elem_bits offsets[MAP_STEP];
     for (size_t i = 0; i < MAP_STEP; i += LANES) {
-        const elem_bits *values = next + i / PART_STEP * apart + i % PART_STEP;
-        const vec_key keys = widen_range(range, values);
+        const elem_bits *values = next + i / PART_STEP * stride + i % PART_STEP;
+        const vec_key keys = load_and_bound_keys(bounds, values);
         const vec_bits offset = AS(vec_bits, vec_min(vec_max(keys, low), high)) - m->low;
         prefetch_stream(values, LANES);
         vec_store(to->keys + i, AS(vec_bits, keys));
@@ -96,25 +96,25 @@ INLINE void map_step(const bucket_map *m, const elem_bits *next, size_t apart, k
     }
     UNROLL
     for (size_t i = 0; i < MAP_STEP; i++)
-        to->places[i] = m->cells[to->places[i]];
+        to->places[i] = m->segments[to->places[i]];
     for (size_t i = 0; i < MAP_STEP; i += LANES) {
-        const vec_bits cell = vec_load(to->places + i);
+        const vec_bits segment = vec_load(to->places + i);
         vec_store(to->places + i,
-                  ((cell >> SHIFT_BITS) + (vec_load(offsets + i) >> (cell & SHIFT_MASK))) &
+                  ((segment >> SHIFT_BITS) + (vec_load(offsets + i) >> (segment & SHIFT_MASK))) &
                       PLACE_MASK);
     }
 }
 
-/* If it watches, each bucket's `strays` gets a bit that is set if its member ever changed. */
-INLINE void count_into_buckets(bucket_map m, const elem_bits *values, size_t count, bool watches,
-                               elem_bits *extremes)
+/* If it watches, each bucket's `other_keys` gets a bit that is set if its member ever changed. */
+INLINE void count_into_buckets(bucket_map m, const elem_bits *values, size_t count,
+                               bool tracks_changes, elem_bits *extremes)
 {
-    key_range range = EMPTY_RANGE;
+    key_bounds bounds = EMPTY_BOUNDS;
     for (size_t b = 0; b < m.count; b++)
-        m.buckets[b] = (bucket){watches ? m.buckets[b].member : 0, 0, !watches};
+        m.buckets[b] = (bucket){tracks_changes ? m.buckets[b].last_key : 0, 0, !tracks_changes};
     for (size_t done = 0; done < count / PARTS; done += PART_STEP) {
-        mapped step;
-        map_step(&m, values + done, count / PARTS, &range, &step);
+        mapped_keys step;
+        map_step(&m, values + done, count / PARTS, &bounds, &step);
         for (size_t first = 0; first < PART_STEP; first++) {
             bucket *own[PARTS];
             UNROLL
@@ -123,20 +123,20 @@ INLINE void count_into_buckets(bucket_map m, const elem_bits *values, size_t cou
             UNROLL
             for (size_t part = 0; part < PARTS; part++) {
                 const elem_key key = (elem_key)step.keys[first + part * PART_STEP];
-                if (watches)
-                    own[part]->strays |= own[part]->member != key;
+                if (tracks_changes)
+                    own[part]->other_keys |= own[part]->last_key != key;
                 own[part]->count++;
-                own[part]->member = key;
+                own[part]->last_key = key;
             }
         }
     }
-    finish_range(range, &extremes[0], &extremes[1]);
+    store_bounds(bounds, &extremes[0], &extremes[1]);
 }
 
-static void fill_buckets(bucket_map m, const elem_bits *values, size_t count, bool watches,
+static void fill_buckets(bucket_map m, const elem_bits *values, size_t count, bool tracks_changes,
                          elem_bits *extremes)
 {
-    if (watches)
+    if (tracks_changes)
         count_into_buckets(m, values, count, true, extremes);
     else
         count_into_buckets(m, values, count, false, extremes);
@@ -150,28 +150,28 @@ static bool has_overfull(bucket_map m, size_t fullest)
     return found;
 }
 
-/* Gives their number, or stops early with more than count / VALUES_A_STRAY. */
-static size_t find_strays(bucket_map m, size_t fullest, const elem_bits *values, size_t count,
-                          elem_bits *strays)
+/* Gives their number, or stops early with more than count / VALUES_PER_OTHER_KEY. */
+static size_t find_other_keys(bucket_map m, size_t fullest, const elem_bits *values, size_t count,
+                              elem_bits *other_keys)
 {
-    key_range range = EMPTY_RANGE;
+    key_bounds bounds = EMPTY_BOUNDS;
     size_t overfull = 0; /* and perhaps with several values */
     size_t found = 0;
     for (size_t b = 0; b < m.count; b++) {
-        overfull += m.buckets[b].count > fullest && m.buckets[b].strays;
-        m.buckets[b].strays = 0;
+        overfull += m.buckets[b].count > fullest && m.buckets[b].other_keys;
+        m.buckets[b].other_keys = 0;
     }
     for (size_t done = 0; overfull > 0 && done < count / PARTS; done += PART_STEP) {
-        mapped step;
-        map_step(&m, values + done, count / PARTS, &range, &step);
+        mapped_keys step;
+        map_step(&m, values + done, count / PARTS, &bounds, &step);
         for (size_t i = 0; i < MAP_STEP; i++) {
             bucket *b = &m.buckets[step.places[i]];
-            if (((uint64_t)(b->member ^ (elem_key)step.keys[i]) &
+            if (((uint64_t)(b->last_key ^ (elem_key)step.keys[i]) &
                  (0 - (uint64_t)(b->count > fullest))) == 0)
                 continue;
-            b->strays++;
-            strays[found++] = step.keys[i];
-            if (found > count / VALUES_A_STRAY)
+            b->other_keys++;
+            other_keys[found++] = step.keys[i];
+            if (found > count / VALUES_PER_OTHER_KEY)
                 return found;
         }
     }
@@ -179,13 +179,14 @@ static size_t find_strays(bucket_map m, size_t fullest, const elem_bits *values,
 }
 
 /* As if the bucket held its sorted strays, with copies of its member among them. */
-INLINE elem_bits key_in_bucket(const bucket *b, const elem_bits *strays, size_t rank)
+INLINE elem_bits key_in_bucket(const bucket *b, const elem_bits *other_keys, size_t rank)
 {
-    const size_t copies = b->count - b->strays;
-    if (rank < b->strays && (elem_key)strays[rank] < b->member)
-        return strays[rank];
-    return rank >= copies && (elem_key)strays[rank - copies] > b->member ? strays[rank - copies]
-                                                                         : (elem_bits)b->member;
+    const size_t copies = b->count - b->other_keys;
+    if (rank < b->other_keys && (elem_key)other_keys[rank] < b->last_key)
+        return other_keys[rank];
+    return rank >= copies && (elem_key)other_keys[rank - copies] > b->last_key
+               ? other_keys[rank - copies]
+               : (elem_bits)b->last_key;
 }
 
 INLINE bool are_ascending(const elem_bits *values, size_t count)
@@ -214,41 +215,42 @@ static void collapse_ascending(const elem_bits *values, size_t count, counted_co
 static bool collapse_by_counting(const elem_bits *values, size_t count, counted_collapse c)
 {
     const size_t samples = c.length * SAMPLES_A_KEY;
-    const size_t apart = count / samples;
+    const size_t stride = count / samples;
     bucket_map m = {.buckets = c.work,
-                    .cells = (elem_bits *)((bucket *)c.work + most_buckets(c.length))};
-    elem_bits *sample = m.cells + (1 << MAP_BITS);
-    elem_bits *strays = sample + samples;
+                    .segments = (elem_bits *)((bucket *)c.work + most_buckets(c.length))};
+    elem_bits *sample = m.segments + (1 << MAP_BITS);
+    elem_bits *other_keys = sample + samples;
     elem_bits extremes[2];
     for (size_t i = 0; i < samples; i++)
-        sample[i] = vec_load_one(values + i * apart + mul_hi(i * GOLDEN, apart));
+        sample[i] = vec_load_one(values + i * stride + mul_hi(i * GOLDEN, stride));
     if (are_ascending(sample, samples) && are_ascending(values, count)) {
         collapse_ascending(values, count, c);
         return true;
     }
-    draw_map(&m, sample, samples);
+    build_map(&m, sample, samples);
 
     /* If even the sample has too many, the batch is not worth reading. */
     fill_buckets(m, sample, samples, false, extremes);
-    const size_t sampled_strays = find_strays(m, 2 * c.fullest / apart, sample, samples, strays);
-    if (sampled_strays > samples / VALUES_A_STRAY)
+    const size_t sampled_other_keys =
+        find_other_keys(m, 2 * c.fullest / stride, sample, samples, other_keys);
+    if (sampled_other_keys > samples / VALUES_PER_OTHER_KEY)
         return false;
     /* Where the overfull buckets seem to have one value each, watching them saves the second pass.
      */
-    fill_buckets(m, values, count, sampled_strays == 0 && has_overfull(m, 2 * c.fullest / apart),
-                 extremes);
-    const size_t found = find_strays(m, c.fullest, values, count, strays);
-    if (found > count / VALUES_A_STRAY)
+    fill_buckets(m, values, count,
+                 sampled_other_keys == 0 && has_overfull(m, 2 * c.fullest / stride), extremes);
+    const size_t found = find_other_keys(m, c.fullest, values, count, other_keys);
+    if (found > count / VALUES_PER_OTHER_KEY)
         return false;
 
-    c.sort_keys(strays, found, 0, found);
+    c.sort_keys(other_keys, found, 0, found);
     const bucket *b = m.buckets;
     for (size_t i = 0, rank = count / c.length / 2; i < c.length; i++, rank += count / c.length) {
         for (; rank >= b->count; b++) {
             rank -= b->count;
-            strays += b->strays;
+            other_keys += b->other_keys;
         }
-        ((elem_bits *)c.run)[i] = key_in_bucket(b, strays, rank);
+        ((elem_bits *)c.run)[i] = key_in_bucket(b, other_keys, rank);
     }
     memcpy(c.extremes, extremes, sizeof extremes);
     return true;

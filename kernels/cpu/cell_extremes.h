@@ -8,9 +8,9 @@
 #include "cpu/locate.h"
 
 /* Keys that are less for a better element, and equal for all NaNs. */
-INLINE vec_key merit_of(binary_op op, vec_bits v)
+INLINE vec_key extreme_key_of(binary_op op, vec_bits v)
 {
-    const vec_key key = AS(vec_key, op_enter(op, quiet_nans(v)));
+    const vec_key key = AS(vec_key, op_encode(op, quiet_nans(v)));
     return op == OP_MIN ? key : ~key;
 }
 
@@ -19,11 +19,11 @@ INLINE int64_t index_in(const cell_row *row, size_t i)
     return row->indices ? row->indices[i] : row->first_index + (int64_t)i;
 }
 
-INLINE void offer(extreme_columns c, size_t cell, elem_bits value, int64_t index)
+INLINE void update_extreme(extreme_columns c, size_t cell, elem_bits value, int64_t index)
 {
     elem_bits *best = (elem_bits *)c.values + cell;
-    const elem_key ours = merit_of(c.op, vec_splat(*best))[0];
-    const elem_key theirs = merit_of(c.op, vec_splat(value))[0];
+    const elem_key ours = extreme_key_of(c.op, vec_splat(*best))[0];
+    const elem_key theirs = extreme_key_of(c.op, vec_splat(value))[0];
     if (c.indices && (theirs < ours || (theirs == ours && index < c.indices[cell])))
         c.indices[cell] = index;
     if (theirs < ours)
@@ -42,13 +42,13 @@ INLINE void extremes_scattered(extreme_columns c, cell_row row, const int64_t *c
             vec_bits held = ZERO_VECTOR;
             for (size_t lane = 0; lane < LANES; lane++)
                 held[lane] = best[cells[i + lane]];
-            const vec_key ours = merit_of(c.op, held);
-            const vec_key theirs = merit_of(c.op, vec_load(x + i));
+            const vec_key ours = extreme_key_of(c.op, held);
+            const vec_key theirs = extreme_key_of(c.op, vec_load(x + i));
             bits = c.indices ? bits ^ vec_less_bits(ours, theirs) : vec_less_bits(theirs, ours);
         }
         for (; bits != 0; bits &= bits - 1) {
             const size_t k = i + (size_t)__builtin_ctz(bits);
-            offer(c, (size_t)cells[k], vec_load_one(x + k), index_in(&row, k));
+            update_extreme(c, (size_t)cells[k], vec_load_one(x + k), index_in(&row, k));
         }
     }
 }
@@ -83,11 +83,11 @@ INLINE wide_index wide_mask(vec_key mask, size_t half)
 INLINE void locate_across(extreme_columns c, const cell_row *rows, size_t row_count, size_t i)
 {
     static const int64_t lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
-    vec_key ours = merit_of(c.op, vec_load((const elem_bits *)c.values + i));
+    vec_key ours = extreme_key_of(c.op, vec_load((const elem_bits *)c.values + i));
     wide_index held[HALVES];
     memcpy(held, c.indices + i, sizeof held);
     for (const cell_row *row = rows; row < rows + row_count; row++) {
-        const vec_key theirs = merit_of(c.op, vec_load((const elem_bits *)row->x + i));
+        const vec_key theirs = extreme_key_of(c.op, vec_load((const elem_bits *)row->x + i));
         UNROLL
         for (size_t h = 0, k = i; h < HALVES; h++, k += WIDE_LANES) {
             const wide_index index = row->indices ? indices_load(row->indices + k)
@@ -102,7 +102,7 @@ INLINE void locate_across(extreme_columns c, const cell_row *rows, size_t row_co
     }
     memcpy(c.indices + i, held, sizeof held);
     vec_store((elem_bits *)c.values + i,
-              op_leave(c.op, AS(vec_bits, c.op == OP_MIN ? ours : ~ours)));
+              op_decode(c.op, AS(vec_bits, c.op == OP_MIN ? ours : ~ours)));
 }
 
 INLINE void extremes_across(extreme_columns c, const cell_row *rows, size_t row_count, size_t count)
@@ -115,17 +115,17 @@ INLINE void extremes_across(extreme_columns c, const cell_row *rows, size_t row_
         locate_across(c, rows, row_count, i);
     }
     for (; i + LANES <= count; i += LANES) {
-        vec_bits v = op_enter(c.op, vec_load(best + i));
+        vec_bits v = op_encode(c.op, vec_load(best + i));
         if (i % LINE_ELEMENTS == 0)
             prefetch_rows(rows, row_count, i);
         for (size_t r = 0; r < row_count; r++)
-            v = op_apply(c.op, v, op_enter(c.op, vec_load((const elem_bits *)rows[r].x + i)));
-        vec_store(best + i, op_leave(c.op, v));
+            v = op_apply(c.op, v, op_encode(c.op, vec_load((const elem_bits *)rows[r].x + i)));
+        vec_store(best + i, op_decode(c.op, v));
     }
     for (; i < count; i++)
         for (const cell_row *row = rows; row < rows + row_count; row++)
             if (!row->keep || is_kept(row->keep, i))
-                offer(c, i, vec_load_one((const elem_bits *)row->x + i), index_in(row, i));
+                update_extreme(c, i, vec_load_one((const elem_bits *)row->x + i), index_in(row, i));
 }
 
 INLINE void extremes_of_runs(extreme_columns c, cell_row row, const uint32_t *ends, size_t runs)
@@ -135,10 +135,10 @@ INLINE void extremes_of_runs(extreme_columns c, cell_row row, const uint32_t *en
         const size_t count = ends[run] - begin;
         const elem_bits best =
             fold(c.op, x + begin, count, lookahead_after(row.ahead, begin * sizeof *x));
-        offer(c, run, best,
-              c.indices
-                  ? least_index(x, begin, ends[run], best, row.indices, row.first_index, row.keep)
-                  : 0);
+        update_extreme(c, run, best,
+                       c.indices ? least_index(x, begin, ends[run], best, row.indices,
+                                               row.first_index, row.keep)
+                                 : 0);
     }
 }
 

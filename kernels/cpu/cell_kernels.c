@@ -13,18 +13,20 @@
     ((c).op == OP_MIN ? kernel((extreme_columns){OP_MIN, (c).values, (c).indices}, __VA_ARGS__) \
                       : kernel((extreme_columns){OP_MAX, (c).values, (c).indices}, __VA_ARGS__))
 
-static void best_across(extreme_columns c, const cell_row *rows, size_t row_count, size_t count)
+static void extremes_across_entry(extreme_columns c, const cell_row *rows, size_t row_count,
+                                  size_t count)
 {
     BY_OP(extremes_across, c, rows, row_count, count);
 }
 
-static void best_of_runs(extreme_columns c, const cell_row *row, const uint32_t *ends, size_t runs)
+static void extremes_of_runs_entry(extreme_columns c, const cell_row *row, const uint32_t *ends,
+                                   size_t runs)
 {
     BY_OP(extremes_of_runs, c, *row, ends, runs);
 }
 
-static void best_scattered(extreme_columns c, const cell_row *row, const int64_t *cells,
-                           size_t count)
+static void extremes_scattered_entry(extreme_columns c, const cell_row *row, const int64_t *cells,
+                                     size_t count)
 {
     BY_OP(extremes_scattered, c, *row, cells, count);
 }
@@ -32,8 +34,8 @@ static void best_scattered(extreme_columns c, const cell_row *row, const int64_t
 #if ELEM_FLOAT
 #include "cpu/cell_sums.h"
 
-static size_t add_rows(sum_columns c, const cell_row *rows, size_t row_count, size_t count,
-                       uint32_t *missed)
+static size_t sum_across_entry(sum_columns c, const cell_row *rows, size_t row_count, size_t count,
+                               uint32_t *missed)
 {
     if (row_count == CELL_ROWS)
         return BY_KIND(sum_rows, c, rows, count, missed);
@@ -45,8 +47,8 @@ static size_t add_rows(sum_columns c, const cell_row *rows, size_t row_count, si
     return misses;
 }
 
-static size_t add_runs(sum_columns c, const cell_row *row, const uint32_t *ends, size_t runs,
-                       uint32_t *missed)
+static size_t sum_runs_entry(sum_columns c, const cell_row *row, const uint32_t *ends, size_t runs,
+                             uint32_t *missed)
 {
     return BY_KIND(sum_runs, c, *row, ends, runs, missed);
 }
@@ -56,7 +58,8 @@ static size_t add_runs(sum_columns c, const cell_row *row, const uint32_t *ends,
 #include "cpu/fixed.h"
 #include "cpu/round_cells.h"
 
-static void count_across(uint64_t *counts, const uint16_t *keep, size_t count, uint64_t amount)
+static void count_across_entry(uint64_t *counts, const uint16_t *keep, size_t count,
+                               uint64_t amount)
 {
     size_t i = 0;
     for (; i + KEEP_STEP <= count; i += KEEP_STEP) {
@@ -70,13 +73,13 @@ static void count_across(uint64_t *counts, const uint16_t *keep, size_t count, u
         counts[i] += !keep || is_kept(keep, i) ? amount : 0;
 }
 
-static size_t add_cells(sum_columns c, sum_columns from, size_t count, uint32_t *missed)
+static size_t merge_sums_entry(sum_columns c, sum_columns from, size_t count, uint32_t *missed)
 {
     return c.kind == SUM_OF_VALUES ? merge_sums(AS_KIND(SUM_OF_VALUES, c), from, count, missed)
                                    : merge_sums(AS_KIND(SUM_OF_PRODUCTS, c), from, count, missed);
 }
 
-static size_t scatter(fixed_sums f, const scattered_terms *terms, uint32_t *missed)
+static size_t scatter_fixed_entry(fixed_sums f, const scattered_terms *terms, uint32_t *missed)
 {
     const fixed_sums values = {SUM_OF_VALUES, f.unit, f.words};
     if (terms->type != TERMS_OF_REALS)
@@ -89,15 +92,15 @@ static size_t scatter(fixed_sums f, const scattered_terms *terms, uint32_t *miss
                : scatter_fixed((fixed_sums){SUM_OF_PRODUCTS, f.unit, f.words}, reals, missed);
 }
 
-static size_t settle(fixed_sums f, sum_columns c, size_t count, uint32_t *missed)
+static size_t fixed_to_limbs_entry(fixed_sums f, sum_columns c, size_t count, uint32_t *missed)
 {
     return f.kind == SUM_OF_VALUES
                ? settle_fixed((fixed_sums){SUM_OF_VALUES, f.unit, f.words}, c, count, missed)
                : settle_fixed((fixed_sums){SUM_OF_PRODUCTS, f.unit, f.words}, c, count, missed);
 }
 
-static bool round_cells(formula f, const sum_columns *sums, cell_counts counts, size_t count,
-                        bool is_for_narrower, double *results)
+static bool estimate_entry(formula f, const sum_columns *sums, cell_counts counts, size_t count,
+                           bool is_for_narrower, double *results)
 {
     return f.kind == FORMULA_MEAN
                ? estimate_cells((formula){FORMULA_MEAN}, sums, counts, count, is_for_narrower,
@@ -107,18 +110,18 @@ static bool round_cells(formula f, const sum_columns *sums, cell_counts counts, 
 #endif
 
 const cell_kernels PASTE(KERNEL_TABLE, _cells) = {
-    .extremes_across = best_across,
-    .extremes_of_runs = best_of_runs,
-    .extremes_scattered = best_scattered,
+    .extremes_across = extremes_across_entry,
+    .extremes_of_runs = extremes_of_runs_entry,
+    .extremes_scattered = extremes_scattered_entry,
 #if ELEM_FLOAT
-    .sum_across = add_rows,
-    .sum_runs = add_runs,
+    .sum_across = sum_across_entry,
+    .sum_runs = sum_runs_entry,
 #endif
 #if ELEM_FLOAT && ELEM_BITS == 64
-    .count_across = count_across,
-    .merge_sums = add_cells,
-    .scatter_fixed = scatter,
-    .settle_fixed = settle,
-    .estimate = round_cells,
+    .count_across = count_across_entry,
+    .merge_sums = merge_sums_entry,
+    .scatter_fixed = scatter_fixed_entry,
+    .settle_fixed = fixed_to_limbs_entry,
+    .estimate = estimate_entry,
 #endif
 };

@@ -16,7 +16,7 @@ INLINE uint32_t *list_lanes(uint32_t *list, uint32_t bits, size_t first, size_t 
     return list;
 }
 
-INLINE uint32_t add_carefully(sum_kind kind, limbs *l, wide_real x, wide_real y)
+INLINE uint32_t renormalise_and_add(sum_kind kind, limbs *l, wide_real x, wide_real y)
 {
     limbs tried = renormalised(kind, *l);
     const wide_bits faults = limbs_add(kind, &tried, x, y);
@@ -24,13 +24,13 @@ INLINE uint32_t add_carefully(sum_kind kind, limbs *l, wide_real x, wide_real y)
 }
 
 /* For the last few cells, and for a second try. */
-static uint32_t *add_across_carefully(sum_columns c, const cell_row *rows, size_t row_count,
-                                      size_t i, size_t count, uint32_t *missed)
+static uint32_t *add_across_row_by_row(sum_columns c, const cell_row *rows, size_t row_count,
+                                       size_t i, size_t count, uint32_t *missed)
 {
     limbs l = limbs_load(c, i, count);
     for (size_t r = 0; r < row_count; r++) {
-        const uint32_t bits =
-            add_carefully(c.kind, &l, x_of(&rows[r], i, count), y_of(c.kind, &rows[r], i, count));
+        const uint32_t bits = renormalise_and_add(c.kind, &l, x_of(&rows[r], i, count),
+                                                  y_of(c.kind, &rows[r], i, count));
         missed = list_lanes(missed, bits & low_bits(count), i * CELL_ROWS + r, CELL_ROWS);
     }
     limbs_store(c, i, count, l);
@@ -51,11 +51,11 @@ INLINE size_t sum_rows(sum_columns c, const cell_row *rows, size_t count, uint32
             if (wide_sign_bits(limbs_add_presum(c.kind, &l, presums[v], rows, i)) == 0)
                 limbs_store(c, i, WIDE_LANES, l);
             else
-                next = add_across_carefully(c, rows, CELL_ROWS, i, WIDE_LANES, next);
+                next = add_across_row_by_row(c, rows, CELL_ROWS, i, WIDE_LANES, next);
         }
     }
     for (size_t i = whole; i < count; i += WIDE_LANES)
-        next = add_across_carefully(c, rows, CELL_ROWS, i, lesser(WIDE_LANES, count - i), next);
+        next = add_across_row_by_row(c, rows, CELL_ROWS, i, lesser(WIDE_LANES, count - i), next);
     return (size_t)(next - missed);
 }
 
@@ -72,16 +72,16 @@ INLINE size_t sum_row(sum_columns c, const cell_row *row, size_t count, uint32_t
                                          y_of(c.kind, row, k, WIDE_LANES))) == 0)
                 limbs_store(c, k, WIDE_LANES, l);
             else
-                next = add_across_carefully(c, row, 1, k, WIDE_LANES, next);
+                next = add_across_row_by_row(c, row, 1, k, WIDE_LANES, next);
         }
     }
     for (; i < count; i += WIDE_LANES)
-        next = add_across_carefully(c, row, 1, i, lesser(WIDE_LANES, count - i), next);
+        next = add_across_row_by_row(c, row, 1, i, lesser(WIDE_LANES, count - i), next);
     return (size_t)(next - missed);
 }
 
 /* Takes `width` times CELL_ROWS values of a run, whose vectors go to the rows in turn. */
-INLINE wide_bits add_folded(sum_kind kind, cell_row *row, size_t begin, size_t width, limbs *l)
+INLINE wide_bits add_run_as_rows(sum_kind kind, cell_row *row, size_t begin, size_t width, limbs *l)
 {
     enum { HALF = CELL_ROWS / 2 };
     cell_row rows[CELL_ROWS];
@@ -111,7 +111,7 @@ INLINE wide_bits sum_in_lanes(sum_kind kind, cell_row *row, size_t begin, size_t
     size_t i = begin;
     while (end - i >= CELL_ROWS * LANES) {
         const size_t width = lesser((end - i) / (CELL_ROWS * LANES) * LANES, PRESUM_BLOCK);
-        faults |= add_folded(kind, row, i, width, l);
+        faults |= add_run_as_rows(kind, row, i, width, l);
         i += CELL_ROWS * width;
     }
     for (; i < end; i += WIDE_LANES) {

@@ -9,7 +9,7 @@ typedef enum conversion { TO_KEYS, TO_MEMBER_KEYS, FROM_KEYS } conversion;
 
 INLINE vec_bits converted(conversion way, vec_bits v)
 {
-    return way == FROM_KEYS ? from_keys(v) : to_keys(way == TO_MEMBER_KEYS ? join_zeros(v) : v);
+    return way == FROM_KEYS ? from_keys(v) : to_keys(way == TO_MEMBER_KEYS ? unify_zeros(v) : v);
 }
 
 INLINE void convert(conversion way, const elem_bits *from, size_t count, elem_bits *to)

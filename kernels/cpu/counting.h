@@ -26,11 +26,11 @@ INLINE void count_in_rows(const uint64_t *hashes, size_t count, const uint64_t *
 {
     size_t i = 0;
     for (; i + LANES <= count; i += LANES) {
-        uint64_t cells[MOST_ROWS * LANES];
+        uint64_t offsets[MOST_ROWS * LANES];
         for (size_t row = 0; row < depth; row++)
-            vec_store(cells + row * LANES,
+            vec_store(offsets + row * LANES,
                       COLUMN_OF(vec_load(hashes + i), multipliers[row], width) + row * width);
-        for (const uint64_t *row = cells; row < cells + depth * LANES; row += LANES) {
+        for (const uint64_t *row = offsets; row < offsets + depth * LANES; row += LANES) {
             UNROLL
             for (size_t lane = 0; lane < LANES; lane++)
                 counters[row[lane]]++;

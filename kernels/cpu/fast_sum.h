@@ -36,7 +36,7 @@ INLINE double fast_sum(GLOBAL const elem_bits *values, size_t count, lookahead a
 
     size_t i = 0;
     for (; i + CHAINS * WIDE_LANES <= count; i += CHAINS * WIDE_LANES) {
-        prefetch_next_lightly(&ahead, CHAINS * WIDE_LANES);
+        prefetch_next_if_useful(&ahead, CHAINS * WIDE_LANES);
         UNROLL
         for (size_t c = 0; c < CHAINS; c++)
             chain[c] += AS(wide_real, wide_load(values + i + c * WIDE_LANES));

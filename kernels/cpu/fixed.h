@@ -6,7 +6,7 @@
 #include "cpu/cell_sums.h"
 
 /* A term is cut this many places before it is added, so that both kinds of work overlap. */
-enum { FIXED_LEAD = 32 };
+enum { FIXED_PIPELINE_DEPTH = 32 };
 
 INLINE wide_real power_of_two(int32_t exponent)
 {
@@ -105,13 +105,13 @@ INLINE void add_row(fixed_sums f, int64_t cell, const uint64_t *row)
 /* A miss is the number of a term that the digits cannot hold. It is counted all the same. */
 INLINE size_t scatter_fixed(fixed_sums f, scattered_terms t, uint32_t *missed)
 {
-    _Alignas(CACHE_LINE) uint64_t rows[FIXED_LEAD * MOST_FIXED_WORDS];
+    _Alignas(CACHE_LINE) uint64_t rows[FIXED_PIPELINE_DEPTH * MOST_FIXED_WORDS];
     const size_t words = fixed_words(f.kind);
     const size_t whole = t.count - t.count % LINE_ELEMENTS;
     uint32_t *next = missed;
     size_t first = 0;
     for (; first < whole; first += LINE_ELEMENTS) {
-        uint64_t *line = rows + first % FIXED_LEAD * words;
+        uint64_t *line = rows + first % FIXED_PIPELINE_DEPTH * words;
         prefetch_next(&t.ahead, LINE_ELEMENTS);
         prefetch_address(t.next_keys + first * sizeof *t.cells);
         if (t.prefetches_cells) {
@@ -119,17 +119,17 @@ INLINE size_t scatter_fixed(fixed_sums f, scattered_terms t, uint32_t *missed)
             for (size_t i = 0; i < LINE_ELEMENTS; i++)
                 __builtin_prefetch(f.words + (size_t)t.cells[first + i] * words);
         }
-        if (first >= FIXED_LEAD) {
+        if (first >= FIXED_PIPELINE_DEPTH) {
             UNROLL
             for (size_t i = 0; i < LINE_ELEMENTS; i++)
-                add_row(f, t.cells[first - FIXED_LEAD + i], line + i * words);
+                add_row(f, t.cells[first - FIXED_PIPELINE_DEPTH + i], line + i * words);
         }
         for (size_t i = 0; i < LINE_ELEMENTS; i += LANES)
             next = list_lanes(next, cut_terms(f, &t, first + i, LANES, line + i * words), first + i,
                               1);
     }
-    for (size_t i = whole - lesser(whole, FIXED_LEAD); i < whole; i++)
-        add_row(f, t.cells[i], rows + i % FIXED_LEAD * words);
+    for (size_t i = whole - lesser(whole, FIXED_PIPELINE_DEPTH); i < whole; i++)
+        add_row(f, t.cells[i], rows + i % FIXED_PIPELINE_DEPTH * words);
     for (; first < t.count; first += LANES) {
         const size_t count = lesser(LANES, t.count - first);
         next = list_lanes(next, cut_terms(f, &t, first, count, rows), first, 1);

@@ -14,10 +14,10 @@ enum { FEWEST_TO_SPREAD = 256 };
 INLINE bit_range split_block(int32_t splits, int32_t lowest, GLOBAL const elem_bits *values,
                              size_t count, int64_t *totals, lookahead ahead)
 {
-    const split_window window = {lowest, splits};
+    const split_window range = {lowest, splits};
     magnitudes seen = no_magnitudes();
     splitter sp;
-    splitter_begin(&sp, window, count);
+    splitter_begin(&sp, range, count);
     for (size_t i = 0; i < count; i += SPLIT_STEP) {
         prefetch_next(&ahead, SPLIT_STEP);
         UNROLL
@@ -32,15 +32,15 @@ INLINE bit_range split_block(int32_t splits, int32_t lowest, GLOBAL const elem_b
 }
 
 /* The usual numbers of splits get loops of their own, which stay in registers. */
-static bit_range split_in_window(split_window window, GLOBAL const elem_bits *values, size_t count,
-                                 int64_t *totals, lookahead ahead)
+static bit_range split_in_range(split_window range, GLOBAL const elem_bits *values, size_t count,
+                                int64_t *totals, lookahead ahead)
 {
-    switch (window.splits) {
-    case 0: return split_block(0, window.lowest, values, count, totals, ahead);
-    case 1: return split_block(1, window.lowest, values, count, totals, ahead);
-    case 2: return split_block(2, window.lowest, values, count, totals, ahead);
-    case 3: return split_block(3, window.lowest, values, count, totals, ahead);
-    default: return split_block(window.splits, window.lowest, values, count, totals, ahead);
+    switch (range.splits) {
+    case 0: return split_block(0, range.lowest, values, count, totals, ahead);
+    case 1: return split_block(1, range.lowest, values, count, totals, ahead);
+    case 2: return split_block(2, range.lowest, values, count, totals, ahead);
+    case 3: return split_block(3, range.lowest, values, count, totals, ahead);
+    default: return split_block(range.splits, range.lowest, values, count, totals, ahead);
     }
 }
 
@@ -51,10 +51,10 @@ INLINE void sum_one_by_one(GLOBAL const elem_bits *values, size_t count, GLOBAL 
         wide_add_term(cells, origin, term_of_float(vec_load_one(values + i), ELEM_BITS));
 }
 
-INLINE void sum_without_window(bit_range range, GLOBAL const elem_bits *values, size_t count,
-                               GLOBAL int64_t *cells, int32_t origin)
+INLINE void sum_without_splitting(bit_range occupied, GLOBAL const elem_bits *values, size_t count,
+                                  GLOBAL int64_t *cells, int32_t origin)
 {
-    const bool is_finite = range.high <= F64_SPAN;
+    const bool is_finite = occupied.high <= F64_SPAN;
     const size_t spread = is_finite && count >= FEWEST_TO_SPREAD ? count - count % SPREAD_STEP : 0;
     if (spread > 0)
         spread_sum(values, spread, cells, origin);
@@ -62,24 +62,24 @@ INLINE void sum_without_window(bit_range range, GLOBAL const elem_bits *values, 
 }
 
 /* Returns the window for the next block. */
-static split_window sum_block(split_window window, GLOBAL const elem_bits *values, size_t count,
+static split_window sum_block(split_window range, GLOBAL const elem_bits *values, size_t count,
                               GLOBAL int64_t *cells, int32_t origin, lookahead ahead)
 {
     int64_t totals[MOST_SPLITS];
-    const bit_range range = split_in_window(window, values, count, totals, ahead);
-    if (range.low > range.high)
-        return window;
+    const bit_range occupied = split_in_range(range, values, count, totals, ahead);
+    if (occupied.low > occupied.high)
+        return range;
 
-    const split_window fitted = window_around(range);
-    if (!window_holds(window, range)) {
-        window = fitted;
-        if (window.splits == 0)
-            sum_without_window(range, values, count, cells, origin);
+    const split_window fitted = exponent_range_for(occupied);
+    if (!range_covers(range, occupied)) {
+        range = fitted;
+        if (range.splits == 0)
+            sum_without_splitting(occupied, values, count, cells, origin);
         else
-            split_in_window(window, values, count, totals, ahead);
+            split_in_range(range, values, count, totals, ahead);
     }
-    add_totals(window, totals, cells, origin);
-    return fitted.splits != 0 && fitted.splits < window.splits ? fitted : window;
+    add_totals(range, totals, cells, origin);
+    return fitted.splits != 0 && fitted.splits < range.splits ? fitted : range;
 }
 
 /* The origin must be at least F64_ORIGIN. */

@@ -10,18 +10,18 @@ INLINE elem_bits fold(binary_op op, GLOBAL const elem_bits *values, size_t count
     vec_bits chain[CHAINS];
     UNROLL
     for (size_t c = 0; c < CHAINS; c++)
-        chain[c] = op_enter(op, vec_splat(op_identity(op)));
+        chain[c] = op_encode(op, vec_splat(op_identity(op)));
 
     size_t i = 0;
     for (; i + CHAINS * LANES <= count; i += CHAINS * LANES) {
-        prefetch_next_lightly(&ahead, CHAINS * LANES);
+        prefetch_next_if_useful(&ahead, CHAINS * LANES);
         UNROLL
         for (size_t c = 0; c < CHAINS; c++)
-            chain[c] = op_apply(op, chain[c], op_enter(op, vec_load(values + i + c * LANES)));
+            chain[c] = op_apply(op, chain[c], op_encode(op, vec_load(values + i + c * LANES)));
     }
     for (; i < count; i += LANES) {
         const vec_bits rest = vec_load_some(values + i, count - i, op_identity(op));
-        chain[0] = op_apply(op, chain[0], op_enter(op, rest));
+        chain[0] = op_apply(op, chain[0], op_encode(op, rest));
     }
 
     UNROLL

@@ -18,7 +18,7 @@ INLINE wide_bits place_from(const bin_edges *e, wide_real x, wide_bits reached)
 
 /* Rounding never falls as x rises, and takes each edge to its own number. So it takes x to one of
  * the two edges beside it, and one comparison with that edge settles the bin. */
-INLINE wide_bits reached_evenly(const bin_edges *e, double low, wide_real x)
+INLINE wide_bits edges_reached_if_uniform(const bin_edges *e, double low, wide_real x)
 {
     const wide_real steps =
         wide_min(wide_max((x - low) * e->scale, wide_of(0)), wide_of((double)(e->bins - 1)));
@@ -27,7 +27,7 @@ INLINE wide_bits reached_evenly(const bin_edges *e, double low, wide_real x)
     return (AS(wide_bits, rounded) & UINT32_MAX) - MASK(wide_bits, x >= edge);
 }
 
-INLINE wide_bits reached_of_few(const bin_edges *e, wide_real x)
+INLINE wide_bits edges_reached_by_scan(const bin_edges *e, wide_real x)
 {
     wide_bits reached = ZERO_VECTOR;
     for (size_t i = 0; i < e->bins; i++)
@@ -36,7 +36,7 @@ INLINE wide_bits reached_of_few(const bin_edges *e, wide_real x)
 }
 
 /* A binary search in each lane. */
-INLINE wide_bits reached_of_many(const bin_edges *e, wide_real x)
+INLINE wide_bits edges_reached_by_search(const bin_edges *e, wide_real x)
 {
     wide_bits reached = ZERO_VECTOR;
     for (size_t left = e->bins + 1; left > 1; left -= left / 2) {
@@ -63,14 +63,14 @@ INLINE void find_places(bin_edges e, const elem_bits *values, size_t count, uint
     for (size_t i = 0; e.step != 0 && i < count; i += WIDE_LANES) {
         const wide_real x = reals_at(values, i, count);
         prefetch_stream(values + i, WIDE_LANES);
-        wide_to_lanes(place_from(&e, x, reached_evenly(&e, low, x)), places + i);
+        wide_to_lanes(place_from(&e, x, edges_reached_if_uniform(&e, low, x)), places + i);
     }
     for (size_t i = 0; e.step == 0 && i < count; i += WIDE_LANES) {
         const wide_real x = reals_at(values, i, count);
         prefetch_stream(values + i, WIDE_LANES);
         wide_to_lanes(place_from(&e, x,
-                                 e.bins <= MOST_EDGES_COMPARED ? reached_of_few(&e, x)
-                                                               : reached_of_many(&e, x)),
+                                 e.bins <= MOST_EDGES_COMPARED ? edges_reached_by_scan(&e, x)
+                                                               : edges_reached_by_search(&e, x)),
                       places + i);
     }
 }

@@ -38,7 +38,7 @@ INLINE void integer_sum(GLOBAL const elem_bits *values, size_t count, uint64_t f
     integer_lanes lanes = {wide_splat(0), wide_splat(0)};
     size_t i = 0;
     for (; i + CHAINS * WIDE_LANES <= count; i += CHAINS * WIDE_LANES) {
-        prefetch_next_lightly(&ahead, CHAINS * WIDE_LANES);
+        prefetch_next_if_useful(&ahead, CHAINS * WIDE_LANES);
         UNROLL
         for (size_t c = 0; c < CHAINS; c++)
             integer_lanes_add(&lanes, wide_load(values + i + c * WIDE_LANES) ^ flip);

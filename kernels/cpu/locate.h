@@ -8,7 +8,7 @@
 
 #define LOCATE_STEP (16 * LANES)
 
-INLINE bool step_holds(GLOBAL const elem_bits *values, vec_bits target)
+INLINE bool step_contains(GLOBAL const elem_bits *values, vec_bits target)
 {
     vec_bits found = vec_splat(0);
     UNROLL
@@ -27,7 +27,7 @@ INLINE int64_t least_index(GLOBAL const elem_bits *values, size_t begin, size_t 
     int64_t least = NO_INDEX;
     for (size_t start = begin; start < count; start += LOCATE_STEP) {
         const size_t end = lesser(start + LOCATE_STEP, count);
-        if (end - start == LOCATE_STEP && !step_holds(values + start, vec_splat(target)))
+        if (end - start == LOCATE_STEP && !step_contains(values + start, vec_splat(target)))
             continue;
         for (size_t i = start; i < end; i++) {
             if (vec_first(quiet_nans(vec_splat(vec_load_one(values + i)))) != target ||

@@ -9,7 +9,7 @@
 #include "common/runs.h"
 #include "cpu/stream.h"
 
-#define SLAB (ROWS * LANES)
+#define BLOCK_OF_ROWS (ROWS * LANES)
 
 INLINE vec_key load_row(GLOBAL const elem_bits *keys) { return AS(vec_key, vec_load(keys)); }
 INLINE void store_row(GLOBAL elem_bits *keys, vec_key row) { vec_store(keys, AS(vec_bits, row)); }
@@ -42,13 +42,13 @@ typedef vec_key network_row;
  * length. The order is descending wherever an index has the bit `descending`. */
 static size_t clean_spans(GLOBAL elem_bits *keys, size_t count, size_t span, size_t descending)
 {
-    for (; span > SLAB; span /= ROWS) {
-        const size_t apart = span / ROWS;
+    for (; span > BLOCK_OF_ROWS; span /= ROWS) {
+        const size_t stride = span / ROWS;
         for (size_t start = 0; start < count; start += span) {
             const bool mirrored = (start & descending) != 0;
-            const ptrdiff_t step = mirrored ? -(ptrdiff_t)apart : (ptrdiff_t)apart;
-            GLOBAL elem_bits *first = keys + start + (mirrored ? span - apart : 0);
-            for (size_t i = 0; i < apart; i += LANES) {
+            const ptrdiff_t step = mirrored ? -(ptrdiff_t)stride : (ptrdiff_t)stride;
+            GLOBAL elem_bits *first = keys + start + (mirrored ? span - stride : 0);
+            for (size_t i = 0; i < stride; i += LANES) {
                 vec_key rows[ROWS];
                 load_rows(rows, first + i, step);
                 clean_rows(rows, ROWS);
@@ -61,15 +61,15 @@ static size_t clean_spans(GLOBAL elem_bits *keys, size_t count, size_t span, siz
 
 static void sort_columns(GLOBAL elem_bits *keys, size_t count)
 {
-    for (size_t sorted = SLAB; sorted <= count; sorted *= 2) {
+    for (size_t sorted = BLOCK_OF_ROWS; sorted <= count; sorted *= 2) {
         const size_t span = clean_spans(keys, count, sorted, sorted);
-        for (size_t start = 0; start < count; start += SLAB) {
+        for (size_t start = 0; start < count; start += BLOCK_OF_ROWS) {
             const bool mirrored = (start & sorted) != 0;
             const ptrdiff_t step = mirrored ? -(ptrdiff_t)LANES : (ptrdiff_t)LANES;
-            GLOBAL elem_bits *first = keys + start + (mirrored ? SLAB - LANES : 0);
+            GLOBAL elem_bits *first = keys + start + (mirrored ? BLOCK_OF_ROWS - LANES : 0);
             vec_key rows[ROWS];
             load_rows(rows, first, step);
-            if (sorted == SLAB)
+            if (sorted == BLOCK_OF_ROWS)
                 sort_rows(rows);
             else
                 clean_rows(rows, span / LANES);
@@ -129,7 +129,7 @@ INLINE void clean_lanes(vec_key *a, vec_key *b)
 INLINE void finish_runs(keep kept, GLOBAL elem_bits *keys, size_t count, size_t span)
 {
     span = clean_spans(keys, count, span, 0);
-    for (size_t start = 0; start < count; start += SLAB) {
+    for (size_t start = 0; start < count; start += BLOCK_OF_ROWS) {
         vec_key rows[ROWS];
         load_rows(rows, keys + start, LANES);
         clean_rows(rows, span / LANES);

@@ -17,8 +17,8 @@
 
 enum {
     PAIR_VECTORS = 128, /* that a level can take, since it starts 2^8 above them */
-    LEVEL_BITS = 45,
-    MOST_LEVELS = 3,
+    ACCUMULATOR_BITS = 45,
+    MOST_ACCUMULATORS = 3,
     ERROR_BITS = 53, /* that an error lies below its product */
     BITMAP_VECTORS = 64,
     PROBED_VECTORS = 4,
@@ -33,19 +33,22 @@ enum {
 /* How the last block was summed, as the `splits` of a guess. */
 enum { PAIRS_PLAIN, PAIRS_SCALED, PAIRS_SCALED_DEEP, PAIRS_SPREAD };
 
-typedef struct levels {
-    wide_real rounded[MOST_LEVELS], errors[MOST_LEVELS];
-} levels;
+typedef struct accumulators {
+    wide_real rounded[MOST_ACCUMULATORS], errors[MOST_ACCUMULATORS];
+} accumulators;
 
 INLINE uint64_t bits_of_power(int32_t exponent) { return (uint64_t)(exponent + 1023) << 52; }
-INLINE int32_t unit_of_level(int32_t top, int32_t level) { return top - 44 - LEVEL_BITS * level; }
+INLINE int32_t unit_of_accumulator(int32_t top, int32_t accumulator)
+{
+    return top - 44 - ACCUMULATOR_BITS * accumulator;
+}
 INLINE uint64_t bias_with_unit(int32_t unit)
 {
     return bits_of_power(unit + 52) | (uint64_t)1 << 51;
 }
 INLINE int32_t least_exponent_taken(int32_t top, int32_t depth)
 {
-    return top - 36 - LEVEL_BITS * (depth - 2);
+    return top - 36 - ACCUMULATOR_BITS * (depth - 2);
 }
 
 /* The magnitudes are below 2^this. It is 1025 for an infinity or a NaN. */
@@ -54,38 +57,39 @@ INLINE int32_t top_of_greatest(upper_max greatest)
     return (int32_t)(upper_max_total(greatest) >> 20) - 1022;
 }
 
-INLINE void levels_begin(levels *l, int32_t top, int32_t depth)
+INLINE void accumulators_begin(accumulators *acc, int32_t top, int32_t depth)
 {
     for (int32_t j = 0; j < depth; j++) {
-        l->rounded[j] = AS(wide_real, wide_splat(bias_with_unit(unit_of_level(top, j))));
-        l->errors[j] =
-            AS(wide_real, wide_splat(bias_with_unit(unit_of_level(top - ERROR_BITS, j))));
+        acc->rounded[j] = AS(wide_real, wide_splat(bias_with_unit(unit_of_accumulator(top, j))));
+        acc->errors[j] =
+            AS(wide_real, wide_splat(bias_with_unit(unit_of_accumulator(top - ERROR_BITS, j))));
     }
 }
 
-INLINE void levels_add(levels *l, int32_t depth, wide_real rounded, wide_real error)
+INLINE void accumulators_add(accumulators *acc, int32_t depth, wide_real rounded, wide_real error)
 {
     UNROLL
     for (int32_t j = 0; j < depth; j++) {
-        rounded = fast_two_sum(&l->rounded[j], rounded);
-        error = fast_two_sum(&l->errors[j], error);
+        rounded = fast_two_sum(&acc->rounded[j], rounded);
+        error = fast_two_sum(&acc->errors[j], error);
     }
 }
 
 /* The products had been divided by 2^scale. */
-INLINE void add_level(wide_real level, int32_t unit, int32_t scale, GLOBAL int64_t *cells)
+INLINE void flush_accumulator(wide_real accumulator, int32_t unit, int32_t scale,
+                              GLOBAL int64_t *cells)
 {
-    add_product_units(cells, (int64_t)wide_total(AS(wide_bits, level) - bias_with_unit(unit)),
+    add_product_units(cells, (int64_t)wide_total(AS(wide_bits, accumulator) - bias_with_unit(unit)),
                       unit + scale + 2 * F64_ORIGIN);
 }
 
-INLINE void levels_end(const levels *l, int32_t top, int32_t depth, int32_t scale,
-                       GLOBAL int64_t *cells)
+INLINE void accumulators_end(const accumulators *acc, int32_t top, int32_t depth, int32_t scale,
+                             GLOBAL int64_t *cells)
 {
     UNROLL
     for (int32_t j = 0; j < depth; j++) {
-        add_level(l->rounded[j], unit_of_level(top, j), scale, cells);
-        add_level(l->errors[j], unit_of_level(top - ERROR_BITS, j), scale, cells);
+        flush_accumulator(acc->rounded[j], unit_of_accumulator(top, j), scale, cells);
+        flush_accumulator(acc->errors[j], unit_of_accumulator(top - ERROR_BITS, j), scale, cells);
     }
 }
 
@@ -117,19 +121,19 @@ static bool sum_plain_pairs(pair_block b, GLOBAL int64_t *cells)
         return false;
     const uint64_t least = bits_of_power(least_exponent_taken(top, 2));
     upper_max above_least = ZERO_VECTOR; /* a smaller product wraps round, and is the greatest */
-    levels l;
-    levels_begin(&l, top, 2);
+    accumulators acc;
+    accumulators_begin(&acc, top, 2);
     for (size_t i = 0; i < b.count; i += WIDE_LANES) {
         const wide_real rounded = reals_from(b.x, i) * reals_from(b.y, i);
         prefetch_next(&b.ahead, WIDE_LANES);
         prefetch_stream(b.y + i, WIDE_LANES);
         above_least = upper_max_with(above_least, AS(wide_bits, wide_abs(rounded)) - least);
-        levels_add(&l, 2, rounded,
-                   wide_product_error(reals_from(b.x, i), reals_from(b.y, i), rounded));
+        accumulators_add(&acc, 2, rounded,
+                         wide_product_error(reals_from(b.x, i), reals_from(b.y, i), rounded));
     }
     if (upper_max_total(above_least) >= (bits_of_power(top) - least) >> 32)
         return false;
-    levels_end(&l, top, 2, 0, cells);
+    accumulators_end(&acc, top, 2, 0, cells);
     return true;
 }
 
@@ -160,14 +164,14 @@ enum { SCALED_TOP = 4 };
 
 INLINE int32_t scale_for_top(int32_t top) { return top - 2 < -1022 ? -1022 : top - 2; }
 
-INLINE void scaled_pairs_to_levels(pair_block b, pair_tops tops, int32_t depth, levels *l,
-                                   small_pairs *small)
+INLINE void accumulate_scaled_pairs(pair_block b, pair_tops tops, int32_t depth, accumulators *acc,
+                                    small_pairs *small)
 {
     const wide_real x_factor = AS(wide_real, wide_splat(bits_of_power(-scale_for_top(tops.x))));
     const wide_real y_factor = AS(wide_real, wide_splat(bits_of_power(-scale_for_top(tops.y))));
     const wide_real least =
         AS(wide_real, wide_splat(bits_of_power(least_exponent_taken(SCALED_TOP, depth))));
-    levels_begin(l, SCALED_TOP, depth);
+    accumulators_begin(acc, SCALED_TOP, depth);
     small->count = 0;
     for (size_t i = 0, word = 0; word < PAIR_VECTORS / BITMAP_VECTORS; word++) {
         wide_bits bitmap = wide_splat(0);
@@ -181,7 +185,7 @@ INLINE void scaled_pairs_to_levels(pair_block b, pair_tops tops, int32_t depth, 
             prefetch_stream(b.y + i, WIDE_LANES);
             bitmap += bitmap - (is_small & MASK(wide_bits, reals_from(b.x, i) != 0) &
                                 MASK(wide_bits, reals_from(b.y, i) != 0));
-            levels_add(l, depth, kept * y, wide_product_error(kept, y, kept * y));
+            accumulators_add(acc, depth, kept * y, wide_product_error(kept, y, kept * y));
         }
         wide_to_lanes(bitmap, small->bitmaps[word]);
         for (size_t lane = 0; lane < WIDE_LANES; lane++)
@@ -207,11 +211,11 @@ static void add_small_pairs(pair_block b, const small_pairs *small, GLOBAL int64
 INLINE bool sum_scaled_pairs(pair_block b, pair_tops tops, int32_t depth, GLOBAL int64_t *cells,
                              small_pairs *small)
 {
-    levels l;
-    scaled_pairs_to_levels(b, tops, depth, &l, small);
-    if (small->count > 2 + b.count / (depth == MOST_LEVELS ? 12 : 64))
+    accumulators acc;
+    accumulate_scaled_pairs(b, tops, depth, &acc, small);
+    if (small->count > 2 + b.count / (depth == MOST_ACCUMULATORS ? 12 : 64))
         return false;
-    levels_end(&l, SCALED_TOP, depth, scale_for_top(tops.x) + scale_for_top(tops.y), cells);
+    accumulators_end(&acc, SCALED_TOP, depth, scale_for_top(tops.x) + scale_for_top(tops.y), cells);
     if (small->count > 0)
         add_small_pairs(b, small, cells);
     return true;
@@ -219,12 +223,12 @@ INLINE bool sum_scaled_pairs(pair_block b, pair_tops tops, int32_t depth, GLOBAL
 
 /* The guess has the way that worked, and in `lowest` the blocks for which it is still to be kept.
  */
-INLINE void keep_way(split_window *guess, int32_t way)
+INLINE void remember_method(split_window *guess, int32_t method)
 {
     enum { BLOCKS_KEPT = 7 };
-    const bool is_new = way != guess->splits;
+    const bool is_new = method != guess->splits;
     guess->lowest = is_new ? BLOCKS_KEPT : guess->lowest - 1;
-    guess->splits = way;
+    guess->splits = method;
     if (guess->lowest < 0) {
         guess->splits--;
         guess->lowest = 0;
@@ -241,14 +245,14 @@ static bool sum_pairs(pair_block b, GLOBAL int64_t *cells, split_window *guess)
     if (tops.x > 1024 || tops.y > 1024)
         return false;
     if (guess->splits <= PAIRS_SCALED && sum_scaled_pairs(b, tops, 2, cells, &small)) {
-        keep_way(guess, PAIRS_SCALED);
+        remember_method(guess, PAIRS_SCALED);
         return true;
     }
-    const bool is_deep =
-        guess->splits <= PAIRS_SCALED_DEEP && sum_scaled_pairs(b, tops, MOST_LEVELS, cells, &small);
+    const bool is_deep = guess->splits <= PAIRS_SCALED_DEEP &&
+                         sum_scaled_pairs(b, tops, MOST_ACCUMULATORS, cells, &small);
     if (!is_deep)
         spread_products(b.x, b.y, b.count, cells);
-    keep_way(guess, is_deep ? PAIRS_SCALED_DEEP : PAIRS_SPREAD);
+    remember_method(guess, is_deep ? PAIRS_SCALED_DEEP : PAIRS_SPREAD);
     return true;
 }
 

@@ -17,14 +17,14 @@ typedef struct sides {
 } sides;
 
 /* Both write to both sides, which is quicker than choosing. What is not meant falls in the room. */
-INLINE void deal_key(sides *s, elem_key key, elem_key pivot)
+INLINE void partition_key(sides *s, elem_key key, elem_key pivot)
 {
     *s->low = s->high[-1] = (elem_bits)key;
     s->low += key < pivot;
     s->high -= key >= pivot;
 }
 
-INLINE void deal_row(sides *s, vec_key row, vec_key pivot)
+INLINE void partition_row(sides *s, vec_key row, vec_key pivot)
 {
     const uint32_t below = vec_less_bits(row, pivot);
     const vec_bits parted = vec_partition(AS(vec_bits, row), below);
@@ -35,13 +35,13 @@ INLINE void deal_row(sides *s, vec_key row, vec_key pivot)
 }
 
 /* From a copy, so that all of the keys' place is room. A row needs room for two, or just one. */
-INLINE void deal_copy(sides *s, const elem_bits *copy, size_t count, elem_key pivot)
+INLINE void partition_copy(sides *s, const elem_bits *copy, size_t count, elem_key pivot)
 {
     size_t i = 0;
     for (; i < count % LANES; i++)
-        deal_key(s, key_at(copy, i), pivot);
+        partition_key(s, key_at(copy, i), pivot);
     for (; i < count; i += LANES)
-        deal_row(s, load_row(copy + i), row_of(pivot));
+        partition_row(s, load_row(copy + i), row_of(pivot));
 }
 
 /* Puts the keys below the pivot first, and counts them.
@@ -53,7 +53,7 @@ MAY_BE_UNUSED static size_t partition(elem_bits *keys, size_t count, elem_key pi
     elem_bits aside[3 * PARTITION_STEP];
     sides s = {keys, keys + count};
     if (count < 3 * PARTITION_STEP) {
-        deal_copy(&s, memcpy(aside, keys, count * sizeof *keys), count, pivot);
+        partition_copy(&s, memcpy(aside, keys, count * sizeof *keys), count, pivot);
         return (size_t)(s.low - keys);
     }
     const size_t odd = count % PARTITION_STEP;
@@ -75,9 +75,9 @@ MAY_BE_UNUSED static size_t partition(elem_bits *keys, size_t count, elem_key pi
         }
         UNROLL
         for (size_t r = 0; r < PARTITION_ROWS; r++)
-            deal_row(&s, rows[r], row_of(pivot));
+            partition_row(&s, rows[r], row_of(pivot));
     }
-    deal_copy(&s, aside, 2 * PARTITION_STEP + odd, pivot);
+    partition_copy(&s, aside, 2 * PARTITION_STEP + odd, pivot);
     return (size_t)(s.low - keys);
 }
 

@@ -20,25 +20,26 @@ INLINE wide_real counts_of(cell_counts counts, size_t i, size_t count)
     if (counts.own)
         n +=
             count == WIDE_LANES ? wide_load(counts.own + i) : wide_load_some(counts.own + i, count);
-    return unless(AS(wide_bits, excess_bits(n, false) != 0),
-                  AS(wide_real, small_integer_to_real(n)));
+    return nan_where(AS(wide_bits, excess_bits(n, false) != 0),
+                     AS(wide_real, small_integer_to_real(n)));
 }
 
-INLINE void spread_of(formula f, const sum_columns *sums, size_t i, size_t count, wide_real n,
-                      estimate *dividend, estimate *divisor)
+INLINE void variance_ratio(formula f, const sum_columns *sums, size_t i, size_t count, wide_real n,
+                           estimate *dividend, estimate *divisor)
 {
     const estimate xy = estimate_of_sum(SUM_OF_PRODUCTS, sums[0], i, count);
     const estimate x = estimate_of_sum(SUM_OF_VALUES, sums[1], i, count);
     const estimate y =
         f.kind == FORMULA_COVARIANCE ? estimate_of_sum(SUM_OF_VALUES, sums[2], i, count) : x;
-    *dividend = minus(times(xy, exactly(n)), times(x, y));
-    *divisor = spread_divisor(f, n);
+    *dividend =
+        estimate_difference(estimate_product(xy, exact_estimate(n)), estimate_product(x, y));
+    *divisor = variance_divisor(f, n);
 }
 
 INLINE void ratio_of(formula f, const sum_columns *sums, size_t i, size_t count, wide_real n,
                      estimate *dividend, estimate *divisor)
 {
-    *divisor = exactly(n);
+    *divisor = exact_estimate(n);
     if (f.kind == FORMULA_MEAN || (f.kind == FORMULA_SUM && sums->kind == SUM_OF_VALUES)) {
         *dividend = estimate_of_sum(SUM_OF_VALUES, sums[0], i, count);
     } else if (f.kind == FORMULA_SUM || f.kind == FORMULA_WEIGHTED_MEAN) {
@@ -46,7 +47,7 @@ INLINE void ratio_of(formula f, const sum_columns *sums, size_t i, size_t count,
         if (f.kind == FORMULA_WEIGHTED_MEAN)
             *divisor = estimate_of_sum(SUM_OF_VALUES, sums[1], i, count);
     } else {
-        spread_of(f, sums, i, count, n, dividend, divisor);
+        variance_ratio(f, sums, i, count, n, dividend, divisor);
     }
 }
 
@@ -60,11 +61,11 @@ INLINE uint32_t estimate_block(formula f, const sum_columns *sums, cell_counts c
     for (size_t v = 0, i = first; v < vectors; v++, i += WIDE_LANES)
         ratio_of(f, sums, i, lanes, counts_of(counts, i, lanes), &values[v], &divisors[v]);
     for (size_t v = 0; v < vectors && f.kind != FORMULA_SUM; v++)
-        values[v] = over(values[v], divisors[v], f.kind == FORMULA_MEAN);
+        values[v] = estimate_quotient(values[v], divisors[v], f.kind == FORMULA_MEAN);
     for (size_t v = 0; v < vectors && f.kind == FORMULA_STDDEV; v++)
-        values[v] = root_of(values[v]);
+        values[v] = estimate_sqrt(values[v]);
     for (size_t v = 0, i = first; v < vectors; v++, i += WIDE_LANES) {
-        const wide_real result = rounded(values[v], is_for_narrower);
+        const wide_real result = round_estimate(values[v], is_for_narrower);
         reals_store(results + i, lanes, result);
         // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself
         unsure |= wide_sign_bits(AS(wide_bits, result != result));

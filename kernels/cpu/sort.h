@@ -4,7 +4,7 @@
 
 #include "cpu/partition.h"
 
-#define SHORTEST_NETWORK (LANES > ROWS ? LANES * LANES : SLAB)
+#define SHORTEST_NETWORK (LANES > ROWS ? LANES * LANES : BLOCK_OF_ROWS)
 #define LONGEST_NETWORK (32 * LANES)
 
 enum { FEWEST_FOR_NETWORK = 9, FEWEST_FOR_SAMPLE = 8192, PIVOT_SAMPLE = 32 };
@@ -13,7 +13,7 @@ INLINE bool is_sorted(const elem_bits *keys, size_t count)
 {
     size_t i = 1;
     for (; i + LANES <= count; i += LANES) {
-        if (!STREAMS_UNAIDED)
+        if (!PREFETCH_SLOWS_READS)
             prefetch_stream(keys + i, LANES);
         if (vec_less_bits(load_row(keys + i), load_row(keys + i - 1)) != 0)
             return false;
@@ -84,20 +84,20 @@ INLINE elem_key choose_pivot(const elem_bits *keys, size_t count)
         sort_short(sample, PIVOT_SAMPLE);
         return key_at(sample, PIVOT_SAMPLE / 2);
     }
-    const size_t apart = count / 9;
+    const size_t stride = count / 9;
     elem_key medians[3];
     for (size_t i = 0; i < 3; i++)
-        medians[i] = median_of(key_at(keys, i * apart), key_at(keys, (i + 3) * apart),
-                               key_at(keys, (i + 6) * apart));
+        medians[i] = median_of(key_at(keys, i * stride), key_at(keys, (i + 3) * stride),
+                               key_at(keys, (i + 6) * stride));
     return median_of(medians[0], medians[1], medians[2]);
 }
 
-/* Gives the places from `first` to before `end` the keys that a full sort would. After `levels`
+/* Gives the places from `first` to before `end` the keys that a full sort would. After `depth_left`
  * partitions it gives up on its pivots for a heap sort, so the worst case is O(n log n). */
-static void quicksort(elem_bits *keys, size_t count, size_t first, size_t end, size_t levels)
+static void quicksort(elem_bits *keys, size_t count, size_t first, size_t end, size_t depth_left)
 {
-    for (; first < end && !is_sorted(keys, count); levels--) {
-        if (count <= LONGEST_NETWORK || levels == 0) {
+    for (; first < end && !is_sorted(keys, count); depth_left--) {
+        if (count <= LONGEST_NETWORK || depth_left == 0) {
             (count <= LONGEST_NETWORK ? sort_short : heap_sort)(keys, count);
             return;
         }
@@ -107,7 +107,7 @@ static void quicksort(elem_bits *keys, size_t count, size_t first, size_t end, s
         if (below == 0)
             below = partition(keys, count, pivot + 1);
         else
-            quicksort(keys, below, first, lesser(end, below), levels - 1);
+            quicksort(keys, below, first, lesser(end, below), depth_left - 1);
         keys += below;
         count -= below;
         first -= lesser(first, below);

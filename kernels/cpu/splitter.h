@@ -50,33 +50,33 @@ INLINE void magnitudes_note(magnitudes *m, wide_bits bits)
 /* Zeros alone give an empty range, which any window holds. */
 INLINE bit_range bit_range_of(magnitudes m)
 {
-    const bit_range range = {(int32_t)(~upper_max_total(m.negated_least) >> 20) + 51 -
-                                 MANTISSA_BITS,
-                             (int32_t)(upper_max_total(m.greatest) >> 20) + 52};
-    return range;
+    const bit_range occupied = {(int32_t)(~upper_max_total(m.negated_least) >> 20) + 51 -
+                                    MANTISSA_BITS,
+                                (int32_t)(upper_max_total(m.greatest) >> 20) + 52};
+    return occupied;
 }
 
-INLINE bool window_holds(split_window window, bit_range range)
+INLINE bool range_covers(split_window range, bit_range occupied)
 {
-    return range.low >= window.lowest && range.high < window.lowest + SPLIT_BITS * window.splits;
+    return occupied.low >= range.lowest && occupied.high < range.lowest + SPLIT_BITS * range.splits;
 }
 
-INLINE int32_t unit_of_split(split_window window, int32_t split)
+INLINE int32_t unit_of_split(split_window range, int32_t split)
 {
-    return window.lowest + SPLIT_BITS * (window.splits - 1 - split);
+    return range.lowest + SPLIT_BITS * (range.splits - 1 - split);
 }
 
 /* No splits, if no window will do: for wild ranges, subnormals, infinities and NaN. */
-INLINE split_window window_around(bit_range range)
+INLINE split_window exponent_range_for(bit_range occupied)
 {
-    const int32_t bits = range.high - range.low + 1;
+    const int32_t bits = occupied.high - occupied.low + 1;
     const int32_t splits = (bits + SPARE_BITS + SPLIT_BITS - 1) / SPLIT_BITS;
     /* The least value varies more from block to block than the greatest, so it gets more room. */
-    const split_window window = {range.low - (splits * SPLIT_BITS - bits) * 3 / 4, splits};
+    const split_window range = {occupied.low - (splits * SPLIT_BITS - bits) * 3 / 4, splits};
     const split_window none = {0, 0};
-    return splits <= MOST_SPLITS && window.lowest >= LOWEST_UNIT &&
-                   unit_of_split(window, 0) <= HIGHEST_UNIT
-               ? window
+    return splits <= MOST_SPLITS && range.lowest >= LOWEST_UNIT &&
+                   unit_of_split(range, 0) <= HIGHEST_UNIT
+               ? range
                : none;
 }
 
@@ -86,10 +86,10 @@ typedef struct splitter {
 } splitter;
 
 /* For `count` values in all. */
-INLINE void splitter_begin(splitter *sp, split_window window, size_t count)
+INLINE void splitter_begin(splitter *sp, split_window range, size_t count)
 {
-    for (int32_t s = 0; s < window.splits; s++) {
-        const uint64_t bits = (uint64_t)(unit_of_split(window, s) + 1) << 52 | (uint64_t)1 << 51;
+    for (int32_t s = 0; s < range.splits; s++) {
+        const uint64_t bits = (uint64_t)(unit_of_split(range, s) + 1) << 52 | (uint64_t)1 << 51;
         sp->bias[s] = wide_splat(bits);
         sp->sums[s] = wide_splat(0 - bits * (count / WIDE_LANES));
     }
@@ -111,11 +111,11 @@ INLINE void splitter_end(const splitter *sp, int32_t splits, int64_t *totals)
         totals[s] = (int64_t)wide_total(sp->sums[s]);
 }
 
-INLINE void add_totals(split_window window, const int64_t *totals, GLOBAL int64_t *cells,
+INLINE void add_totals(split_window range, const int64_t *totals, GLOBAL int64_t *cells,
                        int32_t origin)
 {
-    for (int32_t s = 0; s < window.splits; s++)
-        wide_add(cells, totals[s], unit_of_split(window, s) + origin - F64_ORIGIN);
+    for (int32_t s = 0; s < range.splits; s++)
+        wide_add(cells, totals[s], unit_of_split(range, s) + origin - F64_ORIGIN);
 }
 
 #endif

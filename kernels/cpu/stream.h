@@ -19,9 +19,9 @@ INLINE void prefetch_next(lookahead *ahead, size_t count)
 }
 
 /* For loops that do little with each value. */
-INLINE void prefetch_next_lightly(lookahead *ahead, size_t count)
+INLINE void prefetch_next_if_useful(lookahead *ahead, size_t count)
 {
-    if (!STREAMS_UNAIDED || ahead->step != CACHE_LINE)
+    if (!PREFETCH_SLOWS_READS || ahead->step != CACHE_LINE)
         prefetch_next(ahead, count);
 }
 

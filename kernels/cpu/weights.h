@@ -4,7 +4,7 @@
 
 #include "common/wide.h"
 #include "cpu/distribution_kernels.h"
-#include "cpu/key_range.h"
+#include "cpu/key_bounds.h"
 #include "cpu/partition.h"
 
 INLINE vec_bits load_padded(const void *array, size_t i, size_t count, elem_bits padding)
@@ -16,7 +16,7 @@ INLINE vec_bits load_padded(const void *array, size_t i, size_t count, elem_bits
 /* As term_of_float and wide_share_of, in lanes. False if some weight is not finite. */
 INLINE bool split_all_weights(const double *weights, size_t count, split_weights *to)
 {
-    key_range used = EMPTY_RANGE;
+    key_bounds used = EMPTY_BOUNDS;
     vec_bits not_finite = ZERO_VECTOR;
     for (size_t i = 0; i < count; i += LANES) {
         const vec_bits bits = load_padded(weights, i, count, 0);
@@ -99,10 +99,10 @@ INLINE size_t keep_within(weighted_keys from, size_t count, key_span *span, weig
                                  vec_equal_bits(AS(vec_key, weights << 1), row_of(0));
         kept = put_lanes(to, kept, keys, weights, ~dropped & low_bits(lesser(count - i, LANES)));
     }
-    key_range range = EMPTY_RANGE;
+    key_bounds bounds = EMPTY_BOUNDS;
     for (size_t i = 0; i < kept; i += LANES)
-        include_keys(&range, AS(vec_key, load_padded(to.keys, i, kept, (elem_bits)*to.keys)));
-    *span = span_of(range);
+        include_keys(&bounds, AS(vec_key, load_padded(to.keys, i, kept, (elem_bits)*to.keys)));
+    *span = span_of(bounds);
     return kept;
 }
 

@@ -5,21 +5,21 @@
 #include "common/bins.h"
 #include "cpu/stream.h"
 
-/* Sets the sign of a lane of `apart` if its value is counted apart. */
-INLINE wide_bits wide_keys_of(wide_bits v, int64_t zero, wide_bits *apart)
+/* Sets the sign of a lane of `special` if its value is counted apart. */
+INLINE wide_bits wide_keys_of(wide_bits v, int64_t zero, wide_bits *special)
 {
     if (!ELEM_FLOAT) {
         const wide_bits distance = v ^ (uint64_t)zero;
-        *apart |= (distance - 1) & ~distance;
+        *special |= (distance - 1) & ~distance;
         return v;
     }
     const wide_bits magnitude = v & (uint64_t)NAN_KEY;
-    *apart |= (magnitude - 1) | ((uint64_t)INFINITY_KEY - 1 - magnitude);
+    *special |= (magnitude - 1) | ((uint64_t)INFINITY_KEY - 1 - magnitude);
     return v ^ (0 - (v >> 63)) >> 1;
 }
 
 /* Gives every NaN the same key. */
-INLINE void join_nans(uint64_t *keys, size_t count)
+INLINE void unify_nans(uint64_t *keys, size_t count)
 {
     for (size_t i = 0; i < count; i += WIDE_LANES) {
         wide_bits v;
@@ -33,18 +33,19 @@ INLINE void join_nans(uint64_t *keys, size_t count)
  */
 INLINE bool to_wide_keys(const elem_bits *values, size_t count, int64_t zero, uint64_t *keys)
 {
-    wide_bits apart = ZERO_VECTOR;
+    wide_bits special = ZERO_VECTOR;
     size_t i = 0;
     for (; i + WIDE_LANES <= count; i += WIDE_LANES) {
         prefetch_stream(values + i, WIDE_LANES);
-        wide_to_lanes(wide_keys_of(wide_load(values + i), zero, &apart), keys + i);
+        wide_to_lanes(wide_keys_of(wide_load(values + i), zero, &special), keys + i);
     }
     if (i < count)
-        wide_to_lanes(wide_keys_of(wide_load_some(values + i, count - i), zero, &apart), keys + i);
-    const bool has_apart = wide_sign_bits(apart) != 0;
-    if (ELEM_FLOAT && has_apart)
-        join_nans(keys, count);
-    return has_apart;
+        wide_to_lanes(wide_keys_of(wide_load_some(values + i, count - i), zero, &special),
+                      keys + i);
+    const bool has_special = wide_sign_bits(special) != 0;
+    if (ELEM_FLOAT && has_special)
+        unify_nans(keys, count);
+    return has_special;
 }
 
 #if ELEM_BITS == 64 && !ELEM_FLOAT

@@ -121,13 +121,13 @@ __kernel void find_bins(PASS)
     const bool lists = WORD(ROUND) == LISTING_ROUND;
     const bin_set s = set_of_round(VALUES, scratch, HEADER, &header);
     const size_t count = lists ? header.count : WORD(SAMPLE);
-    const size_t apart = header.count / count;
+    const size_t stride = header.count / count;
     __global uint *occupied = &HEADER->occupied[WORD(ROUND)];
     ACROSS_GROUP (i, 1 << SEEN_BITS)
         seen[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     ACROSS_BATCH (k, count) {
-        const uint i = (uint)(k * apart + mul_hi((ulong)k * GOLDEN, (ulong)apart));
+        const uint i = (uint)(k * stride + mul_hi((ulong)k * GOLDEN, (ulong)stride));
         const long key = wide_key(VALUES[i]);
         if (is_apart(s.keys, key) || WEIGHT(i).magnitude == 0)
             continue;

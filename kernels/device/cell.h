@@ -23,7 +23,7 @@ INLINE cell empty_cell(void)
     cell c = {0};
     UNROLL
     EACH_WANTED (r, CELL_EXTREMES, 0, FIRST_SUM) {
-        c.words[r][0] = WORST_MERIT;
+        c.words[r][0] = WORST_EXTREME_KEY;
         c.words[r][1] = NO_INDEX;
     }
     return c;
@@ -34,7 +34,7 @@ INLINE cell load_cell(uint wanted, __global const ulong *word, size_t pitch)
     cell c = empty_cell();
     c.count = word[WORD_OF_COUNT * pitch];
     c.flags = word[WORD_OF_FLAGS * pitch];
-    word += FIRST_OWN_WORD * pitch;
+    word += FIRST_REDUCTION_WORD * pitch;
     UNROLL
     EACH_WANTED (r, wanted, 0, REDUCTIONS) {
         UNROLL
@@ -48,7 +48,7 @@ INLINE void store_cell(uint wanted, __global ulong *word, size_t pitch, const ce
 {
     word[WORD_OF_COUNT * pitch] = c->count;
     word[WORD_OF_FLAGS * pitch] = c->flags;
-    word += FIRST_OWN_WORD * pitch;
+    word += FIRST_REDUCTION_WORD * pitch;
     UNROLL
     EACH_WANTED (r, wanted, 0, REDUCTIONS) {
         UNROLL
@@ -101,18 +101,18 @@ INLINE ulong spill_real(spill_log log, uint sum, double value)
     return spill(log, sum, product_of(t, false, false, t));
 }
 
-INLINE long merit_of_operand(uint r, operand x)
+INLINE long extreme_key_of_operand(uint r, operand x)
 {
     const bool is_real = is_float_kind(x.kind);
-    return merit_of(r, is_real,
-                    is_real ? as_long(real_of(x)) : x.bits ^ (ulong)(x.kind == KIND_U64) << 63);
+    return extreme_key_of(
+        r, is_real, is_real ? as_long(real_of(x)) : x.bits ^ (ulong)(x.kind == KIND_U64) << 63);
 }
 
-INLINE void offer(cell *c, uint r, long merit, long index)
+INLINE void update_extreme(cell *c, uint r, long extreme_key, long index)
 {
     const long best = c->words[r][0];
-    if (merit < best || (merit == best && index < (long)c->words[r][1])) {
-        c->words[r][0] = merit;
+    if (extreme_key < best || (extreme_key == best && index < (long)c->words[r][1])) {
+        c->words[r][0] = extreme_key;
         c->words[r][1] = index;
     }
 }
@@ -138,7 +138,7 @@ INLINE void add_element(cell *c, uint wanted, const element *e, long index, spil
     c->count++;
     UNROLL
     EACH_WANTED (r, wanted, 0, FIRST_SUM)
-        offer(c, r, merit_of_operand(r, e->x), index);
+        update_extreme(c, r, extreme_key_of_operand(r, e->x), index);
     UNROLL
     EACH_WANTED (r, wanted, FIRST_SUM, REDUCTIONS)
         add_to_sum(c, r, e, log);
@@ -150,7 +150,7 @@ INLINE void merge_cell(cell *c, uint wanted, const cell *other, spill_log log)
     c->flags |= other->flags;
     UNROLL
     EACH_WANTED (r, wanted, 0, FIRST_SUM)
-        offer(c, r, other->words[r][0], other->words[r][1]);
+        update_extreme(c, r, other->words[r][0], other->words[r][1]);
     UNROLL
     EACH_WANTED (r, wanted, FIRST_SUM, REDUCTIONS) {
         limbs tried = renormalised(kind_of_sum(r), limbs_in(c, r));

@@ -23,7 +23,7 @@ INLINE void cache_begin(const cell_cache *c)
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-INLINE void add_past_cache(const cell_cache *c, uint cell, long value)
+INLINE void add_to_global_cell(const cell_cache *c, uint cell, long value)
 {
     const uint low = (uint)value;
     const uint high = (uint)(value >> 32) + (atomic_add(&c->cells[2 * (size_t)cell], low) > ~low);
@@ -40,7 +40,7 @@ INLINE void cache_add(const cell_cache *c, uint row, uint cell_in_row, long valu
     if (owner == 0 || owner == cell + 1)
         add_to_cell(c->words, cell % CACHED_CELLS, value);
     else
-        add_past_cache(c, cell, value);
+        add_to_global_cell(c, cell, value);
 }
 
 INLINE void cache_add_weight(const cell_cache *c, uint row, term t)
@@ -65,8 +65,8 @@ INLINE void cache_end(const cell_cache *c)
     barrier(CLK_LOCAL_MEM_FENCE);
     ACROSS_GROUP (line, CACHED_CELLS)
         if (c->owners[line] != 0)
-            add_past_cache(c, c->owners[line] - 1,
-                           (long)((ulong)c->words[2 * line + 1] << 32 | c->words[2 * line]));
+            add_to_global_cell(c, c->owners[line] - 1,
+                               (long)((ulong)c->words[2 * line + 1] << 32 | c->words[2 * line]));
 }
 
 #endif

@@ -23,9 +23,9 @@ enum { LOCAL_CLASSES = BLOCK_KEYS };
 
 __kernel void draw_sample(PASS)
 {
-    const ulong apart = header.count / SAMPLES;
+    const ulong stride = header.count / SAMPLES;
     ACROSS_GRID (i, SAMPLES)
-        SAMPLE[i] = VALUES[i * apart + mul_hi(i * GOLDEN, apart)];
+        SAMPLE[i] = VALUES[i * stride + mul_hi(i * GOLDEN, stride)];
 }
 
 /* Class c > 0 begins at sampled key c, or just above it if it repeats the one before. Those cuts
@@ -35,8 +35,8 @@ __kernel void plant_tree(PASS)
 {
     __global const elem_key *sorted = SORTED_SAMPLE;
     ACROSS_GRID (node, SAMPLES) {
-        const uint level = 63 - clz((ulong)node | 1);
-        const uint c = node == 0 ? 1 : (2 * (node - (1 << level)) + 1) * (SAMPLES >> level >> 1);
+        const uint depth = 63 - clz((ulong)node | 1);
+        const uint c = node == 0 ? 1 : (2 * (node - (1 << depth)) + 1) * (SAMPLES >> depth >> 1);
         TREE[node] = sorted[c] + (sorted[c] == sorted[c - 1] && sorted[c] != TOP_KEY);
         CLASS_COUNTS[node] = 0;
     }
@@ -77,7 +77,7 @@ __kernel void count_classes(PASS)
         least = min(least, key);
         greatest = max(greatest, key);
         UNROLL
-        for (uint level = 0; level < BLOCK_RUNG; level++)
+        for (uint depth = 0; depth < BLOCK_RUNG; depth++)
             node = 2 * node + (top[node] <= key);
         while (node < SAMPLES)
             node = 2 * node + (tree[node] <= key);

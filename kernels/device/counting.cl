@@ -12,7 +12,7 @@ enum { MOST_LOCAL_CELLS = 4096 };
 
 INLINE ulong hash_of(elem_bits value)
 {
-    ulong key = (elem_key)vec_first(to_keys(join_zeros(vec_splat(value))));
+    ulong key = (elem_key)vec_first(to_keys(unify_zeros(vec_splat(value))));
     return HASH_KEY(key);
 }
 
@@ -31,11 +31,11 @@ __kernel void clear_cells(PASS)
 
 /* On a CPU device a group is one item, and needs no atomics for its own cells. */
 #if CPU_SHAPE
-#define RAISE_OWN(cell, rank) ((cell) = max(cell, rank))
-#define COUNT_OWN(cell) ((cell)++)
+#define LOCAL_MAX(cell, rank) ((cell) = max(cell, rank))
+#define LOCAL_INCREMENT(cell) ((cell)++)
 #else
-#define RAISE_OWN(cell, rank) atomic_max(&(cell), rank)
-#define COUNT_OWN(cell) atomic_inc(&(cell))
+#define LOCAL_MAX(cell, rank) atomic_max(&(cell), rank)
+#define LOCAL_INCREMENT(cell) atomic_inc(&(cell))
 #endif
 
 __kernel void raise_registers(PASS)
@@ -49,7 +49,7 @@ __kernel void raise_registers(PASS)
         const size_t c = register_of(hash, WORD(PRECISION));
         const uint rank = rank_of(hash, WORD(PRECISION));
         if (c < MOST_LOCAL_CELLS)
-            RAISE_OWN(own[c], rank);
+            LOCAL_MAX(own[c], rank);
         else
             atomic_max(&CELLS[c], rank);
     }
@@ -72,7 +72,7 @@ __kernel void raise_counters(PASS)
         for (uint row = 0; row < WORD(DEPTH); row++) {
             const uint c = row * WORD(WIDTH) + COLUMN_OF(hash, multipliers[row], WORD(WIDTH));
             if (c < MOST_LOCAL_CELLS)
-                COUNT_OWN(own[c]);
+                LOCAL_INCREMENT(own[c]);
             else
                 atomic_inc(&CELLS[c]);
         }

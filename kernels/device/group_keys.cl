@@ -11,7 +11,7 @@
 #define SLOTS ((size_t)1 << SLOT_BITS)
 
 #define KEYS_FOUND ((__global uint *)scratch)
-#define ROWS_ALLOTTED (KEYS_FOUND + 1)
+#define ROWS_ASSIGNED (KEYS_FOUND + 1)
 #define OWNERS (KEYS_FOUND + 2) /* a row's number, plus one */
 #define SIZES (OWNERS + SLOTS)  /* and later, where the ranges begin */
 #define SLOT_OF_ROW (SIZES + SLOTS)
@@ -47,7 +47,7 @@ __kernel void claim_slots(PASS)
     }
 }
 
-__kernel void allot_ranges(PASS)
+__kernel void assign_ranges(PASS)
 {
     ACROSS_BATCH (slot, SLOTS) {
         const uint size = SIZES[slot];
@@ -55,7 +55,7 @@ __kernel void allot_ranges(PASS)
             continue;
         __global long *found = PARTIALS(long) + 3 * (size_t)atomic_inc(KEYS_FOUND);
         found[0] = KEY_OF(OWNERS[slot] - 1);
-        found[1] = SIZES[slot] = atomic_add(ROWS_ALLOTTED, size);
+        found[1] = SIZES[slot] = atomic_add(ROWS_ASSIGNED, size);
         found[2] = size;
     }
 }

@@ -19,30 +19,30 @@ INLINE void order(elem_key *low, elem_key *high)
 #include "common/row_network.h"
 
 /* A gap after every ROWS keys spreads the items' rows over the banks of local memory. */
-#define SPREAD(i) ((i) + (i) / (uint)ROWS)
+#define PADDED(i) ((i) + (i) / (uint)ROWS)
 
 /* With the half-size array that a collapse writes to, this is 27 KiB at most. */
-enum { LOCAL_KEYS = SPREAD(BLOCK_KEYS + BLOCK_KEYS / 2) };
+enum { LOCAL_KEYS = PADDED(BLOCK_KEYS + BLOCK_KEYS / 2) };
 
 /* One trip through registers: up to three stages of the networks that sort each `run` of keys, from
  * the stage that orders bitonic spans of `span`. Every other run descends, so pairs are bitonic. */
-INLINE void network_trip(__local elem_key *keys, uint count, uint run, uint span)
+INLINE void network_stages(__local elem_key *keys, uint count, uint run, uint span)
 {
-    const uint apart = max(span / (uint)ROWS, 1U);
+    const uint stride = max(span / (uint)ROWS, 1U);
     ACROSS_GROUP (item, count / (uint)ROWS) {
-        const uint first = (item & ~(apart - 1)) * (uint)ROWS + (item & (apart - 1));
+        const uint first = (item & ~(stride - 1)) * (uint)ROWS + (item & (stride - 1));
         const uint mirror = first & run ? (uint)ROWS - 1 : 0;
         elem_key rows[ROWS];
         UNROLL
         for (uint r = 0; r < ROWS; r++)
-            rows[r] = keys[SPREAD(first + (r ^ mirror) * apart)];
+            rows[r] = keys[PADDED(first + (r ^ mirror) * stride)];
         if (run == ROWS)
             sort_rows(rows);
         else
             clean_rows(rows, span);
         UNROLL
         for (uint r = 0; r < ROWS; r++)
-            keys[SPREAD(first + (r ^ mirror) * apart)] = rows[r];
+            keys[PADDED(first + (r ^ mirror) * stride)] = rows[r];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 }
@@ -52,8 +52,8 @@ INLINE void note_extremes(__local const elem_key *keys, uint run, __global elem_
     elem_key least = keys[0];
     elem_key greatest = least;
     for (uint start = 0; start < BLOCK_KEYS; start += run) {
-        const elem_key front = keys[SPREAD(start)];
-        const elem_key back = keys[SPREAD(start + run - 1)];
+        const elem_key front = keys[PADDED(start)];
+        const elem_key back = keys[PADDED(start + run - 1)];
         least = min(least, min(front, back));
         greatest = max(greatest, max(front, back));
     }
@@ -63,12 +63,12 @@ INLINE void note_extremes(__local const elem_key *keys, uint run, __global elem_
 
 /* Keeps every other key of each run; in a descending one, even places have odd indices. */
 INLINE void halve_runs(__local const elem_key *keys, uint count, uint run, ulong collapses,
-                       uint rung, size_t first_pair, __local elem_key *halved)
+                       uint level, size_t first_pair, __local elem_key *halved)
 {
     ACROSS_GROUP (i, count / 2) {
         const uint pair = 2 * i >> popcount(run - 1);
-        const keep side = side_kept(collapses, rung, first_pair + pair);
-        halved[SPREAD(i)] = keys[SPREAD(2 * i + (side == KEEP_ODDS ? ~pair : pair) % 2)];
+        const keep side = side_kept(collapses, level, first_pair + pair);
+        halved[PADDED(i)] = keys[PADDED(2 * i + (side == KEEP_ODDS ? ~pair : pair) % 2)];
     }
 }
 
@@ -77,24 +77,25 @@ INLINE void halve_runs(__local const elem_key *keys, uint count, uint run, ulong
 INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t block,
                        __global elem_key *record, __local elem_key *keys)
 {
-    __local elem_key *spare = keys + SPREAD(BLOCK_KEYS);
+    __local elem_key *spare = keys + PADDED(BLOCK_KEYS);
     ACROSS_GROUP (i, BLOCK_KEYS)
-        keys[SPREAD(i)] = to_key(values[i]);
+        keys[PADDED(i)] = to_key(values[i]);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     uint count = BLOCK_KEYS;
-    for (uint rung = 2; rung < BLOCK_RUNG; rung++) {
-        const uint merged = 2 * run_length(collapses, rung);
+    for (uint level = 2; level < BLOCK_RUNG; level++) {
+        const uint merged = 2 * run_length(collapses, level);
         uint span = merged;
         do
-            network_trip(keys, count, merged, span);
+            network_stages(keys, count, merged, span);
         while ((span /= ROWS) > 1);
 
-        if (get_local_id(0) == 0 && rung + 1 == lesser(whole_rung(collapses), BLOCK_RUNG))
+        if (get_local_id(0) == 0 &&
+            level + 1 == lesser(last_uncollapsed_level(collapses), BLOCK_RUNG))
             note_extremes(keys, merged, record);
-        if (collapses_at(collapses, rung)) {
+        if (collapses_at(collapses, level)) {
             __local elem_key *halved = spare;
-            halve_runs(keys, count, merged, collapses, rung, block << (BLOCK_RUNG - 1 - rung),
+            halve_runs(keys, count, merged, collapses, level, block << (BLOCK_RUNG - 1 - level),
                        halved);
             spare = keys;
             keys = halved;
@@ -104,7 +105,7 @@ INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t
     }
 
     ACROSS_GROUP (i, count)
-        record[RECORD_KEYS + i] = keys[SPREAD(i)];
+        record[RECORD_KEYS + i] = keys[PADDED(i)];
 }
 
 /* How many of the first `place` merged keys come from a. */

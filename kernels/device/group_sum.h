@@ -10,16 +10,16 @@
 #include "device/batch.h"
 
 enum {
-    WINDOW_SHIFTS = 52, /* a 64-bit magnitude may lie this far above the window's least bit */
-    WINDOW_ENTRY = 40   /* a new window has its first term here, leaving most room below */
+    SUM128_MOST_SHIFT = 52, /* a 64-bit magnitude may lie this far above the window's least bit */
+    SUM128_FIRST_SHIFT = 40 /* a new window has its first term here, leaving most room below */
 };
 
 /* A two's complement number, whose least bit has that position. */
-typedef struct window {
+typedef struct sum128 {
     ulong low;
     long high;
     int position;
-} window;
+} sum128;
 
 INLINE void add_to_cell(__local uint *words, size_t cell, long value)
 {
@@ -53,7 +53,7 @@ INLINE void group_sum_add_term(__local uint *words, int origin, term t)
         group_sum_add(words, with_sign((uint)t.magnitude, t.negative), origin + t.exponent);
 }
 
-INLINE void window_flush(window *w, __local uint *words)
+INLINE void sum128_flush(sum128 *w, __local uint *words)
 {
     DO_NOT_UNROLL
     for (int digit = 0; digit < 3; digit++)
@@ -63,26 +63,26 @@ INLINE void window_flush(window *w, __local uint *words)
     w->high = 0;
 }
 
-INLINE bool window_is_full(window w) { return (ulong)(w.high + (1L << 61)) >> 62 != 0; }
+INLINE bool sum128_is_full(sum128 w) { return (ulong)(w.high + (1L << 61)) >> 62 != 0; }
 
 /* Returns whether the term is still to be added, in a window that now has room for it. */
-INLINE bool make_room(window *w, __local uint *words, int origin, term t)
+INLINE bool make_room(sum128 *w, __local uint *words, int origin, term t)
 {
     const int position = origin + t.exponent;
     if (!t.finite || t.magnitude == 0 || position < w->position) {
         group_sum_add_term(words, origin, t);
         return false;
     }
-    window_flush(w, words);
-    w->position = max(position - WINDOW_ENTRY, 0);
+    sum128_flush(w, words);
+    w->position = max(position - SUM128_FIRST_SHIFT, 0);
     return true;
 }
 
-INLINE void window_add(window *w, __local uint *words, int origin, term t)
+INLINE void sum128_add(sum128 *w, __local uint *words, int origin, term t)
 {
     const int position = origin + t.exponent;
     const bool fits =
-        t.finite && (uint)(position - w->position) <= WINDOW_SHIFTS && !window_is_full(*w);
+        t.finite && (uint)(position - w->position) <= SUM128_MOST_SHIFT && !sum128_is_full(*w);
     if (!fits && !make_room(w, words, origin, t))
         return;
 

@@ -15,7 +15,7 @@
 
 typedef struct item_sum {
     long low, high;
-    window windows[MOST_FACTORS];
+    sum128 sums128[MOST_FACTORS];
 #if HAS_LIMBS
     limbs held;
 #endif
@@ -41,7 +41,7 @@ INLINE void item_sum_flush(item_sum *s, uint sum, __local uint *words)
     } else if (!uses_limbs(sum)) {
         UNROLL
         for (int word = 0; word < degree_of_sum(sum); word++)
-            window_flush(&s->windows[word], words);
+            sum128_flush(&s->sums128[word], words);
     } else {
 #if HAS_LIMBS
         /* The limbs move down in turn, since registers cannot be indexed. */
@@ -113,7 +113,7 @@ INLINE void item_sum_add(item_sum *s, uint sum, __local uint *words, const opera
         const product p = product_for(sum, x[i], y);
         UNROLL
         for (int word = 0; word < degree_of_sum(sum); word++)
-            window_add(&s->windows[word], words, origin_of(sum), word_of(p, word));
+            sum128_add(&s->sums128[word], words, origin_of(sum), word_of(p, word));
     }
 }
 

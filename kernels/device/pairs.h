@@ -13,36 +13,36 @@ INLINE word_pair pair_of(ulong first, ulong second)
     return p;
 }
 
-INLINE bool is_located(uint r) { return r == REDUCE_ARGMIN || r == REDUCE_ARGMAX; }
+INLINE bool has_index(uint r) { return r == REDUCE_ARGMIN || r == REDUCE_ARGMAX; }
 INLINE bool is_scaled(uint r) { return ELEM_FLOAT && r == REDUCE_PRODUCT; }
 
 /* Whether it compares, so that a u64 must first lose 2^63. */
-INLINE bool is_ordered(uint r) { return r <= REDUCE_MAX || is_located(r); }
+INLINE bool is_ordered(uint r) { return r <= REDUCE_MAX || has_index(r); }
 
-INLINE binary_op op_of(uint r) { return (binary_op)(is_located(r) ? r - REDUCE_ARGMIN : r); }
+INLINE binary_op op_of(uint r) { return (binary_op)(has_index(r) ? r - REDUCE_ARGMIN : r); }
 
-INLINE word_pair entered(uint r, word_pair p)
+INLINE word_pair encoded(uint r, word_pair p)
 {
     if (!is_ordered(r))
         return p;
     /* Every NaN ties, so that the first is found. */
     const vec_bits value = vec_splat((elem_bits)p.first);
-    return pair_of(vec_first(op_enter(op_of(r), is_located(r) ? quiet_nans(value) : value)),
+    return pair_of(vec_first(op_encode(op_of(r), has_index(r) ? quiet_nans(value) : value)),
                    p.second);
 }
 
-INLINE word_pair left(uint r, word_pair p)
+INLINE word_pair decoded(uint r, word_pair p)
 {
     return is_ordered(r)
-               ? pair_of(vec_first(op_leave(op_of(r), vec_splat((elem_bits)p.first))), p.second)
+               ? pair_of(vec_first(op_decode(op_of(r), vec_splat((elem_bits)p.first))), p.second)
                : p;
 }
 
 /* It has been entered. */
 INLINE word_pair identity_of(uint r)
 {
-    return entered(
-        r, pair_of(r < REDUCE_FAST_SUM ? op_identity(op_of(r)) : 0, is_located(r) ? NO_INDEX : 0));
+    return encoded(
+        r, pair_of(r < REDUCE_FAST_SUM ? op_identity(op_of(r)) : 0, has_index(r) ? NO_INDEX : 0));
 }
 
 /* The count and the cells of the sums are added word by word. */
@@ -63,7 +63,7 @@ INLINE word_pair merged(uint r, word_pair a, word_pair b)
     const elem_bits x = a.first;
     const elem_bits y = b.first;
     const elem_bits best = vec_first(op_apply(op_of(r), vec_splat(x), vec_splat(y)));
-    if (!is_located(r))
+    if (!has_index(r))
         return pair_of(best, 0);
     return (x == y ? (long)a.second < (long)b.second : best == x) ? a : b;
 }
@@ -94,11 +94,11 @@ __kernel void merge_partials(__global const word_pair *partials, __global char *
     word_pair own = identity_of(own_reduction);
     ACROSS_GROUP (i, header.partial_count)
         own = merged(own_reduction, own,
-                     entered(own_reduction, partials[i * get_num_groups(0) + own_pair]));
+                     encoded(own_reduction, partials[i * get_num_groups(0) + own_pair]));
     own = merged_in_group(own_reduction, own, results);
     if (get_local_id(0) == 0)
         ((__global word_pair *)(merged_bytes + header.merged_at))[own_pair] =
-            left(own_reduction, own);
+            decoded(own_reduction, own);
 }
 
 #endif

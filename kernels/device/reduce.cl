@@ -22,11 +22,11 @@ typedef struct group {
     __local word_pair *results;
 } group;
 
-enum { WORDS_A_PAIR = 4 };
+enum { WORDS_PER_PAIR = 4 };
 
 INLINE __local uint *words_of(group g, uint r)
 {
-    return g.words + WORDS_A_PAIR * pairs_before(g.wanted, r, ELEM_FLOAT);
+    return g.words + WORDS_PER_PAIR * pairs_before(g.wanted, r, ELEM_FLOAT);
 }
 
 INLINE word_pair pair_for(uint r, operand x, long index)
@@ -40,7 +40,7 @@ INLINE word_pair pair_for(uint r, operand x, long index)
         return pair_of(s.significand, s.exponent);
     }
     const ulong flip = is_ordered(r) && x.kind == KIND_U64 ? (ulong)1 << 63 : 0;
-    return entered(r, pair_of((elem_bits)(x.bits ^ flip), index));
+    return encoded(r, pair_of((elem_bits)(x.bits ^ flip), index));
 }
 
 INLINE operand magnitude_of(operand x)
@@ -51,7 +51,7 @@ INLINE operand magnitude_of(operand x)
     return magnitude;
 }
 
-INLINE void take(totals *t, group g, operand *x, uint count, operand y, long index)
+INLINE void add_values(totals *t, group g, operand *x, uint count, operand y, long index)
 {
     t->count += count;
     UNROLL
@@ -73,7 +73,7 @@ INLINE void take(totals *t, group g, operand *x, uint count, operand y, long ind
 enum { LOAD_BYTES = 16, STEP_VALUES = 2 * LOAD_BYTES / sizeof(elem_bits) };
 
 /* The next step's loads are under way while this one is added. */
-INLINE void take_steps(totals *t, group g, __global const ulong2 *loads, uint steps)
+INLINE void add_steps(totals *t, group g, __global const ulong2 *loads, uint steps)
 {
     if (get_local_id(0) >= steps)
         return;
@@ -93,7 +93,7 @@ INLINE void take_steps(totals *t, group g, __global const ulong2 *loads, uint st
             x[i].bits = ELEM_FLOAT ? (ulong)bits : (ulong)(long)(elem_key)bits;
             x[i].kind = g.x_kind;
         }
-        take(t, g, x, STEP_VALUES, x[0], 0);
+        add_values(t, g, x, STEP_VALUES, x[0], 0);
     }
 }
 
@@ -104,7 +104,7 @@ INLINE void begin_group(totals *t, group g)
     UNROLL
     for (uint r = 0; r < FIRST_SUM; r++)
         t->pairs[r] = identity_of(r);
-    ACROSS_GROUP (i, WORDS_A_PAIR * pairs_before(g.wanted, REDUCTIONS, ELEM_FLOAT))
+    ACROSS_GROUP (i, WORDS_PER_PAIR * pairs_before(g.wanted, REDUCTIONS, ELEM_FLOAT))
         g.words[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 }
@@ -129,19 +129,19 @@ INLINE void end_group(totals *t, group g, __global word_pair *partials)
             own = r == first ? t->pairs[r] : own;
         own = merged_in_group(first, own, g.results);
         if (get_local_id(0) == 0)
-            partial[next] = left(first, own);
+            partial[next] = decoded(first, own);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     ACROSS_GROUP (i, length) {
-        __local const uint *w = g.words + WORDS_A_PAIR * i;
+        __local const uint *w = g.words + WORDS_PER_PAIR * i;
         if (i == 0 || i >= next)
             partial[i] = pair_of((ulong)w[1] << 32 | w[0], (ulong)w[3] << 32 | w[2]);
     }
 }
 
 /* A plain array goes in whole steps if the kernel has them. All the rest goes one by one. */
-INLINE void take_range(totals *t, group g, const reduce_header *h, const input_buffers *in,
-                       range own, bool has_steps)
+INLINE void add_range(totals *t, group g, const reduce_header *h, const input_buffers *in,
+                      range own, bool has_steps)
 {
     uint head = 0;
     uint stepped = 0;
@@ -151,13 +151,13 @@ INLINE void take_range(totals *t, group g, const reduce_header *h, const input_b
                                          place_of(&h->layout, own.begin).offsets[STREAM_VALUES]);
         head = lesser((0 - (size_t)values) % LOAD_BYTES / sizeof(elem_bits), own.count);
         stepped = (own.count - head) / STEP_VALUES * STEP_VALUES;
-        take_steps(t, g, (__global const ulong2 *)(values + head), stepped / STEP_VALUES);
+        add_steps(t, g, (__global const ulong2 *)(values + head), stepped / STEP_VALUES);
     }
     ACROSS_GROUP (i, own.count - stepped) {
         element e = element_at(&h->layout, in, own.begin + i + (i < head ? 0 : stepped));
         e.x.kind = g.x_kind;
         if (e.is_kept)
-            take(t, g, &e.x, 1, e.y, index_of(&h->layout, in, &e));
+            add_values(t, g, &e.x, 1, e.y, index_of(&h->layout, in, &e));
     }
 }
 
@@ -170,20 +170,20 @@ INLINE uint x_kind_of(const batch_layout *layout)
 
 #define NOT_FOR_TYPE (ELEM_FLOAT ? ONLY_FOLDS & ~ONLY_EXTREMES : ONLY(REDUCE_FAST_SUM))
 
-#define REDUCE_KERNEL(name, possible, has_steps)                                                 \
-    __kernel void name(REDUCE)                                                                   \
-    {                                                                                            \
-        GROUP_SHARED uint words[WORDS_A_PAIR * MOST_PAIRS];                                      \
-        GROUP_SHARED word_pair results[CPU_SHAPE ? 1 : LARGEST_GROUP];                           \
-        const input_buffers in = INPUT_BUFFERS;                                                  \
-        const group g = {header.wanted & (possible) & ~NOT_FOR_TYPE, x_kind_of(&header.layout),  \
-                         (possible)&ONLY(REDUCE_X) && header.takes_magnitudes, words, results};  \
-        totals t;                                                                                \
-        begin_group(&t, g);                                                                      \
-        take_range(&t, g, &header, &in,                                                          \
-                   own_range(header.layout.count, header.has_ranges, ranges + header.ranges_at), \
-                   has_steps);                                                                   \
-        end_group(&t, g, (__global word_pair *)(partials + header.partials_at));                 \
+#define REDUCE_KERNEL(name, possible, has_steps)                                                \
+    __kernel void name(REDUCE)                                                                  \
+    {                                                                                           \
+        GROUP_SHARED uint words[WORDS_PER_PAIR * MOST_PAIRS];                                   \
+        GROUP_SHARED word_pair results[CPU_SHAPE ? 1 : LARGEST_GROUP];                          \
+        const input_buffers in = INPUT_BUFFERS;                                                 \
+        const group g = {header.wanted & (possible) & ~NOT_FOR_TYPE, x_kind_of(&header.layout), \
+                         (possible)&ONLY(REDUCE_X) && header.takes_magnitudes, words, results}; \
+        totals t;                                                                               \
+        begin_group(&t, g);                                                                     \
+        add_range(&t, g, &header, &in,                                                          \
+                  own_range(header.layout.count, header.has_ranges, ranges + header.ranges_at), \
+                  has_steps);                                                                   \
+        end_group(&t, g, (__global word_pair *)(partials + header.partials_at));                \
     }
 
 REDUCE_KERNEL(reduce_folds, ONLY_FOLDS, !CPU_SHAPE)

@@ -45,7 +45,7 @@ INLINE elem_bits fold_tile(binary_op op, __global const elem_bits *x, size_t cou
     }
 }
 
-static word_pair with_tile(uint r, word_pair so_far, tile t)
+static word_pair merged_with_tile(uint r, word_pair so_far, tile t)
 {
     __global const elem_bits *x = t.x.array;
 #if ELEM_FLOAT
@@ -57,9 +57,9 @@ static word_pair with_tile(uint r, word_pair so_far, tile t)
     }
 #endif
     const elem_bits folded = fold_tile(op_of(r), x, t.count);
-    word_pair own = entered(r, pair_of(folded, 0));
+    word_pair own = encoded(r, pair_of(folded, 0));
     /* Most tiles cannot win, and need no second look. */
-    if (is_located(r) && merged(r, so_far, own).first == own.first)
+    if (has_index(r) && merged(r, so_far, own).first == own.first)
         own.second = least_index(x, 0, t.count, folded, t.indices, t.first_index, NULL);
     return merged(r, so_far, own);
 }
@@ -125,10 +125,10 @@ __kernel void reduce_tiles(INPUT, __global const char *ranges, __global char *pa
                          get_group_id(0) * PRODUCT_WORK);
         DO_NOT_UNROLL
         EACH_WANTED (r, header.wanted, 0, FIRST_SUM)
-            pairs[r] = with_tile(r, pairs[r], t);
+            pairs[r] = merged_with_tile(r, pairs[r], t);
     }
     EACH_WANTED (r, header.wanted, 0, FIRST_SUM)
-        partial[pairs_before(header.wanted, r, ELEM_FLOAT)] = left(r, pairs[r]);
+        partial[pairs_before(header.wanted, r, ELEM_FLOAT)] = decoded(r, pairs[r]);
 }
 
 #endif

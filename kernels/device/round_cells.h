@@ -21,7 +21,7 @@ INLINE limbs source_of(const round_header *h, __global const ulong *words, uint 
 INLINE estimate estimate_of(limbs l) { return estimate_of_limbs(SUM_OF_PRODUCTS, l); }
 
 /* n Sxy - Sx Sy with nothing rounded, for cells whose values are all alike, or nearly. */
-INLINE estimate exact_spread(limbs xy, limbs x, limbs y, double n)
+INLINE estimate exact_comoment(limbs xy, limbs x, limbs y, double n)
 {
     limbs l = {{0}};
     ulong faults = 0;
@@ -31,14 +31,15 @@ INLINE estimate exact_spread(limbs xy, limbs x, limbs y, double n)
         faults |= limbs_add(SUM_OF_PRODUCTS, &l, -x.limb[j / 2], y.limb[j % 2]);
         l = renormalised(SUM_OF_PRODUCTS, l);
     }
-    return faults != 0 ? exactly(UNSURE) : estimate_of(l);
+    return faults != 0 ? exact_estimate(UNSURE) : estimate_of(l);
 }
 
-INLINE double rounded_spread(const round_header *h, estimate dividend, double n)
+INLINE double rounded_variance(const round_header *h, estimate dividend, double n)
 {
-    const estimate ratio = over(dividend, spread_divisor(h->rounded_formula, n), false);
-    return rounded(h->rounded_formula.kind == FORMULA_STDDEV ? root_of(ratio) : ratio,
-                   h->output_kind == KIND_F32);
+    const estimate ratio =
+        estimate_quotient(dividend, variance_divisor(h->rounded_formula, n), false);
+    return round_estimate(h->rounded_formula.kind == FORMULA_STDDEV ? estimate_sqrt(ratio) : ratio,
+                          h->output_kind == KIND_F32);
 }
 
 INLINE double rounded_formula(const round_header *h, __global const ulong *words, double n)
@@ -47,16 +48,21 @@ INLINE double rounded_formula(const round_header *h, __global const ulong *words
     const bool is_for_narrower = h->output_kind == KIND_F32;
     const limbs first = source_of(h, words, 0);
     if (kind == FORMULA_SUM)
-        return rounded(estimate_of(first), is_for_narrower);
+        return round_estimate(estimate_of(first), is_for_narrower);
     if (kind == FORMULA_MEAN)
-        return rounded(over(estimate_of(first), exactly(n), true), is_for_narrower);
+        return round_estimate(estimate_quotient(estimate_of(first), exact_estimate(n), true),
+                              is_for_narrower);
     const limbs x = source_of(h, words, 1);
     if (kind == FORMULA_WEIGHTED_MEAN)
-        return rounded(over(estimate_of(first), estimate_of(x), false), is_for_narrower);
+        return round_estimate(estimate_quotient(estimate_of(first), estimate_of(x), false),
+                              is_for_narrower);
     const limbs y = kind == FORMULA_COVARIANCE ? source_of(h, words, 2) : x;
-    const double result = rounded_spread(
-        h, minus(times(estimate_of(first), exactly(n)), times(estimate_of(x), estimate_of(y))), n);
-    return result == result ? result : rounded_spread(h, exact_spread(first, x, y, n), n);
+    const double result = rounded_variance(
+        h,
+        estimate_difference(estimate_product(estimate_of(first), exact_estimate(n)),
+                            estimate_product(estimate_of(x), estimate_of(y))),
+        n);
+    return result == result ? result : rounded_variance(h, exact_comoment(first, x, y, n), n);
 }
 
 INLINE bool put_real(const round_header *h, double value, ulong *bits)
@@ -83,15 +89,15 @@ INLINE bool put_formula(const round_header *h, __global const ulong *words, doub
 {
     const uint both_infinities = FLAG_PLUS_INFINITY | FLAG_MINUS_INFINITY;
     const uint kind = h->rounded_formula.kind;
-    const bool is_spread =
+    const bool is_second_moment =
         kind == FORMULA_VARIANCE || kind == FORMULA_STDDEV || kind == FORMULA_COVARIANCE;
-    bool is_nan = is_spread && n <= (double)h->rounded_formula.ddof;
+    bool is_nan = is_second_moment && n <= (double)h->rounded_formula.ddof;
     uint any_flags = 0;
     UNROLL
     for (uint i = 0; i < 3; i++) {
         const uint flags = i < h->reduction_count ? words[WORD_OF_FLAGS * h->cell_count] >>
                                                             flag_shift(h->reductions[i]) &
-                                                        (ONLY(FLAGS_A_SUM) - 1)
+                                                        (ONLY(FLAGS_PER_SUM) - 1)
                                                   : 0;
         is_nan |= (flags & both_infinities) == both_infinities;
         any_flags |= flags;

@@ -64,8 +64,8 @@ INLINE void scatter_element(__global ulong *words, size_t pitch, uint wanted, co
     UNROLL
     EACH_WANTED (r, wanted, 0, FIRST_SUM) {
         __global long *best = (__global long *)words + words_before(wanted, r) * pitch;
-        const long merit = merit_of_operand(r, e->x);
-        if (atom_min(best, merit) > merit && words_in_cell(r) > 1)
+        const long extreme_key = extreme_key_of_operand(r, e->x);
+        if (atom_min(best, extreme_key) > extreme_key && words_in_cell(r) > 1)
             atom_xchg(best + pitch, NO_INDEX);
     }
     UNROLL
@@ -145,7 +145,7 @@ __kernel void scatter_indices(CELLS)
         UNROLL
         EACH_WANTED (r, wanted_by(&header), REDUCE_ARGMIN, REDUCE_ARGMAX + 1) {
             __global long *best = cells + words_before(wanted_by(&header), r) * pitch + number;
-            if (*best == merit_of_operand(r, e.x))
+            if (*best == extreme_key_of_operand(r, e.x))
                 atom_min(best + pitch, index_of(&header.layout, &in, &e));
         }
     }

@@ -18,7 +18,7 @@ INLINE void merge_pair(__global const elem_key *a, __global const elem_key *b, s
 INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t block,
                        __global elem_key *record, __global elem_bits *work)
 {
-    const size_t whole = lesser(whole_rung(collapses), BLOCK_RUNG);
+    const size_t whole = lesser(last_uncollapsed_level(collapses), BLOCK_RUNG);
     const size_t length = (size_t)1 << whole;
     __global elem_key *keys = record + RECORD_KEYS;
     elem_key least = TOP_KEY;
@@ -31,12 +31,12 @@ INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t
     record[RECORD_LEAST] = least;
     record[RECORD_GREATEST] = greatest;
 
-    for (size_t rung = whole; rung < BLOCK_RUNG; rung++) {
-        const size_t pairs = BLOCK_KEYS >> (rung + 1);
+    for (size_t level = whole; level < BLOCK_RUNG; level++) {
+        const size_t pairs = BLOCK_KEYS >> (level + 1);
         for (size_t pair = 0; pair < pairs; pair++) {
-            __global elem_key *a = keys + (pair << (rung + 1));
-            merge_pair(a, a + ((size_t)1 << rung), run_length(collapses, rung),
-                       side_kept(collapses, rung, block * pairs + pair), a);
+            __global elem_key *a = keys + (pair << (level + 1));
+            merge_pair(a, a + ((size_t)1 << level), run_length(collapses, level),
+                       side_kept(collapses, level, block * pairs + pair), a);
         }
     }
 }
@@ -47,7 +47,7 @@ INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t
 
 #define COLLAPSES header.words[LADDER_COLLAPSES]
 #define SORTED header.words[LADDER_SORTED]
-#define RECORD(rung, run) ((__global elem_key *)scratch + record_at(COLLAPSES, SORTED, rung, run))
+#define RECORD(level, run) ((__global elem_key *)scratch + record_at(COLLAPSES, SORTED, level, run))
 
 #if !CPU_SHAPE
 #include "device/counted_run.h"
@@ -72,15 +72,15 @@ __kernel void sort_blocks(PASS)
 __kernel void climb(PASS)
 {
     for (size_t step = 0; step < RUNGS_A_PASS; step++) {
-        const size_t rung = header.words[LADDER_RUNG] + step;
+        const size_t level = header.words[SKETCH_LEVEL] + step;
         const size_t pairs = (size_t)1 << (RUNGS_A_PASS - 1 - step);
-        const size_t end = lesser((get_group_id(0) + 1) * pairs, SORTED >> (rung + 1));
+        const size_t end = lesser((get_group_id(0) + 1) * pairs, SORTED >> (level + 1));
         for (size_t pair = get_group_id(0) * pairs; pair < end; pair++) {
-            __global const elem_key *a = RECORD(rung, 2 * pair);
-            __global const elem_key *b = a + record_size(COLLAPSES, rung);
-            __global elem_key *out = RECORD(rung + 1, pair);
-            merge_pair(a + RECORD_KEYS, b + RECORD_KEYS, run_length(COLLAPSES, rung),
-                       side_kept(COLLAPSES, rung, pair), out + RECORD_KEYS);
+            __global const elem_key *a = RECORD(level, 2 * pair);
+            __global const elem_key *b = a + record_size(COLLAPSES, level);
+            __global elem_key *out = RECORD(level + 1, pair);
+            merge_pair(a + RECORD_KEYS, b + RECORD_KEYS, run_length(COLLAPSES, level),
+                       side_kept(COLLAPSES, level, pair), out + RECORD_KEYS);
             if (get_local_id(0) == 0) {
                 out[RECORD_LEAST] = min(a[RECORD_LEAST], b[RECORD_LEAST]);
                 out[RECORD_GREATEST] = max(a[RECORD_GREATEST], b[RECORD_GREATEST]);
@@ -93,11 +93,11 @@ __kernel void climb(PASS)
 __kernel void collect(PASS)
 {
     __global elem_key *out = PARTIALS(elem_key);
-    for (size_t rung = BLOCK_RUNG; SORTED >> rung != 0; rung++) {
-        if ((SORTED >> rung) % 2 == 0)
+    for (size_t level = BLOCK_RUNG; SORTED >> level != 0; level++) {
+        if ((SORTED >> level) % 2 == 0)
             continue;
-        __global const elem_key *record = RECORD(rung, (SORTED >> rung) - 1);
-        const size_t size = RECORD_KEYS + run_length(COLLAPSES, rung);
+        __global const elem_key *record = RECORD(level, (SORTED >> level) - 1);
+        const size_t size = RECORD_KEYS + run_length(COLLAPSES, level);
         ACROSS_GRID (i, size)
             out[i] = i <= RECORD_GREATEST || i >= RECORD_KEYS ? record[i] : 0;
         out += size;

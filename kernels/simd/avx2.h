@@ -146,7 +146,7 @@ INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
 
 /* AMD's processors have two adders and two multipliers, and a fused a * 1 - b runs on the
  * latter. */
-#define wide_subtract_aside(a, b) wide_product_error(a, (wide_real){1, 1, 1, 1}, b)
+#define wide_subtract_by_fma(a, b) wide_product_error(a, (wide_real){1, 1, 1, 1}, b)
 
 typedef int32_t upper_max __attribute__((vector_size(32)));
 

@@ -21,8 +21,8 @@
  *   upper_max                  a running maximum of the upper halves of wide_bits, unsigned, with
  *                              upper_max_with and upper_max_total
  *   wide_product_error         a * b - product, rounded once; only if HAS_FMA
- *   wide_subtract_aside        optional: a - b on the multipliers, where they are not the adders
- *   STREAMS_UNAIDED            optional: whether prefetch hints would only slow a light loop
+ *   wide_subtract_by_fma        optional: a - b on the multipliers, where they are not the adders
+ *   PREFETCH_SLOWS_READS            optional: whether prefetch hints would only slow a light loop
  *
  * Arithmetic, logic and comparison are C's operators. Loads and stores need element alignment only,
  * and none touches memory past the elements it is given. */
@@ -44,12 +44,12 @@
 #define MASK(type, comparison) AS(type, comparison)
 #endif
 
-#ifndef STREAMS_UNAIDED
-#define STREAMS_UNAIDED false
+#ifndef PREFETCH_SLOWS_READS
+#define PREFETCH_SLOWS_READS false
 #endif
 
-#ifndef wide_subtract_aside
-#define wide_subtract_aside(a, b) ((a) - (b))
+#ifndef wide_subtract_by_fma
+#define wide_subtract_by_fma(a, b) ((a) - (b))
 #endif
 
 INLINE vec_bits vec_splat(elem_bits value)

@@ -13,7 +13,7 @@ typedef struct connection {
     int ordinal;
     CUcontext context; /* the card's primary one */
     bool is_current;
-    CUstream callers; /* null is the default stream */
+    CUstream caller_stream; /* null is the default stream */
     CUstream compute, uploads;
     timer *spare_timers;
 } connection;
@@ -123,7 +123,7 @@ static sheaf_status adopt(void *stream, void **made, traits *t)
         TRY(ordinal_of(context, &index));
     TRY(open_numbered(index, made, t));
     connection *c = *made;
-    c->callers = stream;
+    c->caller_stream = stream;
     if (context && context != c->context)
         return FAIL(SHEAF_ERR_ARGUMENT,
                     "the stream is not in the primary context of card %zu, which is the one that "
@@ -200,7 +200,8 @@ static sheaf_status check_view(void *own, const stream *s, bool is_written)
 
 static sheaf_status wait_for_caller(void *own)
 {
-    return cu_status(cu.cuStreamSynchronize(((connection *)own)->callers), "cuStreamSynchronize");
+    return cu_status(cu.cuStreamSynchronize(((connection *)own)->caller_stream),
+                     "cuStreamSynchronize");
 }
 
 static sheaf_status allocate_buffer(void *own, size_t size, void **buffer)

@@ -10,7 +10,7 @@ typedef struct connection {
     traits traits;
     cl_uint vendor;
     cl_context context;
-    cl_command_queue callers; /* or null */
+    cl_command_queue caller_queue; /* or null */
     cl_command_queue compute, uploads;
 } connection;
 
@@ -21,7 +21,7 @@ static sheaf_status describe(size_t index, traits *t)
     return catalog_traits(id, t);
 }
 
-static sheaf_status connect(cl_device_id id, cl_command_queue callers, void **made, traits *t)
+static sheaf_status connect(cl_device_id id, cl_command_queue caller_queue, void **made, traits *t)
 {
     cl_int error = CL_SUCCESS;
     connection *c = *made = allocate(sizeof *c);
@@ -31,11 +31,11 @@ static sheaf_status connect(cl_device_id id, cl_command_queue callers, void **ma
     TRY(catalog_traits(id, &c->traits));
     TRY_CL(clGetDeviceInfo, id, CL_DEVICE_VENDOR_ID, sizeof c->vendor, &c->vendor, NULL);
     *t = c->traits;
-    if (callers) {
-        TRY_CL(clRetainCommandQueue, callers);
-        c->callers = callers;
-        TRY_CL(clGetCommandQueueInfo, callers, CL_QUEUE_CONTEXT, sizeof(cl_context), &c->context,
-               NULL);
+    if (caller_queue) {
+        TRY_CL(clRetainCommandQueue, caller_queue);
+        c->caller_queue = caller_queue;
+        TRY_CL(clGetCommandQueueInfo, caller_queue, CL_QUEUE_CONTEXT, sizeof(cl_context),
+               &c->context, NULL);
     } else {
         c->context = cl.clCreateContext(NULL, 1, &id, NULL, NULL, &error);
         TRY(cl_status(error, "clCreateContext"));
@@ -68,8 +68,8 @@ static void close_connection(void *own)
         cl.clReleaseCommandQueue(c->uploads);
     if (c->compute)
         cl.clReleaseCommandQueue(c->compute);
-    if (c->callers)
-        cl.clReleaseCommandQueue(c->callers);
+    if (c->caller_queue)
+        cl.clReleaseCommandQueue(c->caller_queue);
     else if (c->context)
         cl.clReleaseContext(c->context);
     release(c);
@@ -115,7 +115,7 @@ static sheaf_status check_view(void *own, const stream *s, bool is_written)
 static sheaf_status wait_for_caller(void *own)
 {
     const connection *c = own;
-    return c->callers ? cl_status(cl.clFinish(c->callers), "clFinish") : SHEAF_OK;
+    return c->caller_queue ? cl_status(cl.clFinish(c->caller_queue), "clFinish") : SHEAF_OK;
 }
 
 static sheaf_status create_buffer(const connection *c, cl_mem_flags flags, size_t size,
