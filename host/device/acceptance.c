@@ -1,4 +1,4 @@
-/* What a device can take. */
+/* Checks that a device can run a function and read its views, and says why not. */
 #include "device/open_device.h"
 
 sheaf_status device_accepts_view(const device *d, const stream *s, bool is_written)

@@ -30,8 +30,8 @@ size_t device_longest_batch(const device *d, const sheaf_fn *fn, const input *in
 {
     const size_t tuned = batch_for(&d->tuning, in);
     size_t count = greater(tuned * TUNED_WIDTH / greater(width_of(fn->input), TUNED_WIDTH), 1);
-    /* An eighth is left for the reductions. Tables that no batch is short enough for come on top.
-     */
+    /* An eighth of the memory is left for the reductions. If even the shortest batch needs more
+     * than half of the rest, as a large table does, that need is allowed on top of the limit. */
     const size_t room = d->tuning.scratch_bytes - d->tuning.scratch_bytes / 8;
     const size_t least = memory_for(d, fn, in, SHORTEST_BATCH);
     while (count > SHORTEST_BATCH &&

@@ -3,7 +3,8 @@
 _Static_assert(sizeof(cells_header) + MOST_BUFFERS * sizeof(void *) <= 1024,
                "OpenCL promises no more for a kernel's arguments");
 
-/* The working memory is in quarters: passing cells, pieces, spilled terms, and what is sent. */
+/* The working memory is budgeted in quarters: temporary cells, pieces, spilled terms, and uploaded
+ * input. */
 static size_t quarter_of_scratch(const device *d) { return d->tuning.scratch_bytes / 4; }
 static size_t cell_bytes(uint32_t wanted)
 {
@@ -48,7 +49,8 @@ static void swap_memory(device_cells *cells)
     cells->next = was;
 }
 
-/* They are fed once, so the memory of their last use is all that they need. */
+/* Temporary cells are fed only once, so they need only `next`. The buffer from their last use is
+ * moved there. */
 device_cells *device_passing_cells(device *d, uint32_t wanted, size_t count)
 {
     device_cells *cells = &d->temporary_cells;
@@ -86,7 +88,7 @@ static sheaf_status clear_status(device *d)
                           BUFFERS(d->work[CELL_STATUS].buffer), &cleared, sizeof cleared);
 }
 
-/* Only its first word travels, unless there is more to tell. */
+/* Reads only the first eight bytes of the status, unless they report a failure. */
 static sheaf_status read_status(device *d, cell_status *status)
 {
     batch_slot *slot = d->slots;
@@ -109,14 +111,16 @@ typedef struct feeding {
     placed placed;
 } feeding;
 
-/* An item has more to do than in a reduction, so fewer make a group worth having. */
+/* An item does more work here than in a reduction, so a group is launched for as little as one task
+ * an item. */
 static size_t groups_for_items(const device *d, size_t items)
 {
     return lesser(d->tuning.groups * d->traits.info.compute_units,
                   divide_up(items, d->tuning.group_size));
 }
 
-/* A cell's first batch reads it as it is now. */
+/* The first batch for a cell reads it from `now`, and later batches read it from `next`. All write
+ * to `next`. */
 static sheaf_status launch(feeding *f, const char *entry, size_t items, bool is_first)
 {
     device *d = f->device;
@@ -130,7 +134,8 @@ static sheaf_status launch(feeding *f, const char *entry, size_t items, bool is_
                           &f->header, sizeof f->header);
 }
 
-/* Enough to fill the device and, on a GPU, for neighbouring items to read neighbouring values. */
+/* How many pieces each cell gets: enough to fill the device and, on a GPU, for neighbouring items
+ * to read neighbouring values. */
 static size_t pieces_for(const feeding *f)
 {
     enum { COALESCED = 16 };
@@ -144,7 +149,7 @@ static size_t pieces_for(const feeding *f)
                    1);
 }
 
-/* The next batch is whole blocks if it can be, or else whole rows, or else part of one. */
+/* The next batch is whole blocks if one fits, or else whole rows, or else part of a row. */
 static size_t choose_batch(feeding *f, uint64_t position)
 {
     const uint64_t inner = f->feed->inner;
@@ -189,7 +194,7 @@ static sheaf_status add_batch(feeding *f, uint64_t position)
     return merge_pieces(f, cells, is_first);
 }
 
-/* Copies the cells to where they will be changed. */
+/* Copies the cells from `now` to `next`, where the scatter changes them. */
 static sheaf_status begin_scatter(feeding *f)
 {
     cells_header *h = &f->header;
@@ -219,7 +224,7 @@ static sheaf_status scatter_batch(feeding *f, uint64_t position)
         TRY(begin_scatter(f));
     TRY(reserve_pieces(f, greater(pieces, 1), h->cell_count));
     if (pieces > 1)
-        TRY(launch(f, "merge_pieces", pieces * h->cell_count, false)); /* which empties them */
+        TRY(launch(f, "merge_pieces", pieces * h->cell_count, false)); /* empties the pieces */
     TRY(launch(f, "scatter", h->layout.count, false));
     if (h->wanted & (ONLY(REDUCE_ARGMIN) | ONLY(REDUCE_ARGMAX)))
         TRY(launch(f, "scatter_indices", h->layout.count, false));
@@ -255,8 +260,8 @@ static sheaf_status feed_batches(feeding *f, size_t spill_room, cell_status *sta
     return SHEAF_OK;
 }
 
-/* Ordinary data spills little, so the batches are first as long as can be. If that proves wrong, it
- * all starts again with batches so short that every value could spill. */
+/* Ordinary data spills little, so the first attempt uses the longest batches. If the spills
+ * overflow their room, the feed starts again with batches so short that every value could spill. */
 sheaf_status device_feed_cells(device *d, device_cells *cells, const cell_feed *feed,
                                cell_status *status)
 {

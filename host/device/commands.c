@@ -1,4 +1,4 @@
-/* Enqueues a lane's commands, waits for them, and counts their bytes and time. */
+/* Enqueues a batch slot's commands, waits for them, and counts their bytes and time. */
 #include "device/open_device.h"
 
 typedef struct pending {
@@ -66,7 +66,8 @@ sheaf_status read_now(device *d, batch_slot *slot, void *from, size_t offset, si
     return slot_wait_for_commands(d, slot);
 }
 
-/* A GPU's driver copies what does not begin on a page, or end on a cache line. */
+/* The host memory to share for these bytes. A GPU's driver would copy memory that does not begin on
+ * a page and end on a cache line, so the range is widened to those. */
 static shared_pages pages_around(const device *d, const void *bytes, size_t size)
 {
     const uintptr_t begin = (uintptr_t)bytes;
@@ -83,8 +84,8 @@ static bool shares_any_of(const batch_slot *slot, shared_pages wanted)
     return found;
 }
 
-/* OpenCL forbids two buffers on the same host memory. So the other lane finishes first, and an
- * operand that overlaps an earlier one is copied. */
+/* OpenCL forbids two buffers on the same host memory. So if the other slot shares these pages, this
+ * waits for it to finish. If an earlier stream of this batch does, the bytes are copied. */
 sheaf_status enqueue_upload(device *d, batch_slot *slot, size_t which, const void *bytes,
                             size_t size, void **buffer, int64_t *offset)
 {

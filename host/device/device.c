@@ -1,4 +1,4 @@
-/* Opens, lends and closes a device. */
+/* Opens and closes a device, locks it for one thread's use, and keeps its report. */
 #include "device/open_device.h"
 #include "simd/float_mode.h"
 

@@ -13,45 +13,51 @@ sheaf_status device_count(const driver *drv, size_t *count);
 /* The first GPU, or else the first device. */
 sheaf_status device_preferred(const driver *drv, size_t *index);
 
-/* Both read their tuning from the arguments, and finish them. */
+/* Both read their tuning from the arguments, and then call arguments_finish on them. */
 sheaf_status device_open(const driver *drv, size_t index, arguments *tuning, device **opened);
 sheaf_status device_adopt(const driver *drv, void *queue, arguments *tuning, device **opened);
 
-/* It closes when its context, and each grid that has cells on it, has released it. */
+/* A device is reference-counted: its context, and each grid that has cells on it, holds a
+ * reference. */
 device *device_retain(device *d);
 void device_release(device *d);
 
 const traits *device_traits(const device *d);
 static inline const char *device_name(const device *d) { return device_traits(d)->info.name; }
 
-/* Beside a CPU, it sits out inputs of fewer values than this. */
+/* In a context that also has the CPU, the device is not used for inputs of fewer values than
+ * this. */
 uint64_t device_joins_at(const device *d);
 
-/* All that it has done so far; and a way to add to that what only the scheduler knows. */
+/* The first gives the device's totals so far. The scheduler calls the second to add the figures
+ * that only it knows, such as failures. */
 sheaf_member_report device_report(device *d);
 void device_count_work(device *d, const sheaf_member_report *more);
 
-/* These say why not. The first is for any view of a device's memory, and the second for a whole
- * add. */
+/* These fail with the reason if the device cannot take the work. The first checks one view of
+ * device memory, and the second a whole add. */
 sheaf_status device_accepts_view(const device *d, const stream *s, bool is_written);
 sheaf_status device_accepts(const device *d, const sheaf_fn *fn, const input *in);
 
-/* One thread at a time has the device, from begin to end, and may make the calls that follow. End
- * is due even if begin fails; it drops any batches that were not collected. */
+/* device_begin locks the device for this thread, which may then call the functions below.
+ * device_end must be called even if device_begin fails; it drops any batches that were not
+ * collected. */
 sheaf_status device_begin(device *d);
 void device_end(device *d);
 
-/* The same, and then it waits for the caller's own work on the device. The host waits, rather than
- * the device, because that work may be writing host views too. */
+/* As device_begin, and then waits for the work that the caller has queued on the device. The host
+ * does the waiting, because that work may be writing host views too. */
 sheaf_status device_begin_after_caller(device *d);
 
-/* While the device works on the batch in one lane, the host fills the other. */
+/* A *batch slot* has the buffers of one batch in flight. While the device works on one slot, the
+ * host fills the other. */
 enum { LANES_A_DEVICE = 2 };
 
-/* The most positions that a batch of this add may have. It needs no begin. */
+/* The most positions that a batch of this add may have. It may be called without device_begin. */
 size_t device_longest_batch(const device *d, const sheaf_fn *fn, const input *in);
 
-/* Starts a batch in a free lane; and waits for it, and merges its partials in, or fails whole. */
+/* device_launch starts a batch in a free slot. device_collect waits for that batch and merges its
+ * partials into the state; if it fails, it merges nothing. */
 sheaf_status device_launch(device *d, size_t slot_number, const sheaf_fn *fn, const input *in,
                            uint64_t begin, size_t count);
 sheaf_status device_collect(device *d, size_t slot_number, state *into);

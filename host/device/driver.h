@@ -56,15 +56,16 @@ typedef struct driver {
     /* With no driver installed there are no devices, and `describe` says why. */
     sheaf_status (*count)(size_t *count);
     sheaf_status (*describe)(size_t index, traits *t);
-    /* By number, or on the caller's queue or stream. If these set a connection it must be closed,
-     * even after a failure. */
+    /* `open` takes a device's number, and `adopt` the caller's queue or stream. If either sets a
+     * connection it must be closed, even after a failure. */
     sheaf_status (*open)(size_t index, void **connection, traits *t);
     sheaf_status (*adopt)(void *queue, void **connection, traits *t);
     void (*close)(void *connection);
     /* Refuses a view that kernels cannot read, or write. */
     sheaf_status (*check_view)(void *connection, const stream *s, bool is_written);
 
-    /* All the rest lie between these two, which may be null. Leave is due even if enter fails. */
+    /* The calls below these two are made between `enter` and `leave`, which may be null. `leave` is
+     * called even if `enter` fails. */
     sheaf_status (*enter)(void *connection);
     void (*leave)(void *connection);
     sheaf_status (*wait_for_caller)(void *connection);
@@ -90,10 +91,11 @@ typedef struct driver {
     void (*free_event)(void *connection, void *event);
 } driver;
 
-/* In a build without one of them, it has no devices. */
+/* A driver that the build lacks is still defined, and has no devices. */
 extern const driver opencl_driver, cuda_driver;
 
-/* Refuses in a child forked after the driver was first used, where its threads are gone. */
+/* Fails in a child that was forked after the driver's first use, since the driver's threads do not
+ * exist there. */
 sheaf_status check_process(const driver *drv);
 
 #endif

@@ -1,4 +1,5 @@
-/* Runs the jobs that a function's other parts plan for a batch. See core/device_job.h. */
+/* Runs the jobs for a batch: the device work of the parts that are not reductions. See
+ * core/device_job.h. */
 #include "device/open_device.h"
 
 /* Goes through the jobs of all the parts, in the order of their partials. */

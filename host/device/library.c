@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* It is never closed, since a driver's threads outlive their use. */
+/* The library is never closed, since a driver's threads may go on running after its last use. */
 library library_load(const char *file, const char *const *names, void *table)
 {
     library loaded = {.is_loaded = true};

@@ -16,9 +16,9 @@ typedef struct library {
     char failure[256]; /* if it is not */
 } library;
 
-/* Fills the table, as far as it can. The names end with a null. A call that the program already has
- * comes first, as it would if Sheaf were linked to the library; simulators and tracers rely on
- * that. */
+/* Fills the table, leaving null the calls that are not found. The names end with a null. A symbol
+ * that the process already has is preferred, as it would be if Sheaf were linked to the library;
+ * simulators and tracers rely on that. */
 library library_load(const char *file, const char *const *names, void *table);
 
 #endif

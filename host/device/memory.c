@@ -1,7 +1,8 @@
 /* Device memory, and the host memory that transfers go through. */
 #include "device/open_device.h"
 
-/* Small buffers start this large, so that a run of small adds makes each only once. */
+/* No buffer is smaller than this, so that a series of small adds allocates each buffer only
+ * once. */
 enum { SMALLEST_BUFFER = 65536 };
 
 void device_memory_release(device *d, device_memory *m)
@@ -73,7 +74,8 @@ void host_memory_release(device *d, host_memory *m)
     *m = (host_memory){0};
 }
 
-/* Memory that a device will read in place has its pages to itself. */
+/* Memory that a device will read in place is page-aligned, so that it shares no page with another
+ * buffer. */
 sheaf_status host_memory_reserve(device *d, host_memory *m, size_t bytes)
 {
     if (bytes <= m->capacity)

@@ -8,7 +8,7 @@
 #include "device/cells.h"
 #include "device/tuning.h"
 
-/* It only grows, and all zeros is an empty one. */
+/* Host memory for transfers, which only grows. A zeroed struct is empty. */
 typedef struct host_memory {
     void *block; /* the driver's handle if it is pinned, and otherwise what was allocated */
     char *bytes;
@@ -38,7 +38,7 @@ typedef struct reduce_plan {
     size_t groups, partial_bytes, scratch_bytes;
 } reduce_plan;
 
-/* One batch on its way through the device. */
+/* The buffers, commands and plan of one batch in flight. */
 typedef struct batch_slot {
     host_memory staged[STREAMS];
     device_memory sent[STREAMS];
@@ -62,7 +62,7 @@ typedef struct placed {
 
 typedef struct program program;
 
-/* The working memory that the lanes share, which they can because commands run in order. */
+/* The areas of working memory. The batch slots can share them, because commands run in order. */
 enum {
     SCRATCH,
     PACKED_VALUES,
@@ -81,14 +81,14 @@ struct device {
     traits traits;
     tuning tuning;
     atomic_size_t references;
-    bool has_begun; /* until then it has nothing to release */
+    bool has_begun; /* device_begin has been called; before that there is nothing to release */
     device_memory work[WORK_AREAS];
     device_cells temporary_cells;
     placed placed; /* the batch whose ranges are being combined */
     batch_slot slots[LANES_A_DEVICE];
     program *programs;
     pthread_mutex_t in_use, reporting;
-    sheaf_member_report traffic; /* since begin */
+    sheaf_member_report traffic; /* since device_begin */
     sheaf_member_report report;
 };
 
@@ -132,26 +132,30 @@ sheaf_status enqueue_kernel(device *d, batch_slot *slot, kernel_name name, size_
                             size_t header_size);
 sheaf_status enqueue_transfer(device *d, batch_slot *slot, command_kind kind, void *buffer,
                               size_t offset, const void *bytes, size_t size);
-/* Into the lane's `returned`. */
+/* Both read into the slot's `returned`. read_now also waits for the bytes to arrive. */
 sheaf_status enqueue_read(device *d, batch_slot *slot, void *from, size_t offset, size_t size);
 sheaf_status read_now(device *d, batch_slot *slot, void *from, size_t offset, size_t size);
 /* The bytes arrive at `*offset` in `*buffer`. */
 sheaf_status enqueue_upload(device *d, batch_slot *slot, size_t which, const void *bytes,
                             size_t size, void **buffer, int64_t *offset);
-/* The first keeps the lane's shared pages, for more commands. The last is for after a failure. */
+/* All three wait for the slot's commands. slot_wait_for_commands leaves its shared pages mapped,
+ * for more commands, and the other two release them. slot_clear ignores errors, so it serves after
+ * a failure. */
 sheaf_status slot_wait_for_commands(device *d, batch_slot *slot);
 sheaf_status slot_wait(device *d, batch_slot *slot);
 void slot_clear(device *d, batch_slot *slot);
 
 /* placement.c */
-/* Every position keeps its place. */
+/* Places a batch without dropping any element, so that positions keep their meaning. */
 sheaf_status place_in_order(device *d, batch_slot *slot, const input *in, uint64_t begin,
                             size_t count, placed *p);
-/* The host drops what it can first, so that only what is kept travels. */
+/* Places a batch. If all of it is in host memory, the host filters it first, and uploads only what
+ * is kept. */
 sheaf_status place_batch(device *d, batch_slot *slot, const input *in, uint64_t begin, size_t count,
                          placed *p);
 size_t bytes_sent_per_value(const input *in);
-/* The same batch, with a field of its records as the values. Numbers stay as they are. */
+/* The same batch, with a field of its records as the values. If the values are plain numbers,
+ * nothing changes. */
 placed field_of(placed p, size_t offset, sheaf_type type);
 /* Whether a stream is an aligned array with nothing dropped, or is absent. */
 bool is_plain_stream(const placed *p, size_t which);
@@ -164,23 +168,26 @@ typedef struct plain_array {
     uint64_t at;
 } plain_array;
 
-/* Gives the values, the second operand or the keys as a plain array of that type: where they lie,
- * or else packed. A filtered batch must have been counted. */
+/* Gives the values, the second operand or the keys as a plain array of that type. The stream is
+ * used in place if it can be, and otherwise packed. A filtered batch must first go through
+ * count_kept. */
 sheaf_status as_plain_array(device *d, batch_slot *slot, const placed *p, size_t which,
                             sheaf_type type, plain_array *array);
 
-/* A begin and a count for each work-group. All zeros is none. */
+/* A begin and a count for each work-group. A zeroed struct means that the groups share the batch
+ * evenly. */
 typedef struct group_ranges {
     void *buffer;
     int64_t at;
     size_t count;
 } group_ranges;
 
-/* reductions.c. With ranges each has a partial, and otherwise the groups' are merged into one. */
+/* reductions.c. With ranges, each range has its own partial. Otherwise the groups' partials are
+ * merged into one. */
 void plan_reductions(const device *d, const sheaf_fn *fn, const placed *p, size_t ranges,
                      reduce_plan *plan);
 sheaf_status launch_reductions(device *d, batch_slot *slot, const placed *p, group_ranges ranges);
-/* Of a lane that has been waited for, and that has a pass. */
+/* How many values were kept. The slot must have been waited for, and must have a reduce_pass. */
 uint64_t kept_by_reductions(const batch_slot *slot, size_t range);
 void absorb_reductions(const device *d, const batch_slot *slot, size_t range, state *into);
 

@@ -1,4 +1,5 @@
-/* Makes plain arrays on the device, for the kernels that cannot read a batch where it lies. */
+/* Makes plain arrays on the device, for the kernels that cannot read strided, filtered or narrow
+ * input. */
 #include "device/open_device.h"
 
 static sheaf_status run(device *d, batch_slot *slot, const placed *p, const char *entry,

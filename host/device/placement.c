@@ -1,5 +1,5 @@
-/* Says where the kernels will find a batch. Streams in host memory are sent, and the others are
- * read where they lie. */
+/* To *place* a batch is to make it readable by the kernels, and describe its layout. Streams in
+ * host memory are uploaded, and streams on the device are read in place. */
 #include "core/tiles.h"
 #include "device/open_device.h"
 

@@ -27,7 +27,7 @@ size_t device_longest_keyed_batch(const device *d, const sheaf_fn *fn, const inp
     enum {
         BYTES_PER_ROW = 96,
         MOST_ROWS = 1 << 24
-    }; /* of the hash table, the ranges and the copies */
+    }; /* a row's bytes cover the hash table, the ranges and the copies */
     const size_t fitting =
         d->tuning.scratch_bytes * 3 / 4 / (BYTES_PER_ROW + bytes_sent_per_value(in));
     return lesser(lesser(device_longest_batch(d, fn, in), greater(fitting, 1)), MOST_ROWS);

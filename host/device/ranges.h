@@ -1,5 +1,5 @@
 /* For groups and keys, a batch is placed on a device, and each work-group combines a range of it.
- * All of this lies between device_begin and device_end. */
+ * Functions that use the device must be called between device_begin and device_end. */
 #ifndef SHEAF_DEVICE_RANGES_H
 #define SHEAF_DEVICE_RANGES_H
 

@@ -2,7 +2,8 @@
 #include "common/product.h"
 #include "device/open_device.h"
 
-/* A total kept in f32 would stall, so a device without doubles sums exactly instead. */
+/* A total kept in f32 would stop growing once the values fell below its last place, so a device
+ * without doubles sums exactly instead. */
 static uint32_t reduction_of(const device *d, const combiner *c)
 {
     const uint32_t reduction = (uint32_t)__builtin_ctz(c->reduction);
@@ -69,8 +70,8 @@ static void plan_store(const device *d, const placed *p, const store *s, reduce_
     plan->passes[number].wanted |= ONLY(reduction);
 }
 
-/* The scratch has the groups' partials, unless those go straight to the host, and then their
- * work. */
+/* The offset of the groups' working memory in the scratch. It follows the groups' partials, unless
+ * those go straight to the host. */
 static size_t work_at(const reduce_plan *plan, const reduce_pass *pass, size_t ranges)
 {
     return ranges > 0 || plan->groups == 1
@@ -78,7 +79,7 @@ static size_t work_at(const reduce_plan *plan, const reduce_pass *pass, size_t r
                : round_up(plan->groups * pass->partial_bytes, PARTIAL_ALIGNMENT);
 }
 
-/* For each group. */
+/* The working memory that each group needs. */
 static size_t work_bytes(const reduce_pass *pass)
 {
     return pass->in_tiles && pass->wanted >> (REDUCE_X + 1) != 0 ? PRODUCT_WORK * sizeof(double)
@@ -95,7 +96,8 @@ void plan_reductions(const device *d, const sheaf_fn *fn, const placed *p, size_
     EACH_STATEFUL (s, fn)
         if (s->combiner->reduction)
             plan_store(d, p, s, plan);
-    /* Even a bare count must know what a filter keeps. */
+    /* A function that only counts has no store, but still needs a pass to count what a filter
+     * keeps. */
     if (fn->store_count == 0 && p->layout.is_filtered)
         plan->passes[plan->pass_count++] =
             (reduce_pass){0, fn->input, REDUCED_X, fn->input, SHEAF_I32};

@@ -8,7 +8,8 @@ enum { SHORTEST_BATCH = 64, MOST_GROUPS = 64, LEAST_SCRATCH = 1 << 20, USUAL_SCR
 
 static const tuning defaults[] = {
     [SHAPE_GPU] = {.group_size = 256,
-                   .groups = 12, /* whole waves, whether a unit holds 2, 3, 4 or 6 at once */
+                   /* Divisible by 2, 3, 4 and 6, the groups that a compute unit may run at once. */
+                   .groups = 12,
                    .host_batch = 1 << 22,
                    .resident_batch = LONGEST_BATCH,
                    .hybrid_threshold = 1 << 20},
@@ -49,7 +50,7 @@ sheaf_status tuning_for(const driver *drv, const traits *t, arguments *overrides
 
     chosen->copies = transfer == TRANSFER_COPY;
     chosen->group_size = lesser(chosen->group_size, t->largest_group);
-    /* Most of the memory is the caller's. */
+    /* At most a quarter of the device's memory is used, since the caller needs the rest. */
     chosen->scratch_bytes =
         lesser(scratch, lesser(t->info.memory_bytes / 4, t->largest_allocation));
     if (batch != 0)

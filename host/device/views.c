@@ -10,7 +10,8 @@ static sheaf_view on_device(sheaf_view view, device_api api, void *buffer, size_
     return view;
 }
 
-/* A buffer is taken to be aligned, so the rest of the pointer becomes the offset. */
+/* The rest of the library assumes that a buffer is aligned. So the pointer is rounded down, and the
+ * remainder becomes the offset. */
 static sheaf_view at_pointer(sheaf_view view, const void *pointer)
 {
     enum { ALIGNMENT = 256 };

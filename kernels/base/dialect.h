@@ -23,13 +23,15 @@
 
 #else
 
-/* Every card has these. The compiler must be told not to fuse multiplications and additions. */
+/* Every CUDA card has these features. The build passes --fmad=false, so that multiplications and
+ * additions are not fused. */
 #define CPU_SHAPE 0
 #define HAS_WIDE_REAL 1
 #define KEEPS_SUBNORMALS 1
 #define HAS_WIDE_ATOMICS 1
 
-/* Asking for only one group on a multiprocessor stops the assembler from spilling to fit more. */
+/* The launch bounds ask for only one group on a multiprocessor. Otherwise the assembler would spill
+ * registers to fit more groups. */
 #define __kernel extern "C" __global__ __launch_bounds__(LARGEST_GROUP, 1)
 #define __global
 #define __local
@@ -80,7 +82,7 @@ INLINE long atom_min(long *word, long value) { return atomicMin((long long *)wor
 
 #endif
 
-/* Keeps a rare path short. */
+/* Keeps the code of a rarely taken loop small. */
 #define DO_NOT_UNROLL _Pragma("unroll 1")
 
 #endif

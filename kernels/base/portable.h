@@ -1,4 +1,4 @@
-/* The few words that let one header compile both as C and for a device. */
+/* Macros and helpers that let one header compile both as C and for a device. */
 #ifndef SHEAF_BASE_PORTABLE_H
 #define SHEAF_BASE_PORTABLE_H
 
@@ -50,7 +50,8 @@ INLINE unsigned bits_in(uint64_t value)
 }
 #endif
 
-/* 2^64 over the golden ratio. Its multiples spread evenly, in step with no period. */
+/* 2^64 divided by the golden ratio. Its multiples spread evenly modulo 2^64, so samples placed by
+ * them do not follow a period in the data. */
 #define GOLDEN ((uint64_t)0x9E3779B97F4A7C15)
 
 INLINE size_t lesser(size_t a, size_t b) { return a < b ? a : b; }

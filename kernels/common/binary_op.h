@@ -4,7 +4,8 @@
 /* The operations whose result is of their input's type. */
 typedef enum binary_op { OP_MIN, OP_MAX, OP_PRODUCT, OP_AND, OP_OR, OP_XOR, OP_COUNT } binary_op;
 
-/* The index of the extreme of no values. It loses every tie. */
+/* The index that argmin and argmax have before any value. Ties go to the lesser index, so any real
+ * index replaces it. */
 #define NO_INDEX ((int64_t)0x7FFFFFFFFFFFFFFF)
 
 #endif

@@ -1,4 +1,4 @@
-/* What the host and the kernels agree on, for quantiles that are counted in bins.
+/* Definitions that the host and the kernels share for binned quantiles.
  *
  * A *wide key* is an int64_t that orders as the values do: the key of a float as an f64, or the
  * widened integer. A bin has the keys that differ only in their `shift` lowest bits, and is named
@@ -13,7 +13,8 @@ enum { BIN_BLOCK = 256 }; /* the values that a CPU kernel takes at once */
 #define INFINITY_KEY ((int64_t)0x7FF0000000000000)
 #define NAN_KEY ((int64_t)0x7FFFFFFFFFFFFFFF)
 
-/* The values that are counted apart from the bins, in their order. Integers have only ZERO. */
+/* *Special* values have counters of their own and go in no bin. They are listed in ascending order.
+ * Zero is the only special integer. */
 enum { APART_MINUS_INFINITY, APART_MINUS_ZERO, APART_ZERO, APART_INFINITY, APART_NAN, APART_KINDS };
 
 typedef struct key_kind {
@@ -27,7 +28,7 @@ INLINE bool is_apart(key_kind k, int64_t key)
                       : key == k.zero;
 }
 
-/* Of a key that is apart. */
+/* Which special value a key is. The key must be special. */
 INLINE uint32_t apart_kind_of(key_kind k, int64_t key)
 {
     return k.is_float ? (uint32_t)((key >= -1) + (key >= 0) + (key > 0) + (key > INFINITY_KEY))
@@ -45,15 +46,17 @@ INLINE int64_t key_of_apart(key_kind k, uint32_t special)
 
 INLINE int64_t low_bits_of_bin(uint32_t shift) { return (int64_t)(((uint64_t)1 << shift) - 1); }
 
-/* Where a hash table first looks for a bin, given its unsigned top less the `shift` low bits and an
- * odd multiplier. Neighbouring bins get neighbouring slots, so they share cache lines and never
- * collide. It serves numbers and vectors alike. */
+/* The first slot that a hash table probes for a bin. `number` is the bin's top, as unsigned,
+ * shifted right by `shift`, and the multiplier is odd. Neighbouring bins get neighbouring slots, so
+ * they share cache lines and never collide. It is a macro so that it takes both scalars and
+ * vectors. */
 enum { NEIGHBOUR_BITS = 10 };
 #define FIRST_SLOT_OF_BIN(number, multiplier, slot_bits)                                \
     (((((number) >> NEIGHBOUR_BITS) * (multiplier) >> (64 - (slot_bits))) + (number)) & \
      (((uint64_t)1 << (slot_bits)) - 1))
 
-/* A long odd step, which leaves a run of neighbours at once. */
+/* The next slot to probe. The step is long, so that it jumps out of a run of neighbouring bins, and
+ * odd, so that it visits every slot. */
 INLINE size_t next_slot_of_bin(size_t slot, uint32_t slot_bits)
 {
     return (slot + (size_t)(GOLDEN >> (64 - slot_bits) | 1)) & (((size_t)1 << slot_bits) - 1);

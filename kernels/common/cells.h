@@ -1,4 +1,5 @@
-/* Narrow cells as the host and the kernels see them: a column for each thing that a cell holds. */
+/* Narrow cells as the host and the kernels see them: each count, limb, extreme and index is stored
+ * in a column of its own, with an entry for each cell. */
 #ifndef SHEAF_COMMON_CELLS_H
 #define SHEAF_COMMON_CELLS_H
 
@@ -20,7 +21,7 @@ typedef struct sum_columns {
 
 INLINE size_t limbs_of(sum_kind kind) { return kind == SUM_OF_VALUES ? 2 : MOST_LIMBS; }
 
-/* A cell has taken `shared` values, and own[i] more unless that is null. The sum may wrap. */
+/* The count of cell i is shared + own[i] modulo 2^64, or just `shared` if `own` is null. */
 typedef struct cell_counts {
     uint64_t shared;
     uint64_t *own;
@@ -33,13 +34,13 @@ typedef struct extreme_columns {
     int64_t *indices;
 } extreme_columns;
 
-/* Values on their way to cells. Their gaps hold the identity. */
+/* A row of values to add to cells. A missing value keeps its place, and holds the identity. */
 typedef struct cell_row {
     const void *x;
     const double *y;        /* for products */
     const int64_t *indices; /* if null, they count up from first_index */
     int64_t first_index;
-    const uint16_t *keep; /* null if there are no gaps */
+    const uint16_t *keep; /* null if no value is missing */
     lookahead ahead;
 } cell_row;
 

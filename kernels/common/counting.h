@@ -4,7 +4,8 @@
 
 #include "common/hash.h"
 
-/* The low bits choose a register, and the rank is one more than the zeros that lead the rest. */
+/* The low bits of a hash choose a register. The rank is one more than the number of leading zeros
+ * in the other bits. */
 INLINE size_t register_of(uint64_t hash, size_t precision)
 {
     return hash & (((size_t)1 << precision) - 1);
@@ -14,14 +15,15 @@ INLINE uint32_t rank_of(uint64_t hash, size_t precision)
     return (uint32_t)clz(hash >> precision << precision | (uint64_t)1 << (precision - 1)) + 1;
 }
 
-enum { MOST_ROWS = 53 }; /* a double holds no confidence nearer to 1 */
+enum { MOST_ROWS = 53 }; /* the depth for the greatest confidence below 1 that a double holds */
 
-/* Multiplying by an odd number and keeping the top bits is a universal hash. Each row has its
- * own. */
+/* Multiplying by an odd number and keeping the top bits is a universal hash. Each row has its own
+ * multiplier. */
 INLINE uint64_t row_multiplier(size_t row) { return scrambled((row + 1) * GOLDEN) | 1; }
 #define COLUMN_OF(hash, multiplier, width) (((hash) * (multiplier) >> 32) * (width) >> 32)
 
-/* The words of a pass, whose partial is 32-bit cells. */
+/* Indices into pass_header.words. The partial is COUNTING_CELLS registers or counters of 32
+ * bits. */
 enum { COUNTING_CELLS, COUNTING_PRECISION, COUNTING_WIDTH, COUNTING_DEPTH };
 
 #endif

@@ -11,7 +11,8 @@
 
 enum { WORD_OF_COUNT, WORD_OF_FLAGS, FIRST_REDUCTION_WORD };
 
-/* A sum has its limbs. An extreme has its merit, and perhaps then its index. */
+/* A sum has a word for each limb. An extreme has a word for its extreme key, and argmin and argmax
+ * have another for the index. */
 INLINE uint32_t words_in_cell(uint32_t reduction)
 {
     if (reduction >= FIRST_SUM)
@@ -19,7 +20,7 @@ INLINE uint32_t words_in_cell(uint32_t reduction)
     return reduction <= REDUCE_MAX ? 1 : 2;
 }
 
-/* For REDUCTIONS, that is all the words of a cell. */
+/* The first word of a reduction in a cell. Passing REDUCTIONS gives the cell's length in words. */
 INLINE uint32_t words_before(uint32_t wanted, uint32_t reduction)
 {
     uint32_t words = FIRST_REDUCTION_WORD;
@@ -34,8 +35,8 @@ enum { FLAG_PLUS_INFINITY = 1, FLAG_MINUS_INFINITY = 2, FLAG_SPILLED = 4, FLAGS_
 
 INLINE uint32_t flag_shift(uint32_t sum) { return FLAGS_PER_SUM * (sum - FIRST_SUM); }
 
-/* A *merit* is less for a better extreme, and least for a NaN. It is made from a double's bits or
- * from an i64. */
+/* An *extreme key* lets minimum and maximum share one comparison: the value with the lesser key
+ * wins, and a NaN has the least key of all. It is made from a double's bits or from an i64. */
 #define EXTREME_KEY_OF_NAN (~NO_INDEX)
 #define WORST_EXTREME_KEY NO_INDEX
 
@@ -61,7 +62,7 @@ INLINE int64_t bits_of_merit(uint32_t reduction, bool is_real, int64_t extreme_k
                                                : ordered_bits(key);
 }
 
-/* A term that a cell's limbs could not take. The host keeps the spills. */
+/* A term that a cell's limbs could not add exactly. It is sent to the host, which keeps it. */
 typedef struct spilled_term {
     uint64_t cell;
     uint64_t low, high; /* of the magnitude */
@@ -69,18 +70,19 @@ typedef struct spilled_term {
     uint16_t sum, is_negative;
 } spilled_term;
 
-/* One value spills no more terms than this, counting what merging its piece may spill. */
+/* One value spills at most MOST_SPILLS_PER_VALUE terms, including its share of those that merging
+ * its piece spills. That holds if a piece has at least LEAST_PIECE values. */
 enum { MOST_SPILLS_PER_VALUE = 8, LEAST_PIECE = 16 };
 
-/* What a kernel has to tell. The spilled terms follow it, as far as they have room. */
+/* What a kernel reports to the host. As many spilled terms as have room follow it in the buffer. */
 typedef struct cell_status {
     uint32_t spilled;
     uint32_t has_failed; /* a cell number is out of range, or a result cannot be rounded here */
-    uint64_t bad_number; /* the greatest */
+    uint64_t bad_number; /* the greatest cell number that was out of range */
 } cell_status;
 
-/* The cell that is visited i-th has the number origin + i0 * strides[0] + ..., where i0, i1 and so
- * on are the coordinates of i in the shape. */
+/* The cell that is visited i-th has the number origin + i0 * strides[0] + i1 * strides[1] and so
+ * on, where i0, i1 and the rest are the coordinates of i in the shape. */
 typedef struct cell_order {
     uint64_t rank; /* 0 if that number is i */
     uint64_t shape[MOST_AXES];
@@ -88,8 +90,8 @@ typedef struct cell_order {
     uint64_t origin;
 } cell_order;
 
-/* For a table, the cell of a key is the slot that it claims in a hash table. The key that marks an
- * empty slot has one more cell, after those. */
+/* For a table, a key's cell number is the slot that the key claims in a hash table. EMPTY_KEY marks
+ * an empty slot, so a real key with that value gets an extra cell after the last slot. */
 #define EMPTY_KEY ((uint64_t)1 << 63)
 
 typedef struct key_hashing {
@@ -99,14 +101,16 @@ typedef struct key_hashing {
 } key_hashing;
 
 /* The batch is `outer` blocks of `rows` by `columns`, and each column goes to one cell. If the
- * cells are few, each has several *pieces*, which take its rows in turn and are then merged.
- * A scatter has one block, whose columns are all the cells. */
+ * cells are too few to fill the device, each is split into *pieces*: partial cells that take
+ * interleaved rows and are then merged. A scatter has one block, whose columns are all the
+ * cells. */
 typedef struct cells_header {
     batch_layout layout;
     cell_order order;
     uint64_t cell_count, first_visited;
     uint32_t outer, rows, columns;
-    uint32_t pieces, pieces_before, pieces_after; /* in all, and before and after this kernel */
+    /* The pieces of each cell: at first, before this kernel, and after it. */
+    uint32_t pieces, pieces_before, pieces_after;
     uint32_t wanted;
     uint32_t begins_empty; /* the cells `before` are not to be read */
     uint64_t spill_room;
@@ -115,12 +119,12 @@ typedef struct cells_header {
 
 enum { RESULT_OF_COUNT, RESULT_OF_EXTREME, RESULT_OF_INDEX, RESULT_OF_FORMULA };
 
-/* One part's results, for every cell. */
+/* Tells round_cells how to write the results of one part of a function, for every cell. */
 typedef struct round_header {
     uint64_t cell_count;
-    uint64_t first_at, apart; /* in bytes */
+    uint64_t first_at, apart; /* the first result's offset, and the stride, in bytes */
     uint64_t of_empty_cell;
-    int64_t least, greatest; /* that an integer output holds */
+    int64_t least, greatest; /* the range of an integer output */
     formula rounded_formula;
     uint32_t wanted, result;
     uint64_t takes_empty_cells;

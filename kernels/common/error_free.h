@@ -20,7 +20,7 @@ INLINE wide_real wide_select(wide_bits mask, wide_real yes, wide_real no)
     return AS(wide_real, (AS(wide_bits, yes) & mask) | (AS(wide_bits, no) & ~mask));
 }
 
-/* Knuth's TwoSum: adds b to *sum, and gives what that rounded off. */
+/* Knuth's TwoSum: adds b to *sum, and returns the rounding error. */
 INLINE wide_real two_sum(wide_real *sum, wide_real b)
 {
     const wide_real a = *sum;
@@ -38,8 +38,9 @@ INLINE wide_real fast_two_sum(wide_real *sum, wide_real b)
     return b - wide_subtract_by_fma(*sum, a);
 }
 
-/* Adds b to *sum, and gives a mask of the lanes where that was not exact. Taking the larger operand
- * from a sum is always exact, and so leaves the other operand only if nothing was rounded off. */
+/* Adds b to *sum, and returns a mask of the lanes where that was not exact. Subtracting the larger
+ * operand from a sum is always exact, so it gives the other operand only if nothing was rounded
+ * off. */
 INLINE wide_bits checked_sum(wide_real *sum, wide_real b)
 {
     const wide_real a = *sum;

@@ -1,6 +1,7 @@
-/* Rounds the formulas of narrow cells in lanes. Each is worked out to about 100 bits, with a bound
- * on the error. If all that lies within the bound rounds to one double, that is the exact result's.
- * Otherwise the lane is NaN, and the host works the cell out in wide integers.
+/* Rounds the formulas of narrow cells, a cell in each lane. Each formula is computed to about 100
+ * bits, with a bound on the error. If every value within the bound rounds to the same double, so
+ * does the exact result. Otherwise the lane is NaN, and the host computes that cell in wide
+ * integers.
  *
  * The bound is zero where no step rounded, so that exact ties are decided here too. They are
  * common: the mean of 16 values has only a few bits more than a double. */
@@ -16,12 +17,12 @@ typedef struct estimate {
     wide_real high, low, error;
 } estimate;
 
-/* More than all that one step rounds off, relative to its result. */
+/* A bound on the relative rounding error of one operation on estimates. */
 #define STEP_ERROR 0x1p-98
 
 INLINE wide_bits is_nonzero(wide_real v) { return MASK(wide_bits, v != 0); }
 
-/* Steps on numbers outside this range might overflow, or lose their errors to underflow. */
+/* Outside 2^-400 to 2^400, an operation might overflow, or its rounding error might underflow. */
 INLINE wide_bits is_tiny(wide_real v)
 {
     return is_nonzero(v) & MASK(wide_bits, wide_abs(v) < 0x1p-400);
@@ -72,8 +73,8 @@ INLINE estimate estimate_difference(estimate a, estimate b)
                       a.error + b.error + wide_abs(from_lows) + wide_abs(from_both)};
 }
 
-/* b must have no error. What the first quotient leaves over is exactly a double. A mean's dividend
- * has no error either, and its divisor is a count. */
+/* b must have no error. The remainder of the first division is exactly a double. With `is_mean`, a
+ * has no error either and b is a count, so the terms for those errors are skipped. */
 INLINE estimate estimate_quotient(estimate a, estimate b, bool is_mean)
 {
     const wide_real high = a.high / b.high;
@@ -111,8 +112,10 @@ INLINE estimate variance_divisor(formula f, wide_real n)
     return estimate_product(exact_estimate(n), exact_estimate(freedom));
 }
 
-/* Rounding the double again to a narrower type is right unless it lies just halfway between two of
- * those, where its low bits are zeros, and is not itself exact. */
+/* The nearest double, or NaN if the error bound leaves that in doubt. `is_for_narrower` says that
+ * the caller will round it again, to a narrower type. That is wrong only for an inexact double that
+ * lies halfway between two narrower values, so an inexact double whose low bits are zeros also
+ * becomes NaN. */
 INLINE wide_real round_estimate(estimate e, bool is_for_narrower)
 {
     const wide_real slack = 2 * e.error + step_error(is_nonzero(e.error), e.high);

@@ -11,7 +11,8 @@
 
 INLINE uint64_t scrambled(uint64_t x) { return SCRAMBLE(x); }
 
-/* The hash of a number, from its member key as an int64_t. Saved state depends on it. */
+/* The hash of a number, given its key from to_member_keys as an int64_t. Saved state depends on
+ * it. */
 #define HASH_KEY(x) ((x) += GOLDEN, SCRAMBLE(x))
 
 /* Any state is a good seed. */

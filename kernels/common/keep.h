@@ -4,10 +4,10 @@
 
 #include "base/portable.h"
 
-/* The elements that one word covers: whole vectors, and whole bytes. */
+/* The elements that one word of `keep` covers. This is a whole number of vectors, and of bytes. */
 #define KEEP_STEP ((size_t)16)
 
-/* Bits are counted 64 at a time, so the array goes on to a multiple of that. */
+/* Bits are counted 64 at a time, so the array is padded to a multiple of 64 bits. */
 INLINE size_t keep_bytes(size_t count) { return divide_up(count, 64) * 8; }
 
 INLINE bool is_kept(GLOBAL const uint16_t *keep, size_t i)

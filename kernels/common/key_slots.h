@@ -8,7 +8,7 @@
 
 #ifndef ON_DEVICE
 typedef struct key_slots {
-    uint32_t *slots; /* each has a number */
+    uint32_t *slots; /* each holds a key's number, or EMPTY_SLOT */
     size_t slot_bits;
     uint64_t seed;  /* odd */
     int64_t *known; /* the key of each number */
@@ -16,7 +16,8 @@ typedef struct key_slots {
 } key_slots;
 #endif
 
-/* Of an unsigned key, which it changes. As a macro, it serves numbers and vectors alike. */
+/* The first slot to probe for `key`, an unsigned variable that this overwrites. It is a macro so
+ * that it takes both scalars and vectors. */
 #define FIRST_SLOT(key, table)                \
     ((key) = ((key) ^ (table).seed) * GOLDEN, \
      ((key) ^ (key) >> 32) * (table).seed >> (64 - (table).slot_bits))

@@ -27,7 +27,8 @@ INLINE vec_bits unify_zeros(vec_bits v)
     return ELEM_FLOAT ? v & ~MASK(vec_bits, v == SIGN_BIT) : v;
 }
 
-/* Every NaN becomes TOP_KEY, which is itself the bits of a NaN, and the key of those bits. */
+/* Every NaN becomes TOP_KEY. Read as a float, TOP_KEY is itself a NaN, so it can pad an array of
+ * values as well as an array of keys. */
 INLINE vec_bits to_keys(vec_bits v)
 {
     return ELEM_FLOAT ? vec_select(is_nan(v), vec_splat(TOP_KEY), flip_negatives(v)) : v;

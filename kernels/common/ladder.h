@@ -1,27 +1,28 @@
-/* How a device lays out the sketch's ladder in its scratch memory, counted in keys.
+/* How a device lays out the sketch's levels in its scratch memory. Sizes and offsets count keys.
  *
- * Each rung has a region with a *record* for every run: the least and greatest of its inputs, then
- * its keys. Nothing is overwritten, so work-groups need not keep pace with one another. */
+ * Each level has a region with a *record* for every run: the least and greatest of its inputs, then
+ * its keys. Nothing is overwritten, so work-groups need not wait for one another. */
 #ifndef SHEAF_COMMON_LADDER_H
 #define SHEAF_COMMON_LADDER_H
 
 #include "common/runs.h"
 
 enum {
-    BLOCK_RUNG = 11, /* the first pass turns each block of input into a run on this rung */
+    BLOCK_RUNG = 11, /* the first pass turns each block of input into a run on this level */
     BLOCK_KEYS = 1 << BLOCK_RUNG,
     RUNGS_A_PASS = 3
 };
 
-/* Only a run that was made by counting can have failed. */
+/* Offsets in a record. RECORD_HAS_FAILED is set only for a run that was made by counting. */
 enum { RECORD_LEAST, RECORD_GREATEST, RECORD_HAS_FAILED, RECORD_KEYS = 16 };
 
-/* The words of a pass. `sorted` inputs go into runs, and the rest return as they are. */
+/* Indices into pass_header.words. The first LADDER_SORTED inputs go into runs, and the rest return
+ * to the host unsorted. */
 enum { LADDER_COLLAPSES, LADDER_SORTED, SKETCH_LEVEL };
 
-/* Counting has a ladder too, which sorts its sample. Its other passes have these words instead of a
- * rung: the groups that count, the length of the run, and the ranks that a key must err less
- * than. */
+/* A collapse by counting sorts its sample with the same passes. Its other passes have these words
+ * in place of the level: the number of groups that count, the length of the run, and a bound that
+ * each key's rank error must stay below. */
 enum { COUNTED_GROUPS = SKETCH_LEVEL, COUNTED_LENGTH, COUNTED_SLACK };
 
 /* A merge needs room for all its keys, even if it then keeps half. */
@@ -46,13 +47,15 @@ INLINE size_t ladder_size(uint64_t collapses, size_t sorted)
     return record_at(collapses, sorted, top, 0);
 }
 
-/* After its ladder, counting has its sample, a count for each key of that, and two keys a group. */
+/* The scratch of a collapse by counting: the levels that sort the sample, the sample itself, a
+ * count for each sampled key, and the two extremes of each group. */
 INLINE size_t counting_size(size_t samples, size_t groups)
 {
     return ladder_size(0, samples) + 2 * samples + 2 * groups;
 }
 
-/* Sides alternate along a rung and from rung to rung, so that their errors tend to cancel. */
+/* Merges keep the even and the odd keys in turn, along a level and from level to level, so that
+ * their rank errors tend to cancel. */
 INLINE keep side_kept(uint64_t collapses, size_t level, size_t pair)
 {
     return !collapses_at(collapses, level) ? KEEP_ALL : (pair + level) % 2 ? KEEP_ODDS : KEEP_EVENS;

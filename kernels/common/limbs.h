@@ -15,9 +15,10 @@ typedef struct limbs {
     wide_real limb[MOST_LIMBS];
 } limbs;
 
-/* There are `groups` groups of `count` pieces. Group g enters at limb g, and what each limb rounds
- * off passes to the next. A limb takes all its pieces before the next takes any, since those
- * additions can overlap, where the additions of one piece must wait for one another. */
+/* Adds `groups` groups of `count` doubles to the first `depth` limbs. Group g enters at limb g, and
+ * what each limb rounds off passes to the next. The loops go limb by limb, because the additions of
+ * different pieces can overlap in the processor, whereas those of one piece depend on one
+ * another. */
 INLINE wide_bits limbs_add_pieces(limbs *l, size_t depth, wide_real *pieces, size_t groups,
                                   size_t count)
 {
@@ -41,7 +42,7 @@ INLINE bool has_errors(sum_kind kind)
     return kind == SUM_OF_SQUARES ? !is_f32 : kind == SUM_OF_PRODUCTS;
 }
 
-/* The limbs that terms are added to. */
+/* How many of the limbs a term is added to. */
 INLINE size_t depth_for(sum_kind kind)
 {
     return kind == SUM_OF_VALUES ? 2 : has_errors(kind) ? MOST_LIMBS : 3;
@@ -61,7 +62,8 @@ INLINE wide_bits limbs_add(sum_kind kind, limbs *l, wide_real x, wide_real y)
     return too_small | limbs_add_pieces(l, depth_for(kind), pieces, 2, 1);
 }
 
-/* Moves what it can into the earlier limbs, which makes room in the later ones. */
+/* Keeps the sum, but moves as many of its bits as fit into the earlier limbs, which makes room in
+ * the later ones. */
 INLINE limbs renormalised(sum_kind kind, limbs l)
 {
     UNROLL

@@ -1,7 +1,7 @@
-/* The memory that a kernel asks for while it works.
+/* The memory that a kernel prefetches while it works.
  *
- * Usually that is its own input, a little further on. But when several passes go over a tile that
- * is already in the cache, each asks for a share of the next tile, so that memory is never idle. */
+ * Usually that is its own input, a little further on. But when several kernels read a tile that is
+ * already in the cache, each prefetches a share of the next tile, so that memory is never idle. */
 #ifndef SHEAF_COMMON_LOOKAHEAD_H
 #define SHEAF_COMMON_LOOKAHEAD_H
 
@@ -9,7 +9,7 @@
 
 enum {
     CACHE_LINE = 64,
-    PREFETCH_BYTES = 4096 /* hardware prefetchers stop at each page's end; this reaches over it */
+    PREFETCH_BYTES = 4096 /* hardware prefetchers stop at the end of a page, so this is one page */
 };
 
 /* The address moves on by `step` bytes for each cache line that the kernel reads. */

@@ -3,7 +3,8 @@
 
 #include "base/portable.h"
 
-/* Which of the sorted keys on the left to keep, going by those on the right. */
+/* A set operation as a filter: it keeps or drops each sorted key on the left, by whether it has a
+ * *partner*, an equal key on the right. */
 typedef struct matching {
     const void *left, *right;
     size_t left_count, right_count;

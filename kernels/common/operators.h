@@ -1,4 +1,5 @@
-/* The binary operations on vectors: enter each input, apply to pairs, and leave once at the end. */
+/* The binary operations on vectors. Encode each input with op_encode, combine encoded values with
+ * op_apply, and decode the result once with op_decode. */
 #ifndef SHEAF_COMMON_OPERATORS_H
 #define SHEAF_COMMON_OPERATORS_H
 
@@ -7,8 +8,9 @@
 
 INLINE bool compares_floats(binary_op op) { return ELEM_FLOAT && (op == OP_MIN || op == OP_MAX); }
 
-/* Each sign has MANTISSA_MASK NaNs, one group at either end of the keys. Turning the circle of
- * integers by that much brings both groups to the end that wins, with no test for NaN. */
+/* Each sign has MANTISSA_MASK NaNs, so there is a group of them at either end of the keys. Adding
+ * this offset wraps one group round to the other end. All NaNs then lie at the end that the
+ * operation prefers, and propagate with no test for NaN. */
 INLINE elem_bits nan_offset(binary_op op)
 {
     return op == OP_MIN ? MANTISSA_MASK : 0 - MANTISSA_MASK;
@@ -45,7 +47,7 @@ INLINE vec_bits op_apply(binary_op op, vec_bits a, vec_bits b)
     }
 }
 
-/* As an element: it has yet to be entered. */
+/* The identity as a plain element, not yet encoded. */
 INLINE elem_bits op_identity(binary_op op)
 {
     switch (op) {
@@ -63,7 +65,7 @@ INLINE elem_bits op_pair(binary_op op, elem_bits a, elem_bits b)
     return vec_first(op_decode(op, both));
 }
 
-/* Combines the lanes of v, and leaves. */
+/* Combines the encoded lanes of v, and decodes the result. */
 INLINE elem_bits op_finish(binary_op op, vec_bits v)
 {
     UNROLL

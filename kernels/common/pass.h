@@ -1,4 +1,4 @@
-/* What the host tells a kernel of a function's own, besides its buffers. Offsets are in bytes. */
+/* The argument that a job's kernels take after their buffers. Offsets are in bytes. */
 #ifndef SHEAF_COMMON_PASS_H
 #define SHEAF_COMMON_PASS_H
 
@@ -14,7 +14,7 @@ typedef struct pass_header {
     uint64_t count;
     uint64_t values_at, extra_at, partials_at;
     uint64_t has_ranges;        /* the extra buffer has a begin and a count for each work-group */
-    uint64_t words[PASS_WORDS]; /* the function's own */
+    uint64_t words[PASS_WORDS]; /* their meaning is up to the function */
 } pass_header;
 
 #endif

@@ -91,7 +91,8 @@ INLINE product product_at(monomial m, size_t i)
     return product_of(first, m.x.power > 1, has_both, has_both ? term_at(m.y, i) : first);
 }
 
-/* A finite product is the sum of its words' terms. One that is not finite is its first word's. */
+/* A finite product is the sum of one term for each word. If the product is not finite, word 0 gives
+ * the infinity or NaN, and the others give zero. */
 INLINE term word_of(product p, int32_t word)
 {
     const term t = {p.finite || word == 0 ? p.words[word] : 0, p.exponent + 64 * word, p.negative,

@@ -1,7 +1,8 @@
 /* The *reductions*: all that a device can compute together, in one read of a batch.
  *
- * A set of them has a bit for each. Its partial is pairs of words: first the count of the values
- * that were kept, then a pair for each reduction that is not a sum, then the cells of each sum. */
+ * A set of reductions is a mask with a bit for each. A set's partial is an array of word_pair:
+ * first the count of the values that were kept, then a pair for each reduction that is not a sum,
+ * then the cells of each sum. */
 #ifndef SHEAF_COMMON_REDUCTIONS_H
 #define SHEAF_COMMON_REDUCTIONS_H
 
@@ -9,7 +10,7 @@
 #include "common/streams.h"
 #include "common/wide.h"
 
-/* The first are the binary operations, in their order. */
+/* The first six have the values of binary_op. */
 enum {
     REDUCE_MIN,
     REDUCE_MAX,
@@ -46,13 +47,14 @@ INLINE int32_t x_power_of(uint32_t sum)
 INLINE int32_t y_power_of(uint32_t sum) { return (ONLY(sum) & SUMS_WITH_Y) != 0; }
 INLINE int32_t degree_of_sum(uint32_t sum) { return x_power_of(sum) + y_power_of(sum); }
 
-/* Of a sum that narrow cells can hold. */
+/* `sum` must be one that narrow cells can hold, so not REDUCE_XXY. */
 INLINE sum_kind kind_of_sum(uint32_t sum)
 {
     return sum == REDUCE_XX ? SUM_OF_SQUARES : sum == REDUCE_XY ? SUM_OF_PRODUCTS : SUM_OF_VALUES;
 }
 
-/* The state of a reduction that is not a sum lies in its first bytes. */
+/* A reduction that is not a sum has one pair, whose first bytes have the layout of its host
+ * state. */
 typedef struct word_pair {
     uint64_t first, second;
 } word_pair;
@@ -65,7 +67,7 @@ INLINE uint32_t pairs_of(uint32_t reduction, bool has_floats)
     return (uint32_t)((is_short ? INTEGER_CELLS : REAL_CELLS(degree_of_sum(reduction))) + 1) / 2;
 }
 
-/* Where a reduction begins in a partial. For REDUCTIONS, that is the partial's length. */
+/* Where a reduction begins in a partial. Passing REDUCTIONS gives the partial's length. */
 INLINE uint32_t pairs_before(uint32_t wanted, uint32_t reduction, bool has_floats)
 {
     uint32_t pairs = 1;

@@ -5,7 +5,8 @@
 #include "common/operators.h"
 #include "common/scaled.h"
 
-/* Gives the significands, and adds the exponents. Zeros, infinities and NaN stay as they are. */
+/* Returns the significands of v, and adds its exponents to *exponents. Zeros, infinities and NaN
+ * stay as they are. */
 INLINE vec_bits take_exponents(vec_bits v, vec_key *exponents)
 {
     const elem_key bias = (elem_key)(ONE_BITS >> MANTISSA_BITS);

@@ -3,8 +3,9 @@
 
 #include "base/portable.h"
 
-/* The bits that the exact sum expects the next values to occupy; see cpu/splitter.h. It is only a
- * guess, which affects speed and never the result. All zeros is no guess. */
+/* An *exponent range*: the bit positions that the exact sum expects the next values to occupy; see
+ * cpu/splitter.h. It is only a guess, which affects speed and never the result. A zeroed struct
+ * means that there is no guess yet. */
 typedef struct split_window {
     int32_t lowest; /* the position of its least bit, for the origin F64_ORIGIN */
     int32_t splits;

@@ -7,14 +7,15 @@
 /* STREAM_VALID has the validity bits, whose offsets count bits. STREAM_KEY has a table's keys, or
  * the numbers of a grid's cells. */
 enum { STREAM_VALUES, STREAM_SECOND, STREAM_MASK, STREAM_VALID, STREAM_INDEX, STREAM_KEY, STREAMS };
-/* Windows have one more, which no device reads. */
+/* An add to time windows has one more stream, which no device reads. */
 enum { STREAM_TIME = STREAMS, ALL_STREAMS };
 enum { MOST_AXES = 7 };
 
 INLINE bool is_flags(size_t stream) { return stream == STREAM_MASK || stream == STREAM_VALID; }
 
-/* A stream that was sent from the host holds just the batch, in order, and has a `step`. Any other
- * has strides. Indices that were not sent are their own offsets. */
+/* A stream that was uploaded from the host holds just the batch, in order, and is addressed by
+ * `step`. A stream that was already on the device is addressed by `strides`. If no indices were
+ * uploaded, the offset that the strides give is itself the index. */
 typedef struct stream_layout {
     int64_t origin, step;
     int64_t strides[MOST_AXES];
@@ -37,7 +38,7 @@ typedef struct pack_header {
     batch_layout layout;
     uint32_t stream; /* the values or the keys */
     uint32_t width;  /* of the widened numbers */
-    uint64_t flip;   /* takes 2^63 off a u64 */
+    uint64_t flip;   /* XORed into each number, to subtract 2^63 from a u64 */
 } pack_header;
 
 #endif

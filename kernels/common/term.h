@@ -4,8 +4,8 @@
 
 #include "common/wide.h"
 
-/* A finite term is magnitude * 2^exponent. Otherwise the magnitude is 0 for a NaN, else
- * infinite. */
+/* A finite term is magnitude * 2^exponent. In any other, the magnitude is 0 for a NaN and 1 for an
+ * infinity. */
 typedef struct term {
     uint64_t magnitude;
     int32_t exponent;
@@ -34,7 +34,7 @@ INLINE int64_t with_sign(uint64_t magnitude, bool negative)
     return (int64_t)((magnitude ^ flip) - flip);
 }
 
-/* Of a term that is not finite. */
+/* For a term that is not finite. A NaN counts as both infinities. */
 INLINE bool counts_as_plus_infinity(term t) { return t.magnitude == 0 || !t.negative; }
 INLINE bool counts_as_minus_infinity(term t) { return t.magnitude == 0 || t.negative; }
 

@@ -1,9 +1,9 @@
 /* Wide sums: fixed-point numbers long enough that adding never rounds.
  *
- * One is an array of int64_t cells. The first two count infinities of either sign, a NaN being one
- * of each. The rest are digits of 32 bits, least first, whose spare upper bits let carries wait.
- * Merging two is therefore adding them cell by cell. A *position* is a bit's number in the digits,
- * and a sum's *origin* is the position worth 1. */
+ * A wide sum is an array of int64_t cells. The first two count infinities of either sign, a NaN
+ * being one of each. The rest are digits of 32 bits, lowest first, whose spare upper bits let
+ * carrying be put off. Merging two sums is therefore adding them cell by cell. A *position* is a
+ * bit's number in the digits, and a sum's *origin* is the position worth 1. */
 #ifndef SHEAF_COMMON_WIDE_H
 #define SHEAF_COMMON_WIDE_H
 
@@ -17,10 +17,11 @@ enum {
     F64_SPAN = F64_ORIGIN + 1024 /* and the greatest is below 2^1024 */
 };
 
-/* Cells for up to 2^64 terms of that many bits, and for a share's reach above its position. */
+/* The cells needed for up to 2^64 terms of that many bits. The last three are there because
+ * wide_add always writes three cells. */
 #define WIDE_CELLS(bits) (CELL_DIGITS + ((bits) + 64) / DIGIT_BITS + 3)
 
-/* Sums of products of `degree` doubles, and the short sums that serve integers alone. */
+/* The cells of a sum of products of `degree` doubles, and of a plain sum of integers. */
 #define REAL_CELLS(degree) WIDE_CELLS((degree)*F64_SPAN)
 #define INTEGER_CELLS WIDE_CELLS(64)
 

@@ -15,7 +15,8 @@ INLINE uint32_t special_lanes(key_kind kind, vec_key row)
            vec_less_bits(row_of(INFINITY_KEY - 1), magnitude);
 }
 
-/* Adds to the count of each kind that is apart, and gives how many keys are left. */
+/* Removes the special keys, adds each to its entry of `counts`, and returns how many keys are
+ * left. */
 INLINE size_t drop_apart(key_kind kind, elem_bits *keys, size_t count, uint64_t *counts)
 {
     _Alignas(CACHE_LINE) elem_bits special[BIN_BLOCK + LANES];
@@ -33,7 +34,7 @@ INLINE size_t drop_apart(key_kind kind, elem_bits *keys, size_t count, uint64_t 
         kept += count_lanes(~own & present);
         dropped = lesser(i + LANES, count) - kept;
     }
-    vec_store(special + dropped, vec_splat(1)); /* a key that is never apart */
+    vec_store(special + dropped, vec_splat(1)); /* pads with a key that is never special */
     for (uint32_t which = 0; which < APART_KINDS && dropped > 0; which++) {
         const vec_key key = row_of(key_of_apart(kind, which));
         size_t copies = 0;
@@ -55,7 +56,8 @@ INLINE void find_lanes(vec_bits keys, size_t at, bin_hash hash, key_bounds *boun
                   BIN_SLOT_BYTES);
 }
 
-/* Gives the least and the greatest of the keys, of which there must be some. */
+/* Writes each key's bin and first slot, and returns the least and the greatest key. The count must
+ * not be zero. */
 INLINE key_span find_bins(const elem_bits *keys, size_t count, bin_hash hash, binned_block *to)
 {
     key_bounds bounds = EMPTY_BOUNDS;

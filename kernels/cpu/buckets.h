@@ -1,12 +1,14 @@
 /* Collapsing a large batch by counting, with no sort.
  *
- * Keys go to buckets by a map that never falls. The counts tell which bucket holds each wanted
- * rank, and any member of that bucket is within its count of the rank. Only overfull buckets need a
- * second look, and then only their *strays* are sorted, so copies of one value cost nothing.
+ * A monotone map sends each key to a bucket. The counts tell which bucket holds each wanted rank,
+ * and the rank of any key in that bucket is off by less than the bucket's count. Each bucket
+ * remembers its last key, which serves unless the bucket is overfull. A second pass collects and
+ * sorts the *other keys* of overfull buckets: those that differ from the last. So many copies of
+ * one value need no sorting.
  *
  * The map comes from a sample. A key's *offset* is its distance above the least sampled key,
- * clamped to the sample's range. That range is cut into equal *cells*, and each cell into about as
- * many equal buckets as it has samples. */
+ * clamped to the sample's range. That range is cut into equal *segments*, and each segment into
+ * about as many equal buckets as it has samples. */
 #ifndef SHEAF_CPU_BUCKETS_H
 #define SHEAF_CPU_BUCKETS_H
 
@@ -15,18 +17,19 @@
 #include "cpu/key_bounds.h"
 #include "cpu/stream.h"
 
-/* Neighbours often share a bucket, and would wait for one another, so far parts take turns. */
+/* Neighbouring values often share a bucket, so their increments would depend on one another. The
+ * batch is therefore cut into parts, and values are taken from each part in turn. */
 #define PARTS ((size_t)4)
 #define PART_STEP ((size_t)32)
 #define MAP_STEP (PARTS * PART_STEP)
 
-/* A cell is a start and, in its low bits, a shift. An offset's bucket is start + (offset >>
- * shift). */
+/* A segment is stored as a start and, in its low bits, a shift. The bucket of an offset in that
+ * segment is start + (offset >> shift). */
 enum { SHIFT_BITS = 6, SHIFT_MASK = (1 << SHIFT_BITS) - 1, PLACE_MASK = (1 << 24) - 1 };
 
 typedef struct bucket_map {
     elem_bits low, high;
-    uint32_t shift; /* from an offset to its cell */
+    uint32_t shift; /* offset >> shift is the offset's segment */
     elem_bits *segments;
     bucket *buckets;
     size_t count;
@@ -46,7 +49,7 @@ INLINE void store_bounds(key_bounds r, elem_bits *least, elem_bits *greatest)
     *greatest = (elem_bits)span.greatest;
 }
 
-/* Cells in a row that have no samples share one bucket. */
+/* Consecutive segments that have no samples share one bucket. */
 static void build_map(bucket_map *m, const elem_bits *sample, size_t samples)
 {
     key_bounds bounds = EMPTY_BOUNDS;
@@ -54,8 +57,8 @@ static void build_map(bucket_map *m, const elem_bits *sample, size_t samples)
         load_and_bound_keys(&bounds, sample + i);
     store_bounds(bounds, &m->low, &m->high);
     m->shift = (uint32_t)greater(bits_in(m->high - m->low), MAP_BITS) - MAP_BITS;
-    /* Cells begin at round keys, so that the two zeros, which are neighbours, never share a bucket.
-     */
+    /* Segments begin at multiples of their width, so that -0 and +0, whose keys are -1 and 0, never
+     * share a bucket. */
     m->shift +=
         (elem_bits)(m->high - (m->low >> m->shift << m->shift)) >> m->shift >> MAP_BITS != 0;
     m->low = m->low >> m->shift << m->shift;
@@ -78,7 +81,8 @@ typedef struct mapped_keys {
     elem_bits places[MAP_STEP];
 } mapped_keys;
 
-/* Maps a step of each part, the first of which is at `next`. */
+/* Finds the buckets of PART_STEP values from each part. The first part's are at `next`, and the
+ * parts lie `stride` values apart. */
 INLINE void map_step(const bucket_map *m, const elem_bits *next, size_t stride, key_bounds *bounds,
                      mapped_keys *to)
 {
@@ -105,7 +109,8 @@ INLINE void map_step(const bucket_map *m, const elem_bits *next, size_t stride, 
     }
 }
 
-/* If it watches, each bucket's `other_keys` gets a bit that is set if its member ever changed. */
+/* With `tracks_changes`, a bucket's `other_keys` becomes 1 only if its last key ever changed.
+ * Without, it is 1 in every bucket. */
 INLINE void count_into_buckets(bucket_map m, const elem_bits *values, size_t count,
                                bool tracks_changes, elem_bits *extremes)
 {
@@ -150,12 +155,13 @@ static bool has_overfull(bucket_map m, size_t fullest)
     return found;
 }
 
-/* Gives their number, or stops early with more than count / VALUES_PER_OTHER_KEY. */
+/* Collects the other keys of the overfull buckets, and returns their number. It stops early once
+ * that is more than count / VALUES_PER_OTHER_KEY. */
 static size_t find_other_keys(bucket_map m, size_t fullest, const elem_bits *values, size_t count,
                               elem_bits *other_keys)
 {
     key_bounds bounds = EMPTY_BOUNDS;
-    size_t overfull = 0; /* and perhaps with several values */
+    size_t overfull = 0; /* counts only those that may hold different keys */
     size_t found = 0;
     for (size_t b = 0; b < m.count; b++) {
         overfull += m.buckets[b].count > fullest && m.buckets[b].other_keys;
@@ -178,7 +184,8 @@ static size_t find_other_keys(bucket_map m, size_t fullest, const elem_bits *val
     return found;
 }
 
-/* As if the bucket held its sorted strays, with copies of its member among them. */
+/* The key of that rank in the bucket. Its keys are the sorted `other_keys`, and copies of its last
+ * key. */
 INLINE elem_bits key_in_bucket(const bucket *b, const elem_bits *other_keys, size_t rank)
 {
     const size_t copies = b->count - b->other_keys;
@@ -210,8 +217,8 @@ static void collapse_ascending(const elem_bits *values, size_t count, counted_co
     memcpy(c.extremes, extremes, sizeof extremes);
 }
 
-/* With w values for each key of the run, key i lies less than `fullest` ranks from i w + w / 2.
- * False if there are too many strays. The counts are powers of two. */
+/* With w values for each key of the run, the rank of key i differs from i w + w / 2 by less than
+ * `fullest`. Returns false if there are too many other keys. The counts are powers of two. */
 static bool collapse_by_counting(const elem_bits *values, size_t count, counted_collapse c)
 {
     const size_t samples = c.length * SAMPLES_A_KEY;
@@ -229,14 +236,14 @@ static bool collapse_by_counting(const elem_bits *values, size_t count, counted_
     }
     build_map(&m, sample, samples);
 
-    /* If even the sample has too many, the batch is not worth reading. */
+    /* If even the sample has too many other keys, the batch will too, so it is not read. */
     fill_buckets(m, sample, samples, false, extremes);
     const size_t sampled_other_keys =
         find_other_keys(m, 2 * c.fullest / stride, sample, samples, other_keys);
     if (sampled_other_keys > samples / VALUES_PER_OTHER_KEY)
         return false;
-    /* Where the overfull buckets seem to have one value each, watching them saves the second pass.
-     */
+    /* If the sample suggests that each overfull bucket has copies of one value, tracking changes
+     * can confirm that and save the second pass. */
     fill_buckets(m, values, count,
                  sampled_other_keys == 0 && has_overfull(m, 2 * c.fullest / stride), extremes);
     const size_t found = find_other_keys(m, c.fullest, values, count, other_keys);

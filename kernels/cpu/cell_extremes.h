@@ -1,4 +1,5 @@
-/* The ways to feed the extremes of narrow cells, and their indices. See cpu/cell_sums.h. */
+/* Kernels that update the extremes of narrow cells, and their indices. They take rows, runs or
+ * scattered values, as those of cpu/cell_sums.h do. */
 #ifndef SHEAF_CPU_CELL_EXTREMES_H
 #define SHEAF_CPU_CELL_EXTREMES_H
 
@@ -7,7 +8,8 @@
 #include "cpu/fold.h"
 #include "cpu/locate.h"
 
-/* Keys that are less for a better element, and equal for all NaNs. */
+/* The element with the lesser key wins, for minimum and maximum alike. All NaNs have the same
+ * key. */
 INLINE vec_key extreme_key_of(binary_op op, vec_bits v)
 {
     const vec_key key = AS(vec_key, op_encode(op, quiet_nans(v)));
@@ -30,7 +32,8 @@ INLINE void update_extreme(extreme_columns c, size_t cell, elem_bits value, int6
         *best = vec_first(quiet_nans(vec_splat(value)));
 }
 
-/* Value i goes to cells[i]. The lanes find the few that may win, which are offered one by one. */
+/* Value i goes to cells[i]. A vector comparison finds the few values that may beat their cell's
+ * extreme, and only those are applied, one by one. */
 INLINE void extremes_scattered(extreme_columns c, cell_row row, const int64_t *cells, size_t count)
 {
     const elem_bits *x = row.x;
@@ -69,7 +72,7 @@ INLINE wide_index lanes_with(uint32_t bits)
     return (AS(wide_index, wide_splat(bits)) & indices_load(own_bits)) == indices_load(own_bits);
 }
 
-/* One half of the lanes of a comparison, or all of them if they are wide already. */
+/* Widens one half of a comparison's mask to 64-bit lanes. A 64-bit mask is returned whole. */
 INLINE wide_index wide_mask(vec_key mask, size_t half)
 {
 #if ELEM_BITS == 64
@@ -79,7 +82,7 @@ INLINE wide_index wide_mask(vec_key mask, size_t half)
 #endif
 }
 
-/* For LANES cells from cell i. */
+/* Updates the extremes and indices of LANES cells, from cell i on. */
 INLINE void locate_across(extreme_columns c, const cell_row *rows, size_t row_count, size_t i)
 {
     static const int64_t lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};

@@ -1,9 +1,11 @@
-/* Fills one table. The build compiles this file for each instruction set and element type. */
+/* Fills one table of cell_kernels. The build compiles this file for each instruction set and
+ * element type. The function NAME_entry fills the member NAME. */
 #include "cpu/cell_kernels.h"
 
 #include "cpu/cell_extremes.h"
 
-/* A constant kind or operation gives each a loop of its own. */
+/* These pass the kind or the operation as a constant, so that the compiler specialises the loop for
+ * each. */
 #define AS_KIND(kind, c) ((sum_columns){kind, (c).limbs, (c).pitch})
 #define BY_KIND(kernel, c, ...)                                                     \
     ((c).kind == SUM_OF_VALUES    ? kernel(AS_KIND(SUM_OF_VALUES, c), __VA_ARGS__)  \

@@ -7,9 +7,10 @@
 #include "cpu/stream.h"
 
 // NOLINTNEXTLINE(misc-redundant-expression): they are equal in some builds
-enum { HALVES = LANES / WIDE_LANES }; /* the wide vectors that one of elements makes */
+enum { HALVES = LANES / WIDE_LANES }; /* the 64-bit vectors that one vector of elements widens to */
 
-/* For the cache line of each row that begins at element i. The rows look ahead at one pace. */
+/* Prefetches on behalf of the cache line that begins at element i of each row. All the rows'
+ * lookaheads must have the same step. */
 INLINE void prefetch_rows(const cell_row *rows, size_t row_count, size_t i)
 {
     const uint64_t offset = rows->ahead.step * (i / LINE_ELEMENTS);

@@ -1,7 +1,7 @@
-/* The ways to feed narrow sums. x is of this compilation's type, and y is doubles.
+/* Kernels that add to the sums of narrow cells. x is of this compilation's type, and y is doubles.
  *
- * What a cell cannot take exactly is a *miss*: it leaves the cell's sum as it was, and is listed in
- * `missed` for the host to spill. Each kernel returns the number of misses. */
+ * A term that a cell cannot add exactly is a *miss*: it leaves the cell's sum as it was, and is
+ * listed in `missed` for the host to spill. Each kernel returns the number of misses. */
 #ifndef SHEAF_CPU_CELL_SUMS_H
 #define SHEAF_CPU_CELL_SUMS_H
 
@@ -23,7 +23,7 @@ INLINE uint32_t renormalise_and_add(sum_kind kind, limbs *l, wide_real x, wide_r
     return limbs_accept(kind, l, tried, faults);
 }
 
-/* For the last few cells, and for a second try. */
+/* The slow path, for the last few cells and for cells where the fast path was not exact. */
 static uint32_t *add_across_row_by_row(sum_columns c, const cell_row *rows, size_t row_count,
                                        size_t i, size_t count, uint32_t *missed)
 {
@@ -37,7 +37,7 @@ static uint32_t *add_across_row_by_row(sum_columns c, const cell_row *rows, size
     return missed;
 }
 
-/* Value i of each row goes to cell i. A miss is i * CELL_ROWS plus the row. */
+/* Value i of each row goes to cell i. A miss is listed as i * CELL_ROWS plus the row's number. */
 INLINE size_t sum_rows(sum_columns c, const cell_row *rows, size_t count, uint32_t *missed)
 {
     const size_t whole = count - count % LANES;
@@ -59,7 +59,7 @@ INLINE size_t sum_rows(sum_columns c, const cell_row *rows, size_t count, uint32
     return (size_t)(next - missed);
 }
 
-/* The same for one row, which counts as the first. */
+/* As sum_rows, for a single row. Its misses are listed as those of row 0. */
 INLINE size_t sum_row(sum_columns c, const cell_row *row, size_t count, uint32_t *missed)
 {
     uint32_t *next = missed;
@@ -80,7 +80,8 @@ INLINE size_t sum_row(sum_columns c, const cell_row *row, size_t count, uint32_t
     return (size_t)(next - missed);
 }
 
-/* Takes `width` times CELL_ROWS values of a run, whose vectors go to the rows in turn. */
+/* Adds `width` times CELL_ROWS values of a run. Successive vectors are treated as belonging to
+ * successive rows, so that they can be presummed. */
 INLINE wide_bits add_run_as_rows(sum_kind kind, cell_row *row, size_t begin, size_t width, limbs *l)
 {
     enum { HALF = CELL_ROWS / 2 };
@@ -102,7 +103,8 @@ INLINE wide_bits add_run_as_rows(sum_kind kind, cell_row *row, size_t begin, siz
     return faults;
 }
 
-/* Each lane sums some of the values from `begin` to `end`, of a row of `count`. */
+/* Adds the values from `begin` to `end` to `l`, a share in each lane. The row has `count` values
+ * that may be read. */
 INLINE wide_bits sum_in_lanes(sum_kind kind, cell_row *row, size_t begin, size_t end, size_t count,
                               limbs *l)
 {
@@ -126,8 +128,9 @@ INLINE wide_bits sum_in_lanes(sum_kind kind, cell_row *row, size_t begin, size_t
     return faults;
 }
 
-/* The values before ends[i], from the end before it, go to cell i. A miss is a whole run. The lanes
- * of several runs are then summed together, with a run in each lane. */
+/* Run i is the values from ends[i - 1], or from 0, to before ends[i], and goes to cell i. A miss is
+ * a whole run, listed as i. Each run is first summed in lanes. The lane sums of several runs are
+ * then transposed, and added with a run in each lane. */
 INLINE size_t sum_runs(sum_columns c, cell_row row, const uint32_t *ends, size_t runs,
                        uint32_t *missed)
 {
@@ -164,7 +167,7 @@ INLINE size_t sum_runs(sum_columns c, cell_row row, const uint32_t *ends, size_t
     return (size_t)(next - missed);
 }
 
-/* Cell i of `from` goes to cell i. A miss is i. */
+/* Cell i of `from` is added to cell i. A miss is listed as i. */
 INLINE size_t merge_sums(sum_columns c, sum_columns from, size_t count, uint32_t *missed)
 {
     uint32_t *next = missed;

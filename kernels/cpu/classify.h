@@ -1,5 +1,5 @@
-/* Counting keys by class. Ascending cuts make one class more than their number: a key's class is
- * how many cuts are no greater than it. */
+/* Bucket counting for exact selection. n ascending *cuts* divide the keys into n + 1 buckets, here
+ * called *classes*: a key's class is how many cuts are no greater than it. */
 #ifndef SHEAF_CPU_CLASSIFY_H
 #define SHEAF_CPU_CLASSIFY_H
 
@@ -22,8 +22,8 @@ INLINE elem_bits *classify_few(elem_bits *keys, size_t count, const elem_bits *c
     return to;
 }
 
-/* Adds to each class's count, and moves the keys of the wanted classes, in order of class, to `to`,
- * which is no later than the keys. It returns where they end. */
+/* Adds to each class's count, and moves the keys of the wanted classes to `to`, in order of class.
+ * `to` must not lie after `keys`. Returns the end of the moved keys. */
 static elem_bits *classify(elem_bits *keys, size_t count, const elem_bits *cuts, size_t cut_count,
                            const uint8_t *wanted, uint64_t *counts, elem_bits *to)
 {

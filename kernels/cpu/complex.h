@@ -4,7 +4,8 @@
 
 #include "cpu/stream.h"
 
-/* The parts come out in some other order, which is the same for any array of that length. */
+/* The parts come out permuted. The permutation depends only on the count, so two arrays of the same
+ * length still match element by element. */
 INLINE void split_complex(const elem_bits *pairs, size_t count, elem_bits *reals,
                           elem_bits *imaginaries)
 {

@@ -1,4 +1,4 @@
-/* Between elements and keys. The two arrays may be the same. */
+/* Converts elements to keys, and back. The two arrays may be the same. */
 #ifndef SHEAF_CPU_CONVERT_H
 #define SHEAF_CPU_CONVERT_H
 

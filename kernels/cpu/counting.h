@@ -20,7 +20,8 @@ INLINE void hash_keys(const elem_bits *keys, size_t count, uint64_t *hashes)
 }
 
 #if ELEM_BITS == 64
-/* Rows take turns, so that the copies of a frequent value do not all wait on one counter. */
+/* Each vector of hashes updates every row before the next vector does. So the increments of a
+ * frequent value's counter are spaced out, and seldom wait for one another. */
 INLINE void count_in_rows(const uint64_t *hashes, size_t count, const uint64_t *multipliers,
                           size_t depth, uint32_t width, uint64_t *counters)
 {

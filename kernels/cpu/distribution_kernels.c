@@ -1,4 +1,5 @@
-/* Fills one table. The build compiles this file for each instruction set and element type. */
+/* Fills one table of distribution_kernels. The build compiles this file for each instruction set
+ * and element type. The function NAME_entry fills the member NAME. */
 #include "cpu/distribution_kernels.h"
 
 #include "cpu/wide_keys.h"

@@ -24,7 +24,8 @@ typedef struct split_weights {
 typedef struct bin_edges {
     const double *edges;
     size_t bins;
-    /* If not 0, edge i is edges[0] + i * step, and (edge i - edges[0]) * scale rounds to i. */
+    /* If `step` is not 0 the bins are uniform: edge i is edges[0] + i * step, and (edge i -
+     * edges[0]) * scale rounds to i. */
     double step, scale;
 } bin_edges;
 

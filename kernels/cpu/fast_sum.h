@@ -1,4 +1,5 @@
-/* The sum of floats by plain vector adds. It is kept in doubles, so an f32 total does not stall. */
+/* The sum of floats by plain vector adds. It is kept in doubles, because an f32 total stops growing
+ * once the values fall below its last place. */
 #ifndef SHEAF_CPU_FAST_SUM_H
 #define SHEAF_CPU_FAST_SUM_H
 

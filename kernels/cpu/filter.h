@@ -23,7 +23,8 @@ INLINE uint32_t nonzero_elements(const elem_bits *flags)
     return bits;
 }
 
-/* Flags are bytes or elements, as `width` says. */
+/* Clears the bit in `keep` of each element whose flag is zero or, if `inverted`, is not zero. Flags
+ * are bytes or elements, as `width` says. */
 INLINE void keep_flagged(const void *flags, size_t width, bool inverted, size_t count,
                          uint16_t *keep)
 {
@@ -60,8 +61,8 @@ INLINE vec_key is_missing(missing_test test, vec_bits v)
     return ELEM_FLOAT && test.drops_nan ? missing | (AS(vec_real, v) != AS(vec_real, v)) : missing;
 }
 
-/* Unless `to` is null, it also gets the values, with `identity` in the place of the missing
- * ones. */
+/* Clears the bit in `keep` of each missing value. Unless `to` is null, it also copies the values
+ * there, with `identity` in place of the missing ones. */
 INLINE void drop_missing(missing_test test, const elem_bits *values, size_t count, uint16_t *keep,
                          elem_bits identity, elem_bits *to, lookahead ahead)
 {

@@ -5,7 +5,8 @@
 #include "common/fixed.h"
 #include "cpu/cell_sums.h"
 
-/* A term is cut this many places before it is added, so that both kinds of work overlap. */
+/* A term is cut into digits this many terms before it is added to its cell, so that the cutting and
+ * the adding overlap in the processor. */
 enum { FIXED_PIPELINE_DEPTH = 32 };
 
 INLINE wide_real power_of_two(int32_t exponent)
@@ -13,8 +14,8 @@ INLINE wide_real power_of_two(int32_t exponent)
     return AS(wide_real, wide_splat((uint64_t)(exponent + 1023) << 52));
 }
 
-/* Adding this rounds a smaller number to a multiple of 2^unit, whose count is then in the low
- * bits. */
+/* Adding this to a much smaller number rounds that to a multiple of 2^unit. The low bits of the sum
+ * then say how many units it has. */
 INLINE wide_real rounder_for(int32_t unit) { return 1.5 * power_of_two(unit + 52); }
 
 /* Adds x to the digits, and gives a mask of the lanes where they cannot hold it. */
@@ -65,8 +66,8 @@ INLINE void interleave_halves(vec_bits *v, size_t count, size_t rounds)
     }
 }
 
-/* Writes a row of words for each of `count` terms from the i-th, and gives a bit for each miss. A
- * miss has only its count. */
+/* Writes a row of words for each of `count` terms from the i-th, and returns a bit for each miss. A
+ * miss's row has zero digits, and a count of one. */
 INLINE uint32_t cut_terms(fixed_sums f, const scattered_terms *t, size_t i, size_t count,
                           uint64_t *rows)
 {
@@ -102,7 +103,8 @@ INLINE void add_row(fixed_sums f, int64_t cell, const uint64_t *row)
         sum[j] += ((const some_words *)row)[j];
 }
 
-/* A miss is the number of a term that the digits cannot hold. It is counted all the same. */
+/* Adds each term to its cell. A term that the digits cannot hold is listed in `missed`, but still
+ * adds one to the cell's count. */
 INLINE size_t scatter_fixed(fixed_sums f, scattered_terms t, uint32_t *missed)
 {
     _Alignas(CACHE_LINE) uint64_t rows[FIXED_PIPELINE_DEPTH * MOST_FIXED_WORDS];
@@ -145,7 +147,8 @@ INLINE wide_real real_of_count(vec_bits count, int32_t unit)
     return AS(wide_real, AS(vec_bits, rounder_for(unit)) + count) - rounder_for(unit);
 }
 
-/* Adds fixed sum i to the limbs of cell i. A miss is i, and leaves those limbs as they were. */
+/* Adds fixed sum i to the limbs of cell i. A miss is listed as i, and leaves those limbs as they
+ * were. */
 INLINE size_t settle_fixed(fixed_sums f, sum_columns c, size_t count, uint32_t *missed)
 {
     const size_t words = fixed_words(f.kind);

@@ -1,7 +1,7 @@
 /* The exact sum of floats.
  *
- * Each block is summed in the window that suited the one before, and the same pass finds the bits
- * that the block really occupies. If the guess was wrong, the block is summed again. */
+ * Each block is summed in the exponent range that suited the block before, and the same pass finds
+ * the bits that the block really occupies. If the guess was wrong, the block is summed again. */
 #ifndef SHEAF_CPU_FLOAT_SUM_H
 #define SHEAF_CPU_FLOAT_SUM_H
 
@@ -61,7 +61,7 @@ INLINE void sum_without_splitting(bit_range occupied, GLOBAL const elem_bits *va
     sum_one_by_one(values + spread, count - spread, cells, origin);
 }
 
-/* Returns the window for the next block. */
+/* Returns the exponent range to try for the next block. */
 static split_window sum_block(split_window range, GLOBAL const elem_bits *values, size_t count,
                               GLOBAL int64_t *cells, int32_t origin, lookahead ahead)
 {

@@ -16,8 +16,8 @@ INLINE wide_bits place_from(const bin_edges *e, wide_real x, wide_bits reached)
            (if_nan & (e->bins + 2));
 }
 
-/* Rounding never falls as x rises, and takes each edge to its own number. So it takes x to one of
- * the two edges beside it, and one comparison with that edge settles the bin. */
+/* For uniform bins. The scaled and rounded x is monotone in x, and is i at edge i. So it is the
+ * number of one of the two edges beside x, and one comparison with that edge decides the bin. */
 INLINE wide_bits edges_reached_if_uniform(const bin_edges *e, double low, wide_real x)
 {
     const wide_real steps =

@@ -10,8 +10,9 @@ typedef struct integer_total {
     int64_t low, high;
 } integer_total;
 
-/* Lanes wrap, but the sum of the upper halves tells how often. Flipping the sign bit makes that sum
- * unsigned, so that it needs no arithmetic shift, which AVX2 lacks. */
+/* The sums in `wrapped` overflow, but the sum of the values' upper halves recovers the lost bits.
+ * Flipping the sign bit makes the upper halves unsigned, so that they need no arithmetic shift,
+ * which AVX2 lacks. */
 typedef struct integer_lanes {
     wide_bits wrapped, uppers;
 } integer_lanes;
@@ -31,7 +32,8 @@ INLINE integer_total integer_lanes_total(integer_lanes lanes, size_t count)
     return total;
 }
 
-/* Of the values with the bits of `flip` flipped. Flipping the top bit takes 2^63 off a u64. */
+/* Sums each value XOR `flip`. Flipping the top bit subtracts 2^63 from a u64, which makes it an
+ * i64. */
 INLINE void integer_sum(GLOBAL const elem_bits *values, size_t count, uint64_t flip,
                         GLOBAL int64_t *cells, int32_t origin, lookahead ahead)
 {

@@ -1,4 +1,6 @@
-/* Fills one table. The build compiles this file for each instruction set and element type. */
+/* Fills one table of cpu_kernels. The build compiles this file for each instruction set and element
+ * type. The function NAME_entry fills the member NAME: it takes untyped arrays, and inlines the
+ * typed kernel. */
 #include "cpu/kernels.h"
 
 #include "cpu/buckets.h"
@@ -163,7 +165,8 @@ static void keep_flagged_entry(const void *flags, size_t width, bool inverted, s
         keep_flagged(flags, sizeof(elem_bits), inverted, count, keep);
 }
 
-/* The usual tests get loops of their own. */
+/* The two usual tests are passed as constants, so that the compiler specialises the loop for
+ * each. */
 static void drop_missing_entry(missing_test test, const void *values, size_t count, uint16_t *keep,
                                uint64_t identity, void *to, lookahead ahead)
 {

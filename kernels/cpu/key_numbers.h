@@ -5,8 +5,8 @@
 #include "common/key_slots.h"
 #include "cpu/stream.h"
 
-/* A key's number is its distance from `first`. This lists the keys whose numbers are not below
- * `limit`, and counts them. */
+/* A key's cell number is its distance from `first`. Lists in `outside` the places of the keys whose
+ * numbers are not below `limit`, and returns how many there are. */
 INLINE size_t number_directly(const elem_bits *keys, size_t count, elem_bits first, elem_bits limit,
                               elem_bits *numbers, uint16_t *outside)
 {
@@ -30,13 +30,14 @@ INLINE size_t number_directly(const elem_bits *keys, size_t count, elem_bits fir
     return listed;
 }
 
-/* Looks for each key in its first slot alone, and lists those that are not there. The loops are
- * apart so that no load waits for another, and plain loads are quicker here than gathers. The table
- * must know at least one key. */
+/* Probes only the first slot of each key, and lists in `others` the places of the keys that were
+ * not found. Hashing, loading and comparing are separate loops, so that no load waits for another;
+ * plain loads are quicker here than gathers. The table must have at least one key. */
 INLINE size_t number_by_first_slot(key_slots table, const elem_bits *keys, size_t count,
                                    elem_bits *numbers, uint16_t *others)
 {
-    enum { BITS = 64 }; /* the misses of this many are listed at once, with one branch unforeseen */
+    /* Misses are listed for this many keys at once, at the cost of one mispredicted branch. */
+    enum { BITS = 64 };
     const size_t whole = count - count % BITS;
     size_t listed = 0;
     for (size_t i = 0; i < whole; i += LANES) {

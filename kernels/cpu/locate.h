@@ -1,4 +1,4 @@
-/* Where a value lies. */
+/* Finds the index of a value, for argmin and argmax. */
 #ifndef SHEAF_CPU_LOCATE_H
 #define SHEAF_CPU_LOCATE_H
 

@@ -38,8 +38,9 @@ INLINE void order(vec_key *low, vec_key *high)
 typedef vec_key network_row;
 #include "common/row_network.h"
 
-/* Cuts each bitonic span of keys into ordered bitonic spans of a slab or less, and returns their
- * length. The order is descending wherever an index has the bit `descending`. */
+/* Runs the stages of a bitonic merge that compare distant rows. That splits each bitonic span into
+ * shorter bitonic spans, in order, of at most BLOCK_OF_ROWS keys. Returns their length. The order
+ * is descending wherever an index has the bit `descending`. */
 static size_t clean_spans(GLOBAL elem_bits *keys, size_t count, size_t span, size_t descending)
 {
     for (; span > BLOCK_OF_ROWS; span /= ROWS) {
@@ -100,8 +101,8 @@ static void columns_to_runs(GLOBAL const elem_bits *columns, size_t count, GLOBA
 }
 
 /* The first stage of a merge: the lesser half of two runs goes to out, and the greater after it.
- * The greater half's lanes stay mirrored, which harms nothing: a mirrored bitonic row is
- * bitonic. */
+ * Each row of the greater half is left reversed, which is allowed because a reversed bitonic row is
+ * still bitonic. */
 static void divide_runs(GLOBAL const elem_bits *a, GLOBAL const elem_bits *b, size_t length,
                         GLOBAL elem_bits *out)
 {
@@ -146,8 +147,8 @@ INLINE void finish_runs(keep kept, GLOBAL elem_bits *keys, size_t count, size_t 
     }
 }
 
-/* Merges two runs of `length` and keeps all, or every other key. `out` needs room for both runs,
- * even so. It may be where a is, if b lies right after a or clear of it. */
+/* Merges two runs of `length` and keeps all, or every other key. In either case `out` needs room
+ * for both runs. It may be `a`, if b directly follows a or does not overlap `out`. */
 MAY_BE_UNUSED static void merge_runs(GLOBAL const elem_bits *a, GLOBAL const elem_bits *b,
                                      size_t length, keep kept, GLOBAL elem_bits *out)
 {

@@ -1,12 +1,13 @@
 /* The exact sum of products of two doubles, at any scale.
  *
- * A product is its rounded value and an error. Both go through *levels*: running sums that start
- * from a bias so large that their exponents never change. What an addition rounds off is then known
- * exactly, and goes to the next level. With the products below 2^top, two levels take every bit of
- * those that are at least 2^(top - 36), and each further level reaches 45 bits lower.
+ * A product is its rounded value and an error. Both go through a chain of *accumulators*: running
+ * sums that start from a bias so large that their exponents never change. What an addition rounds
+ * off is then known exactly, and goes to the next accumulator. With the products below 2^top, two
+ * accumulators take every bit of those that are at least 2^(top - 36), and each further one reaches
+ * 45 bits lower.
  *
  * Ordinary blocks take one pass. Others are scaled, and their few small products are added one by
- * one. A block with many of those is spread. */
+ * one. A block with many small products goes to spread_products. */
 #ifndef SHEAF_CPU_PAIR_SUM_H
 #define SHEAF_CPU_PAIR_SUM_H
 
@@ -16,21 +17,23 @@
 #include "cpu/spread_products.h"
 
 enum {
-    PAIR_VECTORS = 128, /* that a level can take, since it starts 2^8 above them */
+    /* The most that an accumulator can add, since its bias is 2^8 above a product. */
+    PAIR_VECTORS = 128,
     ACCUMULATOR_BITS = 45,
     MOST_ACCUMULATORS = 3,
-    ERROR_BITS = 53, /* that an error lies below its product */
+    ERROR_BITS = 53, /* how far an error lies below its product */
     BITMAP_VECTORS = 64,
     PROBED_VECTORS = 4,
     PROBE_HEADROOM = 6,
-    /* Between these tops no bias overflows, and no level has a subnormal. */
+    /* Between these tops no bias overflows, and no accumulator has a subnormal. */
     LEAST_TOP = -800,
     GREATEST_TOP = 1000
 };
 
 #define PAIR_BLOCK (PAIR_VECTORS * WIDE_LANES)
 
-/* How the last block was summed, as the `splits` of a guess. */
+/* The method that summed the last block, from quickest to slowest. It is kept in the `splits` of
+ * the guess. */
 enum { PAIRS_PLAIN, PAIRS_SCALED, PAIRS_SCALED_DEEP, PAIRS_SPREAD };
 
 typedef struct accumulators {
@@ -51,7 +54,8 @@ INLINE int32_t least_exponent_taken(int32_t top, int32_t depth)
     return top - 36 - ACCUMULATOR_BITS * (depth - 2);
 }
 
-/* The magnitudes are below 2^this. It is 1025 for an infinity or a NaN. */
+/* The least exponent e such that the magnitudes are below 2^e. It is 1025 for an infinity or a
+ * NaN. */
 INLINE int32_t top_of_greatest(upper_max greatest)
 {
     return (int32_t)(upper_max_total(greatest) >> 20) - 1022;
@@ -75,7 +79,7 @@ INLINE void accumulators_add(accumulators *acc, int32_t depth, wide_real rounded
     }
 }
 
-/* The products had been divided by 2^scale. */
+/* Adds an accumulator's total to the wide sum. The products in it had been divided by 2^scale. */
 INLINE void flush_accumulator(wide_real accumulator, int32_t unit, int32_t scale,
                               GLOBAL int64_t *cells)
 {
@@ -113,7 +117,7 @@ INLINE int32_t probed_top(pair_block b)
     return top_of_greatest(greatest) + PROBE_HEADROOM;
 }
 
-/* False, with nothing added, if some product is zero or lies outside two levels. */
+/* Returns false, with nothing added, if some product is zero or does not fit two accumulators. */
 static bool sum_plain_pairs(pair_block b, GLOBAL int64_t *cells)
 {
     const int32_t top = probed_top(b);
@@ -153,7 +157,7 @@ INLINE pair_tops tops_of(pair_block b)
     return tops;
 }
 
-/* The products that were too small for the levels: a bit for each, in its own lane's word. */
+/* The products that were too small for the accumulators: a bit for each, in its own lane's word. */
 typedef struct small_pairs {
     uint64_t bitmaps[PAIR_VECTORS / BITMAP_VECTORS][WIDE_LANES];
     size_t count;
@@ -221,8 +225,8 @@ INLINE bool sum_scaled_pairs(pair_block b, pair_tops tops, int32_t depth, GLOBAL
     return true;
 }
 
-/* The guess has the way that worked, and in `lowest` the blocks for which it is still to be kept.
- */
+/* Records the method that worked in guess->splits. guess->lowest counts down the blocks until the
+ * next quicker method is tried again. */
 INLINE void remember_method(split_window *guess, int32_t method)
 {
     enum { BLOCKS_KEPT = 7 };

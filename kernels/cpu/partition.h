@@ -11,12 +11,14 @@
 INLINE elem_key key_at(const elem_bits *keys, size_t i) { return (elem_key)vec_load_one(keys + i); }
 INLINE vec_key row_of(elem_key key) { return AS(vec_key, vec_splat((elem_bits)key)); }
 
-/* The lesser keys end at `low`, and the others begin at `high`. Between them is room. */
+/* The keys below the pivot end at `low`, and the others begin at `high`. The space between them is
+ * free. */
 typedef struct sides {
     elem_bits *low, *high;
 } sides;
 
-/* Both write to both sides, which is quicker than choosing. What is not meant falls in the room. */
+/* These two functions store at both ends of the free space, which is quicker than branching. Only
+ * the right end then advances, so the unwanted copy stays in the free space. */
 INLINE void partition_key(sides *s, elem_key key, elem_key pivot)
 {
     *s->low = s->high[-1] = (elem_bits)key;
@@ -34,7 +36,8 @@ INLINE void partition_row(sides *s, vec_key row, vec_key pivot)
     s->high -= LANES - count_lanes(below);
 }
 
-/* From a copy, so that all of the keys' place is room. A row needs room for two, or just one. */
+/* Partitions keys that were copied out, so that they exactly fill the free space. A row's two
+ * stores must not overlap unless they coincide, so the keys that make no whole row go first. */
 INLINE void partition_copy(sides *s, const elem_bits *copy, size_t count, elem_key pivot)
 {
     size_t i = 0;
@@ -46,8 +49,9 @@ INLINE void partition_copy(sides *s, const elem_bits *copy, size_t count, elem_k
 
 /* Puts the keys below the pivot first, and counts them.
  *
- * A step of keys is set aside from each end, which makes room there. The next step is always taken
- * from the end that has less, so that both have enough for whatever it holds. */
+ * PARTITION_STEP keys are copied out from each end, which frees space there. The next keys are
+ * always read from the end with less free space, so that both ends have enough even if all of those
+ * keys go to one. */
 MAY_BE_UNUSED static size_t partition(elem_bits *keys, size_t count, elem_key pivot)
 {
     elem_bits aside[3 * PARTITION_STEP];
@@ -81,8 +85,8 @@ MAY_BE_UNUSED static size_t partition(elem_bits *keys, size_t count, elem_key pi
     return (size_t)(s.low - keys);
 }
 
-/* The first place from `from` on whose key is not below this one. It costs the logarithm of the
- * distance gone. */
+/* The first place from `from` on whose key is not below this one. It is a galloping search, so it
+ * costs the logarithm of the distance to that place. */
 INLINE size_t first_not_below(const elem_bits *keys, size_t from, size_t end, elem_key key)
 {
     size_t step = LANES;

@@ -50,7 +50,7 @@ INLINE size_range range_of_doubles(const cell_row *rows, bool of_y, size_t i)
 }
 
 #if ELEM_BITS == 32
-/* The same for LANES of x, as their bits. */
+/* As range_of_doubles, for LANES floats of x. The bounds are returned as their bits. */
 INLINE void range_of_floats(const cell_row *rows, size_t i, vec_key *least, vec_key *greatest)
 {
     *greatest = (vec_key)ZERO_VECTOR;
@@ -98,7 +98,7 @@ INLINE void ranges_of_x(const cell_row *rows, size_t i, size_range *ranges)
 }
 #endif
 
-/* Half of M, or NaN. */
+/* Half of the M that the top of this file defines, or NaN if the terms lie too far apart. */
 INLINE wide_real scale_for(sum_kind kind, size_range x, const cell_row *rows, size_t i)
 {
     if (kind != SUM_OF_VALUES) {
@@ -136,8 +136,9 @@ INLINE void presum_at(sum_kind kind, const cell_row *rows, size_t i, wide_real s
 /* Where value k of a row lies, if each vector of LANES is `spacing` vectors after the last. */
 INLINE size_t spaced(size_t k, size_t spacing) { return (k - k % LANES) * spacing + k % LANES; }
 
-/* Of up to PRESUM_BLOCK values of each row, from value `first` on, in whole vectors of LANES. Each
- * stage is a long chain of steps. In a loop of its own, those of several vectors overlap. */
+/* Presums up to PRESUM_BLOCK values of each row, from value `first` on, in whole vectors of LANES.
+ * Each stage is a long chain of dependent operations. It has a loop of its own, so that the chains
+ * of several vectors overlap in the processor. */
 INLINE void presum_block(sum_kind kind, const cell_row *rows, size_t first, size_t count,
                          size_t spacing, presum *presums)
 {
@@ -166,7 +167,8 @@ INLINE void presum_block(sum_kind kind, const cell_row *rows, size_t first, size
     }
 }
 
-/* Of the rows' values from i on, which are added one by one if they could not be presummed. */
+/* Adds `p`, the presum of the rows' values from i on. If presumming failed in any lane, it adds
+ * those values one by one instead. */
 INLINE wide_bits limbs_add_presum(sum_kind kind, limbs *l, presum p, const cell_row *rows, size_t i)
 {
     wide_bits faults = ZERO_VECTOR;

@@ -1,9 +1,9 @@
 /* The exact sum of a monomial, into a wide sum whose origin is F64_ORIGIN times the degree.
  *
- * One fused multiply-add recovers what a product of doubles rounded off. Products of two factors
- * have kernels of their own. One of three is exactly four doubles, which go to the exact sum,
- * unless they would overflow or underflow. Those, and processors without that instruction, multiply
- * as integers. */
+ * One fused multiply-add recovers what a product of doubles rounded off. Products of two factors go
+ * to cpu/pair_sum.h. A product of three is split into four doubles, which go to float_sum. Where
+ * those would overflow or underflow, or the processor has no fused multiply-add, the factors are
+ * multiplied as integers. */
 #ifndef SHEAF_CPU_PRODUCT_SUM_H
 #define SHEAF_CPU_PRODUCT_SUM_H
 
@@ -32,7 +32,8 @@ INLINE bool widen_i64(GLOBAL const elem_bits *integers, size_t count, bool is_si
     return wide_total(too_large) == 0;
 }
 
-/* A block of a factor as doubles, where it lies or in `room`. Null if they would not be exact. */
+/* A block of a factor as doubles: the array itself if it is f64, or else a converted copy in
+ * `room`. Null if the conversion would not be exact. */
 static GLOBAL const elem_bits *as_reals(factor f, size_t begin, size_t count,
                                         GLOBAL elem_bits *room)
 {
@@ -106,7 +107,7 @@ static bool sum_as_reals(monomial m, size_t begin, size_t count, GLOBAL int64_t 
     return true;
 }
 
-/* Doubles need no room in the work, so their blocks can be longer. */
+/* Doubles are not copied into `work`, so its size does not limit their blocks. */
 INLINE size_t longest_block(monomial m)
 {
     const bool has_doubles = m.x.kind == KIND_F64 && (m.y.power == 0 || m.y.kind == KIND_F64);

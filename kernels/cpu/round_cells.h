@@ -1,4 +1,4 @@
-/* Takes columns of narrow cells through common/estimate.h. */
+/* Rounds a formula for whole columns of narrow cells, with the arithmetic of common/estimate.h. */
 #ifndef SHEAF_CPU_ROUND_CELLS_H
 #define SHEAF_CPU_ROUND_CELLS_H
 
@@ -51,7 +51,8 @@ INLINE void ratio_of(formula f, const sum_columns *sums, size_t i, size_t count,
     }
 }
 
-/* Each stage is a long chain of steps. In a loop of its own, those of several vectors overlap. */
+/* Each stage is a long chain of dependent operations. It has a loop of its own, so that the chains
+ * of several vectors overlap in the processor. */
 INLINE uint32_t estimate_block(formula f, const sum_columns *sums, cell_counts counts, size_t first,
                                size_t vectors, size_t lanes, bool is_for_narrower, double *results)
 {

@@ -5,7 +5,8 @@
 #include "common/matching.h"
 #include "cpu/partition.h"
 
-enum { SEARCH_RATIO = 32 }; /* past this, finding each key is quicker than reading the other side */
+/* If the right side is this many times longer, searching it beats scanning it. */
+enum { SEARCH_RATIO = 32 };
 
 /* Where the copies of the last key that was looked for begin, on each side. */
 typedef struct search {
@@ -42,7 +43,8 @@ INLINE uint32_t lanes_among(vec_key row, const elem_bits *others)
     return found;
 }
 
-/* The lanes whose keys the right side has. Its row at `at` moves on until it reaches the last. */
+/* A bit for each lane of `row` whose key is on the right side. It scans the right side from *at,
+ * and advances *at until the row there reaches `last`, the greatest key of `row`. */
 INLINE uint32_t lanes_on_right(const matching *m, vec_key row, elem_key last, size_t *at)
 {
     const elem_bits *right = m->right;
@@ -75,9 +77,8 @@ INLINE uint32_t match_by_rows(const matching *m, search *s, size_t first, size_t
     return (m->keeps_partnered ? found : ~found) & (m->keeps_copies ? ~0U : ~repeats);
 }
 
-/* Flags the left keys from `begin`, a multiple of KEEP_STEP, to before `end`, and counts those
- *
- * kept. */
+/* Sets `keep` for the left keys from `begin`, a multiple of KEEP_STEP, to before `end`. Returns how
+ * many are kept. */
 INLINE size_t match(matching m, size_t begin, size_t end, uint16_t *keep)
 {
     const bool searches =
@@ -97,7 +98,7 @@ INLINE size_t match(matching m, size_t begin, size_t end, uint16_t *keep)
     return kept;
 }
 
-/* Past its end, an array goes on with TOP_KEY. */
+/* Loads the next row. Lanes past the array's end are TOP_KEY. */
 INLINE vec_key take_row(const elem_bits *keys, size_t count, size_t *at)
 {
     const size_t from = lesser(*at, count);
@@ -106,8 +107,8 @@ INLINE vec_key take_row(const elem_bits *keys, size_t count, size_t *at)
                         : AS(vec_key, vec_load_some(keys + from, count - from, TOP_KEY));
 }
 
-/* Each turn merges the row in hand with the next of the side that is behind. The lesser half is
- * then final. */
+/* Each iteration merges `held` with the next row of the array whose next key is less. The lesser
+ * half is written out, and the greater half becomes `held`. */
 INLINE void merge_sorted(const elem_bits *a, size_t a_count, const elem_bits *b, size_t b_count,
                          elem_bits *out)
 {

@@ -74,7 +74,8 @@ INLINE elem_key median_of(elem_key a, elem_key b, elem_key c)
     return capped < low ? low : capped;
 }
 
-/* One of the keys. The odd stride keeps the sample out of step with rows of even length. */
+/* The pivot is always one of the keys. The stride is odd so that, in a matrix with rows of even
+ * length, the sample does not come from one column. */
 INLINE elem_key choose_pivot(const elem_bits *keys, size_t count)
 {
     if (count >= FEWEST_FOR_SAMPLE) {
@@ -93,7 +94,7 @@ INLINE elem_key choose_pivot(const elem_bits *keys, size_t count)
 }
 
 /* Gives the places from `first` to before `end` the keys that a full sort would. After `depth_left`
- * partitions it gives up on its pivots for a heap sort, so the worst case is O(n log n). */
+ * nested partitions it switches to a heap sort, so the worst case is O(n log n). */
 static void quicksort(elem_bits *keys, size_t count, size_t first, size_t end, size_t depth_left)
 {
     for (; first < end && !is_sorted(keys, count); depth_left--) {
@@ -103,7 +104,8 @@ static void quicksort(elem_bits *keys, size_t count, size_t first, size_t end, s
         }
         const elem_key pivot = choose_pivot(keys, count);
         size_t below = partition(keys, count, pivot);
-        /* A pivot that is the least key takes its copies with it, and they need no more sorting. */
+        /* If the pivot is the least key, its copies are moved to the front, where they are already
+         * sorted. */
         if (below == 0)
             below = partition(keys, count, pivot + 1);
         else

@@ -3,7 +3,8 @@
  * Let u be a power of two and bias = 1.5 * 2^52 * u. For |x| <= 2^51 * u, the double x + bias is
  * bias + k * u for an integer k, and its bits are those of bias, plus k. So integer lanes can add
  * up the k. What the addition rounded off, x - k * u, is exact and at most u / 2, and is split in
- * turn with u / 2^52. A few such splits form a window that takes all the bits of ordinary data. */
+ * turn with u / 2^52. A few such *splits* cover an exponent range that has all the bits of ordinary
+ * data. */
 #ifndef SHEAF_CPU_SPLITTER_H
 #define SHEAF_CPU_SPLITTER_H
 
@@ -14,8 +15,8 @@
 enum {
     SPLIT_BITS = 52,
     SPLIT_BLOCK = 2048, /* this many k of at most 2^51 cannot overflow */
-    MOST_SPLITS = 10,   /* wider blocks are quicker spread */
-    SPARE_BITS = 8,     /* room in a new window, so that it also suits the blocks to come */
+    MOST_SPLITS = 10,   /* for a wider range, spread_sum is quicker */
+    SPARE_BITS = 8,     /* the margin of a new range, so that it also suits later blocks */
     /* Within these positions no bias overflows and no remainder is subnormal. */
     LOWEST_UNIT = 52,
     HIGHEST_UNIT = 2044
@@ -23,12 +24,13 @@ enum {
 
 #define SPLIT_STEP (CHAINS * WIDE_LANES)
 
-/* The values are multiples of position `low` and smaller than position `high`. */
+/* Every value's set bits lie from position `low` to below position `high`. */
 typedef struct bit_range {
     int32_t low, high;
 } bit_range;
 
-/* The least magnitude is the greatest once negated, and a zero then stays out of the way. */
+/* The least nonzero magnitude is found as the unsigned maximum of the negated magnitudes. Zero
+ * negates to zero, so it never wins. */
 typedef struct magnitudes {
     upper_max negated_least, greatest;
 } magnitudes;
@@ -47,7 +49,7 @@ INLINE void magnitudes_note(magnitudes *m, wide_bits bits)
     m->negated_least = upper_max_with(m->negated_least, -magnitude);
 }
 
-/* Zeros alone give an empty range, which any window holds. */
+/* Zeros alone give an empty range of bits, which any exponent range covers. */
 INLINE bit_range bit_range_of(magnitudes m)
 {
     const bit_range occupied = {(int32_t)(~upper_max_total(m.negated_least) >> 20) + 51 -
@@ -66,7 +68,8 @@ INLINE int32_t unit_of_split(split_window range, int32_t split)
     return range.lowest + SPLIT_BITS * (range.splits - 1 - split);
 }
 
-/* No splits, if no window will do: for wild ranges, subnormals, infinities and NaN. */
+/* The result has no splits if no exponent range can cover the bits: for values too far apart,
+ * subnormals, infinities and NaN. */
 INLINE split_window exponent_range_for(bit_range occupied)
 {
     const int32_t bits = occupied.high - occupied.low + 1;
@@ -85,7 +88,8 @@ typedef struct splitter {
     wide_bits sums[MOST_SPLITS];
 } splitter;
 
-/* For `count` values in all. */
+/* `count` is the number of values that will be added. Their biases are subtracted here in
+ * advance. */
 INLINE void splitter_begin(splitter *sp, split_window range, size_t count)
 {
     for (int32_t s = 0; s < range.splits; s++) {
@@ -104,7 +108,8 @@ INLINE void splitter_add(splitter *sp, int32_t splits, wide_real rest)
     }
 }
 
-/* Each split's sum of k. They mean something only if the window held. */
+/* Writes each split's sum of k. The totals are valid only if the exponent range covered every
+ * value. */
 INLINE void splitter_end(const splitter *sp, int32_t splits, int64_t *totals)
 {
     for (int32_t s = 0; s < splits; s++)

@@ -1,4 +1,4 @@
-/* The exact sum of finite products whose exponents lie too far apart for a few levels. Lanes
+/* The exact sum of finite products whose exponents lie too far apart for cpu/pair_sum.h. Lanes
  * multiply the significands, shifted to a boundary between digits, and cut the product into three
  * integers. Those are added to that digit's row of a small table. */
 #ifndef SHEAF_CPU_SPREAD_PRODUCTS_H
@@ -11,14 +11,16 @@
 
 enum { PRODUCT_DIGITS = 2 * 2048 / DIGIT_BITS, PIECE_BITS = 48, PIECES = 3, SPREAD_VECTORS = 8 };
 
-/* A position below 0 comes from scaling subnormals, and the units there are zero. */
+/* A negative position arises only when subnormals were scaled. The bits of `units` that fall below
+ * position 0 are then zeros, so the shift loses nothing. */
 INLINE void add_product_units(GLOBAL int64_t *cells, int64_t units, int32_t position)
 {
     if (units != 0)
         wide_add(cells, position < 0 ? units >> -position : units, position < 0 ? 0 : position);
 }
 
-/* Below 2^53, and so the sum of two halves that each fit below the bias. */
+/* Converts an integer below 2^53 to a double. Its low 52 bits and its top bit are converted
+ * separately, since the trick of adding a bias takes only 52. */
 INLINE wide_real real_of_significand(wide_bits magnitude)
 {
     const uint64_t bias = (uint64_t)(1023 + 52) << 52;

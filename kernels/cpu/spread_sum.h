@@ -1,5 +1,6 @@
-/* The exact sum of finite floats whose exponents lie too far apart for a window. Vector lanes cut
- * each at a boundary between digits, which leaves a pair of adds into a small table. */
+/* The exact sum of finite floats whose exponents lie too far apart for cpu/splitter.h. Vector lanes
+ * cut each value in two at a boundary between digits, and the two parts are added to that digit's
+ * row of a small table. */
 #ifndef SHEAF_CPU_SPREAD_SUM_H
 #define SHEAF_CPU_SPREAD_SUM_H
 
@@ -28,10 +29,10 @@ static void spread_sum(GLOBAL const elem_bits *values, size_t count, GLOBAL int6
             wide_to_lanes((t.magnitude << shift << 32 >> 32 ^ t.flip) - t.flip, lowers + i);
             wide_to_lanes((t.magnitude >> (DIGIT_BITS - shift) ^ t.flip) - t.flip, uppers + i);
         }
-        /* The next block, which is read at once for its range. */
+        /* Prefetches the next block, which the caller is about to scan for its exponent range. */
         prefetch_stream(values + done + count - lesser(count, PREFETCH_BYTES / sizeof *values),
                         SPREAD_STEP);
-        /* Side by side, the two parts take one vector add. */
+        /* The two parts are interleaved, so that one vector add puts both in the table. */
         uint64_t parts[SPREAD_STEP][2];
         for (size_t i = 0; i < SPREAD_STEP; i++) {
             parts[i][0] = lowers[i];

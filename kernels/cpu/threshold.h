@@ -5,7 +5,7 @@
 #include "cpu/filter.h"
 #include "cpu/stream.h"
 
-/* Flips those bits of each value's key, and keeps the results that are at most the limit. `to` has
+/* XORs each value's key with `flip`, and keeps the results that are at most the limit. `to` has
  * room for all, and may be the values. Returns how many were kept. */
 INLINE size_t keep_at_most(const elem_bits *values, size_t count, elem_bits flip, elem_key limit,
                            elem_bits *to)

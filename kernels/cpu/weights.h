@@ -1,4 +1,4 @@
-/* Weights as doubles, alone and beside wide keys. */
+/* Kernels that check, sum and split f64 weights, and that filter and partition weighted keys. */
 #ifndef SHEAF_CPU_WEIGHTS_H
 #define SHEAF_CPU_WEIGHTS_H
 
@@ -58,7 +58,7 @@ INLINE bool are_weights(const double *weights, size_t count, bool *has_zero)
     return wide_sign_bits(faults) == 0;
 }
 
-/* With rounding, in some order. */
+/* An approximate total: the additions round, and their order is unspecified. */
 INLINE double add_weights(const double *weights, size_t count)
 {
     vec_real sums[2] = {ZERO_VECTOR, ZERO_VECTOR};

@@ -5,7 +5,7 @@
 #include "common/bins.h"
 #include "cpu/stream.h"
 
-/* Sets the sign of a lane of `special` if its value is counted apart. */
+/* Sets the sign bit of each lane of `special` whose value is special. */
 INLINE wide_bits wide_keys_of(wide_bits v, int64_t zero, wide_bits *special)
 {
     if (!ELEM_FLOAT) {
@@ -29,8 +29,7 @@ INLINE void unify_nans(uint64_t *keys, size_t count)
     }
 }
 
-/* False if it is sure that none of the values is counted apart. `keys` has room for whole vectors.
- */
+/* Returns false only if no value is special. `keys` has room for whole vectors. */
 INLINE bool to_wide_keys(const elem_bits *values, size_t count, int64_t zero, uint64_t *keys)
 {
     wide_bits special = ZERO_VECTOR;

@@ -1,4 +1,4 @@
-/* Numbers as the wider types that kernels take. The two arrays must not overlap. */
+/* Converts numbers to the wider types that kernels take. The two arrays must not overlap. */
 #ifndef SHEAF_CPU_WIDEN_H
 #define SHEAF_CPU_WIDEN_H
 
@@ -10,8 +10,8 @@
 #endif
 
 typedef enum widening {
-    UNSIGNED_TO_I64, /* u32 keeps its value, and u64 its order: it loses 2^63 */
-    TO_REALS,        /* NaN for an integer that is not small */
+    UNSIGNED_TO_I64, /* a u32 keeps its value; a u64 has 2^63 subtracted, to keep its order */
+    TO_REALS,        /* NaN for an integer of 2^51 or more in size */
     UNSIGNED_TO_REALS,
     TO_MAGNITUDES /* as u64, or as f64 */
 } widening;

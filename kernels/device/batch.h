@@ -8,7 +8,7 @@
 #include "common/pass.h"
 #include "simd/simd.h"
 
-/* The arguments of a function's own kernel. Its values are a plain array. */
+/* The parameters of every kernel that a job launches. Its values are a plain array. */
 #define PASS                                                                                    \
     __global const char *value_bytes, __global const char *extra_bytes, __global char *scratch, \
         __global char *partial_bytes, const pass_header header
@@ -51,8 +51,8 @@ INLINE range own_range(size_t count, bool has_ranges, __global const char *range
 #define ACROSS_BATCH ACROSS_GRID
 #endif
 
-/* One step of a tree over a group of any size: `live` results become half as many, rounded up.
- * Gives the item whose result this one is to take in, or 0 for none. */
+/* One step of a tree reduction over a group of any size: the `live` results become half as many,
+ * rounded up. Returns the item whose result this item must merge into its own, or 0 for none. */
 INLINE uint tree_step(uint *live)
 {
     const uint before = *live;

@@ -49,7 +49,8 @@ INLINE void add_to_row(const cell_cache *cache, uint row, uint weight_kind, term
         cache_add_weight(cache, row, weight);
 }
 
-/* This pass's first two words are the 32-bit words to clear, of the partials and of the scratch. */
+/* Clears the first header.words[0] 32-bit words of the partials, and the first header.words[1] of
+ * the scratch. */
 __kernel void clear_words(PASS)
 {
     ACROSS_BATCH (i, header.words[0])
@@ -97,8 +98,9 @@ INLINE uint next_slot(const bin_set *s, uint slot)
     return (uint)next_slot_of_bin(slot, s->slot_bits);
 }
 
-/* Gives the slot if the bin is new, and else ~0. Past the limit the table may fill, so it gives up.
- * The count of steps ends the search even where the items that filled it must wait for this one. */
+/* Returns the claimed slot if the bin is new, and otherwise ~0. Once more bins than the limit are
+ * counted the table may fill, so the search stops. The probes are also bounded, because items that
+ * run in lockstep with this one may have filled the table without yet adding to the count. */
 INLINE uint claim_bin(const bin_set *s, __global uint *occupied, long key, uint index)
 {
     uint slot = first_slot(s, key, s->slot_bits);
@@ -112,8 +114,8 @@ INLINE uint claim_bin(const bin_set *s, __global uint *occupied, long key, uint 
     return ~0U;
 }
 
-/* A group remembers bins that it has seen, and so seldom touches the table that all of them share.
- */
+/* Each group caches in local memory the bins that it has seen, and so seldom touches the global
+ * hash table. */
 __kernel void find_bins(PASS)
 {
     enum { SEEN_BITS = 12 };

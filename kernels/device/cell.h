@@ -73,7 +73,7 @@ INLINE void set_limbs(cell *c, uint sum, limbs l)
         c->words[sum][j] = as_ulong(l.limb[j]);
 }
 
-/* Gives the flags that the cell must set. */
+/* Logs a term that the limbs could not add, and returns the flags that the cell must set. */
 INLINE ulong spill(spill_log log, uint sum, product p)
 {
     const term first = word_of(p, 0);
@@ -91,7 +91,8 @@ INLINE ulong spill(spill_log log, uint sum, product p)
     return FLAG_SPILLED << flag_shift(sum);
 }
 
-/* Its zeros at the end are dropped, since a sum of integers has no bits below its origin. */
+/* Spills a double. The trailing zeros of its magnitude are dropped first, because the host's sum of
+ * integers has no positions below its origin. */
 INLINE ulong spill_real(spill_log log, uint sum, double value)
 {
     term t = term_of_float(as_ulong(value), 64);

@@ -11,7 +11,7 @@
     INPUT, __global const ulong *before, __global ulong *after, __global ulong *pieces, \
         __global ulong *key_slots, __global cell_status *status, const cells_header header
 
-/* The constant tells the compiler what no cell has. */
+/* The constant mask lets the compiler drop the code for reductions that cells never have. */
 INLINE uint wanted_by(const cells_header *h) { return h->wanted & (CELL_EXTREMES | CELL_SUMS); }
 INLINE size_t pieces_in_all(const cells_header *h)
 {
@@ -82,7 +82,8 @@ __kernel void add_to_cells(CELLS)
     }
 }
 
-/* With no pieces before, this copies the cells. */
+/* Merges each cell's pieces into fewer. If pieces_before is 0, it only copies the cells, or empties
+ * the pieces. */
 __kernel void merge_pieces(CELLS)
 {
     ACROSS_BATCH (item, (size_t)header.outer * header.pieces_after * header.columns) {

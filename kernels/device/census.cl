@@ -1,5 +1,6 @@
-/* One pass of a selection: counts the values in each class, and then samples those of the wanted
- * classes, as thinly as their count demands. All the groups share one partial. */
+/* Bucket counting, which is one pass of an exact selection; see common/census.h. It counts the
+ * values in each class, and then samples those of the wanted classes, with a stride that makes the
+ * sample fit. All the groups share one partial. */
 #include "device/batch.h"
 
 #include "common/census.h"
@@ -29,7 +30,8 @@ __kernel void clear_counts(PASS)
         COUNTS[i] = 0;
 }
 
-/* The two outer classes often have nearly all the values, so items do not contend for those. */
+/* The first and last classes often have nearly all the values, so each item counts those two in
+ * registers, to avoid contended atomics. */
 __kernel void count_classes(PASS)
 {
     GROUP_SHARED uint own_counts[LOCAL_CLASSES];
@@ -66,7 +68,8 @@ __kernel void count_classes(PASS)
             atomic_add(&COUNTS[COUNT_OF_CLASSES + c], own_counts[c]);
 }
 
-/* One value is tried from each stride. Those that find no room are still counted as sampled. */
+/* Draws one value from each stride, and keeps it if its class is wanted. Values beyond the sample's
+ * room are not stored, but are still counted as sampled. */
 __kernel void sample_classes(PASS)
 {
     const uint wanted = COUNTS[COUNT_OF_WANTED];

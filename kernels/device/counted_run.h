@@ -15,7 +15,7 @@
 #define SORTED_SAMPLE                                                                              \
     ((__global const elem_key *)scratch + record_at(0, SAMPLES, popcount((ulong)SAMPLES - 1), 0) + \
      RECORD_KEYS)
-#define TREE SAMPLE /* once that has been sorted */
+#define TREE SAMPLE /* reuses the unsorted sample's memory after the sort */
 #define CLASS_COUNTS ((__global uint *)(SAMPLE + SAMPLES))
 #define GROUP_EXTREMES (SAMPLE + 2 * (size_t)SAMPLES)
 
@@ -29,8 +29,8 @@ __kernel void draw_sample(PASS)
 }
 
 /* Class c > 0 begins at sampled key c, or just above it if it repeats the one before. Those cuts
- * lie in a tree, level by level, so that the items' searches spread over the banks of local
- * memory. */
+ * are stored as a binary tree in breadth-first order, so that the items' searches fall in different
+ * banks of local memory. */
 __kernel void plant_tree(PASS)
 {
     __global const elem_key *sorted = SORTED_SAMPLE;
@@ -42,7 +42,7 @@ __kernel void plant_tree(PASS)
     }
 }
 
-/* The first item gets the extremes of all. It needs room for two keys an item. */
+/* The first item gets the extremes of the whole group. `room` must hold two keys for each item. */
 INLINE void extremes_in_group(elem_key *least, elem_key *greatest, __local elem_key *room)
 {
     for (uint live = get_local_size(0); live > 1;) {
@@ -97,9 +97,9 @@ __kernel void count_classes(PASS)
     }
 }
 
-/* One group, whose items each take some classes in a row. A class has ranks from `begin` to `end`.
- * Its lower key has a copy no further down than begin - 1, and its upper one no further up than
- * end. */
+/* Runs as one group, whose items each take some consecutive classes. A class has the ranks from
+ * `begin` to `end`. Its lower key has a copy at rank begin - 1 or above, and its upper key has one
+ * at rank `end` or below, which bounds the error of picking either. */
 __kernel void pick_run(PASS)
 {
     GROUP_SHARED uint sums[LARGEST_GROUP];

@@ -1,5 +1,6 @@
-/* HyperLogLog and count-min. All the groups share one partial. Each keeps its own copy of the first
- * cells in local memory, which is all of them at the usual sizes. */
+/* HyperLogLog and count-min. All the groups share one partial, whose *cells* are the registers or
+ * the counters. Each group keeps its own copy of the first cells in local memory; at the usual
+ * sizes, that is all of them. */
 #include "device/batch.h"
 
 #include "common/counting.h"
@@ -16,7 +17,7 @@ INLINE ulong hash_of(elem_bits value)
     return HASH_KEY(key);
 }
 
-/* For a batch too short to need counters. */
+/* A short batch returns its hashes, which take less room than the counters would. */
 __kernel void list_hashes(PASS)
 {
     ACROSS_BATCH (i, header.count)

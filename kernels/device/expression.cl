@@ -35,7 +35,7 @@
 #define fmaxf fmax
 #define sqrtf sqrt
 
-/* Its own abs gives an unsigned result. */
+/* OpenCL C's own abs gives an unsigned result. */
 INLINE int int_abs(int x) { return abs(x); }
 INLINE long long_abs(long x) { return abs(x); }
 #undef abs
@@ -47,14 +47,15 @@ INLINE long long_abs(long x) { return abs(x); }
 INLINE number apply(number a, number b) { BODY }
 
 #define OWN_RANGE own_range(header.count, header.has_ranges, extra_bytes + header.extra_at)
-/* The second word is set if the results are for another pass to merge. */
+/* header.words[1] is set if another pass will merge the results, which then go to the scratch. */
 #define RESULTS (header.words[1] ? (__global number *)scratch : PARTIALS(number))
 
 #if CPU_SHAPE
 
 enum { SLOTS = 256 / sizeof(number) };
 
-/* Separate slots need no reordering, so the compiler is free to make vectors of them. */
+/* Each slot is an independent running result, so the compiler can vectorise the loop without
+ * reordering any operation. */
 __kernel void fold_expression(PASS)
 {
     const range own = OWN_RANGE;

@@ -1,9 +1,9 @@
 /* Brings together the values that have the same integer key. The keys are the extra buffer.
  *
  * A hash table's slot holds the number of some row with its key, so that claiming one takes only a
- * 32-bit atomic. Each row learns its slot and its rank there; each slot is then allotted a range,
- * and the rows move. The scratch has the words below, and the partials get a key_range for each
- * key. */
+ * 32-bit atomic. claim_slots gives each row a slot, and a rank among that slot's rows.
+ * assign_ranges gives each slot a range of the output, and move_rows moves the values there. The
+ * scratch has the words below, and the partials get a key_range for each key. */
 #include "device/batch.h"
 
 #define SLOT_BITS header.words[0]
@@ -27,7 +27,8 @@ __kernel void clear_slots(PASS)
         KEYS_FOUND[i] = 0;
 }
 
-/* Two rounds, so that no pattern of keys, in high bits or low, lands them in a row. */
+/* Two rounds of multiplication, so that keys that differ only in their high bits, or only in their
+ * low bits, do not get consecutive slots. */
 INLINE ulong mixed(ulong key)
 {
     const ulong once = key * GOLDEN;

@@ -18,14 +18,16 @@ INLINE void order(elem_key *low, elem_key *high)
 
 #include "common/row_network.h"
 
-/* A gap after every ROWS keys spreads the items' rows over the banks of local memory. */
+/* One key of padding after every ROWS keys puts the items' rows in different banks of local
+ * memory. */
 #define PADDED(i) ((i) + (i) / (uint)ROWS)
 
 /* With the half-size array that a collapse writes to, this is 27 KiB at most. */
 enum { LOCAL_KEYS = PADDED(BLOCK_KEYS + BLOCK_KEYS / 2) };
 
-/* One trip through registers: up to three stages of the networks that sort each `run` of keys, from
- * the stage that orders bitonic spans of `span`. Every other run descends, so pairs are bitonic. */
+/* Runs up to three stages of the networks that sort each `run` of keys, with one load and one store
+ * of each key. It starts at the stage that orders bitonic spans of `span`. Every other run
+ * descends, so pairs of runs are bitonic. */
 INLINE void network_stages(__local elem_key *keys, uint count, uint run, uint span)
 {
     const uint stride = max(span / (uint)ROWS, 1U);
@@ -72,8 +74,8 @@ INLINE void halve_runs(__local const elem_key *keys, uint count, uint run, ulong
     }
 }
 
-/* Takes one block of input up to BLOCK_RUNG without leaving local memory. No barrier lies under a
- * condition, which some compilers get wrong. */
+/* Sorts and collapses one block of input up to BLOCK_RUNG, all in local memory. No barrier lies
+ * under a condition, because some compilers get that wrong. */
 INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t block,
                        __global elem_key *record, __local elem_key *keys)
 {

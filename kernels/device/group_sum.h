@@ -1,8 +1,9 @@
 /* A wide sum that a work-group shares, made with integer operations alone. A cell is two 32-bit
  * words, because 64-bit atomics are optional.
  *
- * An item can first add its terms into a 128-bit *window* in registers, which takes all of ordinary
- * data. Only what misses the window, and the window at the end, goes to the group's cells. */
+ * An item can first add its terms to a sum128 in its registers, which is wide enough for ordinary
+ * data. Only the terms that do not fit there, and the sum128 itself at the end, are added to the
+ * group's cells. */
 #ifndef SHEAF_DEVICE_GROUP_SUM_H
 #define SHEAF_DEVICE_GROUP_SUM_H
 
@@ -10,11 +11,12 @@
 #include "device/batch.h"
 
 enum {
-    SUM128_MOST_SHIFT = 52, /* a 64-bit magnitude may lie this far above the window's least bit */
-    SUM128_FIRST_SHIFT = 40 /* a new window has its first term here, leaving most room below */
+    SUM128_MOST_SHIFT = 52, /* a 64-bit magnitude may lie this far above the lowest bit */
+    /* The shift of the first term, which leaves most of the room below it. */
+    SUM128_FIRST_SHIFT = 40
 };
 
-/* A two's complement number, whose least bit has that position. */
+/* A 128-bit two's complement number, whose lowest bit is at `position` in the wide sum. */
 typedef struct sum128 {
     ulong low;
     long high;
@@ -65,7 +67,8 @@ INLINE void sum128_flush(sum128 *w, __local uint *words)
 
 INLINE bool sum128_is_full(sum128 w) { return (ulong)(w.high + (1L << 61)) >> 62 != 0; }
 
-/* Returns whether the term is still to be added, in a window that now has room for it. */
+/* For a term that does not fit the sum128. Either it adds the term to the group's cells and returns
+ * false, or it flushes the sum128, moves it to fit the term, and returns true. */
 INLINE bool make_room(sum128 *w, __local uint *words, int origin, term t)
 {
     const int position = origin + t.exponent;

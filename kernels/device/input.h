@@ -1,4 +1,4 @@
-/* Reads a batch where it lies, with its strides, its filters and its narrow types. */
+/* Reads a batch in place, applying its strides and its filters, and widening its narrow types. */
 #ifndef SHEAF_DEVICE_INPUT_H
 #define SHEAF_DEVICE_INPUT_H
 
@@ -6,7 +6,8 @@
 #include "common/reductions.h"
 #include "device/batch.h"
 
-/* The first arguments of a kernel that does, and the buffers that they make. */
+/* INPUT declares a kernel's first parameters, a buffer for each stream. INPUT_BUFFERS initialises
+ * an input_buffers from them. */
 #define INPUT                                                              \
     __global const char *value_bytes, __global const char *second_bytes,   \
         __global const char *mask_bytes, __global const char *valid_bytes, \

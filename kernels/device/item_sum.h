@@ -1,7 +1,9 @@
-/* One work-item's share of an exact sum, in registers. What does not fit there goes to its group's.
+/* One work-item's share of an exact sum, in registers. What does not fit there is added to the
+ * group's wide sum.
  *
- * Limbs are the quickest where doubles are. Windows take the longer products, and serve devices
- * without doubles. A plain sum of integers needs only two counters. */
+ * Limbs are the quickest form on a device with doubles. A sum128 for each word of the product
+ * serves for longer products, and on devices without doubles. A plain sum of integers needs only
+ * two counters. */
 #ifndef SHEAF_DEVICE_ITEM_SUM_H
 #define SHEAF_DEVICE_ITEM_SUM_H
 
@@ -44,7 +46,8 @@ INLINE void item_sum_flush(item_sum *s, uint sum, __local uint *words)
             sum128_flush(&s->sums128[word], words);
     } else {
 #if HAS_LIMBS
-        /* The limbs move down in turn, since registers cannot be indexed. */
+        /* Each iteration flushes limb 0 and moves the others down, since registers cannot be
+         * indexed by a variable. */
         DO_NOT_UNROLL
         for (uint turn = 0; turn < limbs_of(kind_of_sum(sum)); turn++) {
             group_sum_add_term(words, origin_of(sum), term_of_float(as_ulong(s->held.limb[0]), 64));
@@ -92,7 +95,8 @@ INLINE void add_to_limbs(item_sum *s, uint sum, __local uint *words, const opera
 }
 #endif
 
-/* Takes `count` values of one kind, a constant number, with one second operand for them all. */
+/* Adds `count` values of one kind, which share one second operand. `count` must be a compile-time
+ * constant. */
 INLINE void item_sum_add(item_sum *s, uint sum, __local uint *words, const operand *x, uint count,
                          operand y)
 {

@@ -1,6 +1,6 @@
 /* Packs the values, second operands or keys that a batch keeps into a plain array of widened
  * numbers, in their order. Each group takes a range. With a filter, count_kept first finds how many
- * each keeps. */
+ * elements each group keeps. */
 #include "device/input.h"
 
 #define PACK INPUT, __global uint *kept_counts, __global char *packed, const pack_header header

@@ -1,5 +1,5 @@
 /* The reductions whose state is one pair of words, and the kernel that merges the groups' partials.
- * As in common/operators.h, a pair is entered, merged with others, and left once at the end. */
+ * As in common/operators.h, a pair is encoded, merged with others, and decoded once at the end. */
 #ifndef SHEAF_DEVICE_PAIRS_H
 #define SHEAF_DEVICE_PAIRS_H
 
@@ -16,7 +16,7 @@ INLINE word_pair pair_of(ulong first, ulong second)
 INLINE bool has_index(uint r) { return r == REDUCE_ARGMIN || r == REDUCE_ARGMAX; }
 INLINE bool is_scaled(uint r) { return ELEM_FLOAT && r == REDUCE_PRODUCT; }
 
-/* Whether it compares, so that a u64 must first lose 2^63. */
+/* Whether the reduction compares values. If so, a u64 must first have 2^63 subtracted. */
 INLINE bool is_ordered(uint r) { return r <= REDUCE_MAX || has_index(r); }
 
 INLINE binary_op op_of(uint r) { return (binary_op)(has_index(r) ? r - REDUCE_ARGMIN : r); }
@@ -25,7 +25,7 @@ INLINE word_pair encoded(uint r, word_pair p)
 {
     if (!is_ordered(r))
         return p;
-    /* Every NaN ties, so that the first is found. */
+    /* All NaNs are made equal, so that the one with the least index wins. */
     const vec_bits value = vec_splat((elem_bits)p.first);
     return pair_of(vec_first(op_encode(op_of(r), has_index(r) ? quiet_nans(value) : value)),
                    p.second);
@@ -38,7 +38,7 @@ INLINE word_pair decoded(uint r, word_pair p)
                : p;
 }
 
-/* It has been entered. */
+/* The identity, already encoded. */
 INLINE word_pair identity_of(uint r)
 {
     return encoded(
@@ -81,7 +81,7 @@ INLINE word_pair merged_in_group(uint r, word_pair own, __local word_pair *resul
     return own;
 }
 
-/* A group for each pair of the partial. */
+/* It is launched with one group for each word_pair of the partial. */
 __kernel void merge_partials(__global const word_pair *partials, __global char *merged_bytes,
                              const merge_header header)
 {

@@ -6,14 +6,15 @@
     INPUT, __global const char *ranges, __global char *partials, __global char *work, \
         const reduce_header header
 
-/* What a work-item has found. The entries that its kernel never wants take no registers. */
+/* A work-item's running results. The compiler removes the entries that a kernel never wants, so
+ * they take no registers. */
 typedef struct totals {
     uint count;
     word_pair pairs[FIRST_SUM];
     item_sum sums[REDUCTIONS - FIRST_SUM];
 } totals;
 
-/* What the items of a group share: their partial in 32-bit words, and room for a tree. */
+/* What the items of a group share: their partial in 32-bit words, and room for a tree reduction. */
 typedef struct group {
     uint wanted;
     uint x_kind;
@@ -139,7 +140,8 @@ INLINE void end_group(totals *t, group g, __global word_pair *partials)
     }
 }
 
-/* A plain array goes in whole steps if the kernel has them. All the rest goes one by one. */
+/* A plain array is read in steps of wide loads, if `has_steps`. Its unaligned ends, and any other
+ * input, are read one element at a time. */
 INLINE void add_range(totals *t, group g, const reduce_header *h, const input_buffers *in,
                       range own, bool has_steps)
 {

@@ -58,7 +58,8 @@ static word_pair merged_with_tile(uint r, word_pair so_far, tile t)
 #endif
     const elem_bits folded = fold_tile(op_of(r), x, t.count);
     word_pair own = encoded(r, pair_of(folded, 0));
-    /* Most tiles cannot win, and need no second look. */
+    /* The tile is searched for the index only if its extreme is at least as good as the best so
+     * far. */
     if (has_index(r) && merged(r, so_far, own).first == own.first)
         own.second = least_index(x, 0, t.count, folded, t.indices, t.first_index, NULL);
     return merged(r, so_far, own);

@@ -1,5 +1,5 @@
-/* Writes one part's result for each cell. If any cannot be had here, the status says so, and the
- * host works them all out. Part of cells.cl. */
+/* Writes one part's result for each cell. If the device cannot round some result, it sets
+ * has_failed in the status, and the host computes them all instead. Part of cells.cl. */
 #ifndef SHEAF_DEVICE_ROUND_CELLS_H
 #define SHEAF_DEVICE_ROUND_CELLS_H
 
@@ -20,7 +20,8 @@ INLINE limbs source_of(const round_header *h, __global const ulong *words, uint 
 
 INLINE estimate estimate_of(limbs l) { return estimate_of_limbs(SUM_OF_PRODUCTS, l); }
 
-/* n Sxy - Sx Sy with nothing rounded, for cells whose values are all alike, or nearly. */
+/* n Sxy - Sx Sy with nothing rounded. It is needed where the two terms nearly cancel, as when a
+ * cell's values are almost equal. */
 INLINE estimate exact_comoment(limbs xy, limbs x, limbs y, double n)
 {
     limbs l = {{0}};

@@ -1,6 +1,6 @@
-/* Scatters into the cells `after`, or into their pieces, with atomics. An atomic addition tells
- * what it added to, so the item can work out what was rounded off, and pass that to the next limb.
- * Part of cells.cl. */
+/* Scatters into the cells `after`, or into their pieces, with atomics. An atomic addition returns
+ * the old value, so the item can compute what was rounded off, and add that to the next limb. Part
+ * of cells.cl. */
 #ifndef SHEAF_DEVICE_SCATTER_H
 #define SHEAF_DEVICE_SCATTER_H
 
@@ -55,7 +55,8 @@ INLINE ulong scatter_term(__global ulong *limb, size_t pitch, uint sum, const el
     return flags;
 }
 
-/* A better extreme forgets the old one's index, and scatter_indices then finds its own. */
+/* A value that beats an extreme resets its index to NO_INDEX. scatter_indices then finds the new
+ * index in a second pass. */
 INLINE void scatter_element(__global ulong *words, size_t pitch, uint wanted, const element *e,
                             spill_log log)
 {
@@ -81,7 +82,7 @@ __kernel void clear_key_slots(CELLS)
         key_slots[slot] = EMPTY_KEY;
 }
 
-/* It is out of range if the key finds no slot. */
+/* The number is out of range if the key finds no slot. */
 INLINE ulong cell_number_for(ulong key, const cells_header *h, __global ulong *slots)
 {
     const ulong slot_count = (ulong)1 << h->hashing.slot_bits;
@@ -99,7 +100,7 @@ INLINE ulong cell_number_for(ulong key, const cells_header *h, __global ulong *s
     return ~(ulong)0;
 }
 
-/* Items take different pieces, so that few of them wait for the same word. */
+/* Items add to different pieces, so that few of them contend for the same word. */
 INLINE __global ulong *own_cells(const cells_header *h, __global ulong *pieces,
                                  __global ulong *after)
 {

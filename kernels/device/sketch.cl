@@ -1,6 +1,6 @@
-/* The quantile sketch of a batch; see common/ladder.h. The passes sort each block, climb the
- * ladder, and collect the one partial: a record for each run that found no partner, then the
- * unsorted rest. */
+/* The quantile sketch of a batch; see common/ladder.h. The passes sort each block, merge the runs
+ * level by level, and collect the one partial: a record for each run that was left unpaired, then
+ * the unsorted rest of the input. */
 #define USES_VECTORS
 #include "common/ladder.h"
 #include "device/batch.h"
@@ -68,7 +68,7 @@ __kernel void sort_blocks(PASS)
 #endif
 }
 
-/* Each group takes 2^RUNGS_A_PASS runs up that many rungs. */
+/* Each group merges 2^RUNGS_A_PASS runs into one, that many levels higher. */
 __kernel void climb(PASS)
 {
     for (size_t step = 0; step < RUNGS_A_PASS; step++) {

@@ -144,8 +144,8 @@ INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
     return (wide_real)_mm256_fmsub_pd((__m256d)a, (__m256d)b, (__m256d)product);
 }
 
-/* AMD's processors have two adders and two multipliers, and a fused a * 1 - b runs on the
- * latter. */
+/* AMD's processors have two adders and two multipliers. A subtraction written as a fused a * 1 - b
+ * runs on the multipliers, which leaves the adders free. */
 #define wide_subtract_by_fma(a, b) wide_product_error(a, (wide_real){1, 1, 1, 1}, b)
 
 typedef int32_t upper_max __attribute__((vector_size(32)));

@@ -7,7 +7,7 @@
 #define LANES ((size_t)512 / ELEM_BITS)
 #define WIDE_LANES ((size_t)8)
 #define HAS_FMA 1
-/* Hints cost Zen 4 a fifth of its read speed, and help Zen 5. */
+/* Prefetch hints cost Zen 4 a fifth of its read speed, but help Zen 5. */
 #define PREFETCH_SLOWS_READS __builtin_cpu_is("amdfam19h")
 #include "simd/gnu_vectors.h"
 #include "simd/lane_orders.h"
@@ -168,7 +168,7 @@ INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
     return (wide_real)_mm512_fmsub_pd((__m512d)a, (__m512d)b, (__m512d)product);
 }
 
-/* As in avx2.h. */
+/* Subtracts on the multipliers, for the reason given in avx2.h. */
 #define wide_subtract_by_fma(a, b) wide_product_error(a, (wide_real)_mm512_set1_pd(1), b)
 
 typedef int32_t upper_max __attribute__((vector_size(64)));

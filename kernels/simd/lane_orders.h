@@ -3,8 +3,9 @@
 
 #include <stdint.h>
 
-/* For the bits of eight lanes: the lanes' numbers, one to a hexadecimal digit, least first. Those
- * whose bits are set come first, and each group keeps its order. */
+/* The permutation for vec_partition, indexed by a mask of eight lanes. Each hexadecimal digit, from
+ * the lowest, is a source lane. Lanes whose bits are set come first, and each group keeps its
+ * order. */
 static const uint32_t lane_orders[256] = {
     0x76543210, 0x76543210, 0x76543201, 0x76543210, 0x76543102, 0x76543120, 0x76543021, 0x76543210,
     0x76542103, 0x76542130, 0x76542031, 0x76542310, 0x76541032, 0x76541320, 0x76540321, 0x76543210,

@@ -30,8 +30,8 @@ INLINE wide_real wide_product_error(wide_real a, wide_real b, wide_real product)
     return fma(a, b, -product);
 }
 
-/* Lane by lane, not with vload: compilers join these into one load, where a built-in may be a
- * call. */
+/* Vectors are loaded lane by lane because compilers join such loads into one, whereas vload may
+ * compile to a function call. */
 #define EACH_2(p) (p)[0], (p)[1]
 #define EACH_4(p) EACH_2(p), EACH_2((p) + 2)
 #define EACH_8(p) EACH_4(p), EACH_4((p) + 4)

@@ -23,12 +23,13 @@ typedef struct cuda_calls {
     CUDA_CALLS(CALL_MEMBER)
 } cuda_calls;
 
-/* They can be used once either of these has passed. The second says why not. */
+/* Both load and start the driver, and `cu` may be used once either succeeds. cuda_start also
+ * reports why it failed. */
 bool cuda_is_started(void);
 sheaf_status cuda_start(void);
 extern cuda_calls cu;
 
-/* Fails in the name of the call, unless the result is CUDA_SUCCESS. */
+/* Turns any result but CUDA_SUCCESS into an error that names the call. */
 sheaf_status cu_status(CUresult result, const char *call);
 
 #define TRY_CU(function, ...) TRY(cu_status(cu.function(__VA_ARGS__), #function))

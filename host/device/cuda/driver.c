@@ -1,7 +1,8 @@
 /* The driver's table, for CUDA. A buffer is a device pointer. */
 #include "device/cuda/calls.h"
 
-/* Two events around a command. They are slow to make, so a connection keeps its spare ones. */
+/* Two events, recorded before and after a command. Events are slow to create, so a connection
+ * reuses its timers. */
 typedef struct timer {
     CUevent start, end;
     struct timer *next;
@@ -108,8 +109,8 @@ static sheaf_status ordinal_of(CUcontext context, size_t *index)
     }
 }
 
-/* A default stream is that of this thread's card. With none set, that is the first, as in the
- * runtime. */
+/* A default stream belongs to this thread's current card. If there is none, card 0 is used, as the
+ * CUDA runtime does. */
 static sheaf_status adopt(void *stream, void **made, traits *t)
 {
     CUcontext context = NULL;
@@ -158,7 +159,8 @@ static void close_connection(void *own)
     release(c);
 }
 
-/* The range of addresses that has this one. The driver answers with zeros if there is none. */
+/* Checks that the card can reach an address, and gives the allocation that contains it. For an
+ * unknown address the driver answers with zeros. */
 static sheaf_status check_address(const connection *c, const char *role, CUdeviceptr address,
                                   CUdeviceptr *start, size_t *size)
 {

@@ -23,12 +23,13 @@ typedef struct opencl_calls {
     OPENCL_CALLS(CALL_MEMBER)
 } opencl_calls;
 
-/* They can be used once either of these has passed. The second says why not. */
+/* Both open the loader, and `cl` may be used once either succeeds. opencl_load also reports why it
+ * failed. */
 bool opencl_is_loaded(void);
 sheaf_status opencl_load(void);
 extern opencl_calls cl;
 
-/* Fails in the name of the call, unless the error is CL_SUCCESS. */
+/* Turns any error but CL_SUCCESS into one that names the call. */
 sheaf_status cl_status(cl_int error, const char *call);
 
 #define TRY_CL(function, ...) TRY(cl_status(cl.function(__VA_ARGS__), #function))

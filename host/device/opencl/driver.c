@@ -98,8 +98,8 @@ static sheaf_status check_view(void *own, const stream *s, bool is_written)
         return FAIL(SHEAF_ERR_ARGUMENT,
                     "the flags of the buffer of the %s must let both kernels and the host write it",
                     s->role);
-    /* There, kernels reach past the usual limit only if they were built with the vendor's own
-     * flag. */
+    /* On Intel's GPUs, a kernel can address more than the largest allocation only if it was built
+     * with a vendor-specific flag. */
     if (c->vendor == INTEL && c->traits.info.is_gpu && size > c->traits.largest_allocation)
         return FAIL(
             SHEAF_ERR_UNSUPPORTED,
