@@ -24,10 +24,8 @@ sheaf_status device_place(device *d, const input *in, uint64_t begin, size_t cou
 
 size_t device_longest_keyed_batch(const device *d, const sheaf_fn *fn, const input *in)
 {
-    enum {
-        BYTES_PER_ROW = 96,
-        MOST_ROWS = 1 << 24
-    }; /* a row's bytes cover the hash table, the ranges and the copies */
+    /* The bytes of a row cover the hash table, the ranges and the copies. */
+    enum { BYTES_PER_ROW = 96, MOST_ROWS = 1 << 24 };
     const size_t fitting =
         d->tuning.scratch_bytes * 3 / 4 / (BYTES_PER_ROW + bytes_sent_per_value(in));
     return lesser(lesser(device_longest_batch(d, fn, in), greater(fitting, 1)), MOST_ROWS);

@@ -88,8 +88,8 @@ enum { MOST_PAIRS = 1 + REDUCTIONS + REAL_CELLS(1) + REAL_CELLS(2) + REAL_CELLS(
 typedef struct reduce_header {
     batch_layout layout;
     uint32_t wanted;
-    uint32_t
-        is_plain; /* the operands are aligned arrays that need no widening, and none is dropped */
+    /* The operands are aligned arrays that need no widening, and no element is dropped. */
+    uint32_t is_plain;
     uint32_t takes_magnitudes; /* in place of x, which is then only summed */
     uint32_t has_ranges;
     uint64_t ranges_at, partials_at, work_at; /* in bytes */

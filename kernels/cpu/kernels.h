@@ -5,6 +5,7 @@
 
 #include "common/binary_op.h"
 #include "common/buckets.h"
+#include "common/exponent_range.h"
 #include "common/keep.h"
 #include "common/key_slots.h"
 #include "common/lookahead.h"
@@ -13,7 +14,6 @@
 #include "common/product.h"
 #include "common/runs.h"
 #include "common/scaled.h"
-#include "common/split_window.h"
 #include "cpu/cell_kernels.h"
 #include "cpu/distribution_kernels.h"
 

@@ -8,7 +8,7 @@
 #ifndef SHEAF_CPU_SPLITTER_H
 #define SHEAF_CPU_SPLITTER_H
 
-#include "common/split_window.h"
+#include "common/exponent_range.h"
 #include "common/wide.h"
 #include "cpu/stream.h"
 

@@ -17,7 +17,7 @@ INLINE ulong hash_of(elem_bits value)
     return HASH_KEY(key);
 }
 
-/* A short batch returns its hashes, which take less room than the counters would. */
+/* For a short batch, the host takes the hashes themselves in place of a table of counters. */
 __kernel void list_hashes(PASS)
 {
     ACROSS_BATCH (i, header.count)

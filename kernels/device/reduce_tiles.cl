@@ -7,7 +7,7 @@
 #include "device/pairs.h"
 
 #if CPU_SHAPE
-#include "common/split_window.h"
+#include "common/exponent_range.h"
 #include "cpu/fold.h"
 #include "cpu/locate.h"
 #if ELEM_FLOAT

@@ -304,8 +304,8 @@ static sheaf_status submit(void *own, const command *what, void **event)
     if (status == SHEAF_OK) {
         *event = t;
     } else if (t) {
-        cu.cuStreamSynchronize(
-            stream); /* the command may be under way, with no event to wait for */
+        /* The command may be under way, with no event to wait for. */
+        cu.cuStreamSynchronize(stream);
         free_event(c, t);
     }
     return status;

@@ -1,5 +1,5 @@
-#ifndef SHEAF_COMMON_SPLIT_WINDOW_H
-#define SHEAF_COMMON_SPLIT_WINDOW_H
+#ifndef SHEAF_COMMON_EXPONENT_RANGE_H
+#define SHEAF_COMMON_EXPONENT_RANGE_H
 
 #include "base/portable.h"
 
