@@ -1,7 +1,8 @@
 /* Device memory, and the host memory that transfers go through. */
 #include "device/open_device.h"
 
-/* Small buffers start this large, so that a run of small adds makes each only once. */
+/* No buffer is smaller than this, so that a series of small adds allocates each buffer only
+ * once. */
 enum { SMALLEST_BUFFER = 65536 };
 
 void device_memory_release(device *d, device_memory *m)
@@ -15,13 +16,13 @@ enum { WORKING_MEMORIES = 2 + WORK_AREAS + LANES_A_DEVICE * (STREAMS + 1) };
 
 static void list_working_memory(device *d, device_memory **all)
 {
-    *all++ = &d->passing_cells.now;
-    *all++ = &d->passing_cells.next;
+    *all++ = &d->temporary_cells.now;
+    *all++ = &d->temporary_cells.next;
     for (size_t i = 0; i < WORK_AREAS; i++)
         *all++ = &d->work[i];
-    for (lane *l = d->lanes; l < d->lanes + LANES_A_DEVICE; l++)
+    for (batch_slot *slot = d->slots; slot < d->slots + LANES_A_DEVICE; slot++)
         for (size_t which = 0; which <= STREAMS; which++)
-            *all++ = which < STREAMS ? &l->sent[which] : &l->partials;
+            *all++ = which < STREAMS ? &slot->sent[which] : &slot->partials;
 }
 
 void trim_working_memory(device *d, size_t most)
@@ -54,7 +55,7 @@ sheaf_status device_memory_reserve(device *d, device_memory *m, size_t bytes)
                     "the device is out of memory: it cannot give %zu bytes in one piece", bytes);
     /* Commands that are under way may be using the old one. */
     for (size_t i = 0; i < LANES_A_DEVICE && m->buffer; i++)
-        TRY(lane_wait_for_commands(d, &d->lanes[i]));
+        TRY(slot_wait_for_commands(d, &d->slots[i]));
     bytes = greater(bytes, SMALLEST_BUFFER);
     device_memory_release(d, m);
     trim_working_memory(d, d->tuning.scratch_bytes - lesser(bytes, d->tuning.scratch_bytes));
@@ -73,7 +74,8 @@ void host_memory_release(device *d, host_memory *m)
     *m = (host_memory){0};
 }
 
-/* Memory that a device will read in place has its pages to itself. */
+/* Memory that a device will read in place is page-aligned, so that it shares no page with another
+ * buffer. */
 sheaf_status host_memory_reserve(device *d, host_memory *m, size_t bytes)
 {
     if (bytes <= m->capacity)

@@ -2,7 +2,8 @@
 #include "common/product.h"
 #include "device/open_device.h"
 
-/* A total kept in f32 would stall, so a device without doubles sums exactly instead. */
+/* A total kept in f32 would stop growing once the values fell below its last place, so a device
+ * without doubles sums exactly instead. */
 static uint32_t reduction_of(const device *d, const combiner *c)
 {
     const uint32_t reduction = (uint32_t)__builtin_ctz(c->reduction);
@@ -69,8 +70,8 @@ static void plan_store(const device *d, const placed *p, const store *s, reduce_
     plan->passes[number].wanted |= ONLY(reduction);
 }
 
-/* The scratch has the groups' partials, unless those go straight to the host, and then their
- * work. */
+/* The offset of the groups' working memory in the scratch. It follows the groups' partials, unless
+ * those go straight to the host. */
 static size_t work_at(const reduce_plan *plan, const reduce_pass *pass, size_t ranges)
 {
     return ranges > 0 || plan->groups == 1
@@ -78,7 +79,7 @@ static size_t work_at(const reduce_plan *plan, const reduce_pass *pass, size_t r
                : round_up(plan->groups * pass->partial_bytes, PARTIAL_ALIGNMENT);
 }
 
-/* For each group. */
+/* The working memory that each group needs. */
 static size_t work_bytes(const reduce_pass *pass)
 {
     return pass->in_tiles && pass->wanted >> (REDUCE_X + 1) != 0 ? PRODUCT_WORK * sizeof(double)
@@ -95,7 +96,8 @@ void plan_reductions(const device *d, const sheaf_fn *fn, const placed *p, size_
     EACH_STATEFUL (s, fn)
         if (s->combiner->reduction)
             plan_store(d, p, s, plan);
-    /* Even a bare count must know what a filter keeps. */
+    /* A function that only counts has no store, but still needs a pass to count what a filter
+     * keeps. */
     if (fn->store_count == 0 && p->layout.is_filtered)
         plan->passes[plan->pass_count++] =
             (reduce_pass){0, fn->input, REDUCED_X, fn->input, SHEAF_I32};
@@ -123,10 +125,10 @@ static const char *entry_for(uint32_t wanted)
                                        : "reduce_any";
 }
 
-static sheaf_status launch_pass(device *d, lane *l, const reduce_pass *pass, const placed *whole,
-                                group_ranges ranges)
+static sheaf_status launch_pass(device *d, batch_slot *slot, const reduce_pass *pass,
+                                const placed *whole, group_ranges ranges)
 {
-    const reduce_plan *plan = &l->reductions;
+    const reduce_plan *plan = &slot->reductions;
     const placed p = placed_for(pass, whole);
     const bool merges = work_at(plan, pass, ranges.count) > 0;
     void *scratch = d->work[SCRATCH].buffer;
@@ -141,44 +143,46 @@ static sheaf_status launch_pass(device *d, lane *l, const reduce_pass *pass, con
                                   work_at(plan, pass, ranges.count)};
     kernel_name name = {pass->in_tiles ? &reduce_tiles_program : &reduce_program, pass->element,
                         pass->in_tiles ? "reduce_tiles" : entry_for(pass->wanted)};
-    TRY(enqueue_kernel(
-        d, l, name, plan->groups,
-        BUFFERS(INPUT_BUFFERS(&p), ranges.buffer, merges ? scratch : l->partials.buffer, scratch),
-        &header, sizeof header));
+    TRY(enqueue_kernel(d, slot, name, plan->groups,
+                       BUFFERS(INPUT_BUFFERS(&p), ranges.buffer,
+                               merges ? scratch : slot->partials.buffer, scratch),
+                       &header, sizeof header));
     if (!merges)
         return SHEAF_OK;
     const merge_header merging = {pass->wanted, (uint32_t)plan->groups, pass->partials_at};
     name.entry = "merge_partials";
-    return enqueue_kernel(d, l, name, pass->partial_bytes / sizeof(word_pair),
-                          BUFFERS(scratch, l->partials.buffer), &merging, sizeof merging);
+    return enqueue_kernel(d, slot, name, pass->partial_bytes / sizeof(word_pair),
+                          BUFFERS(scratch, slot->partials.buffer), &merging, sizeof merging);
 }
 
-sheaf_status launch_reductions(device *d, lane *l, const placed *p, group_ranges ranges)
+sheaf_status launch_reductions(device *d, batch_slot *slot, const placed *p, group_ranges ranges)
 {
-    for (size_t i = 0; i < l->reductions.pass_count; i++)
-        TRY(launch_pass(d, l, &l->reductions.passes[i], p, ranges));
+    for (size_t i = 0; i < slot->reductions.pass_count; i++)
+        TRY(launch_pass(d, slot, &slot->reductions.passes[i], p, ranges));
     return SHEAF_OK;
 }
 
-static const word_pair *partial_of(const lane *l, const reduce_pass *pass, size_t range)
+static const word_pair *partial_of(const batch_slot *slot, const reduce_pass *pass, size_t range)
 {
-    return (const word_pair *)(l->returned.bytes + pass->partials_at + range * pass->partial_bytes);
+    return (const word_pair *)(slot->returned.bytes + pass->partials_at +
+                               range * pass->partial_bytes);
 }
 
-uint64_t kept_by_reductions(const lane *l, size_t range)
+uint64_t kept_by_reductions(const batch_slot *slot, size_t range)
 {
-    return partial_of(l, l->reductions.passes, range)->first;
+    return partial_of(slot, slot->reductions.passes, range)->first;
 }
 
-void absorb_reductions(const device *d, const lane *l, size_t range, state *into)
+void absorb_reductions(const device *d, const batch_slot *slot, size_t range, state *into)
 {
     EACH_STATEFUL (s, into->fn) {
         const combiner *c = s->combiner;
         if (!c->reduction)
             continue;
         const uint32_t reduction = reduction_of(d, c);
-        const reduce_pass *pass = &l->reductions.passes[pass_for(&l->reductions, s, reduction)];
-        const word_pair *partial = partial_of(l, pass, range);
+        const reduce_pass *pass =
+            &slot->reductions.passes[pass_for(&slot->reductions, s, reduction)];
+        const word_pair *partial = partial_of(slot, pass, range);
         const int64_t *own = (const int64_t *)(partial + pairs_before(pass->wanted, reduction,
                                                                       is_float(pass->element)));
         if (reduction < FIRST_SUM)

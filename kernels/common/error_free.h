@@ -20,14 +20,14 @@ INLINE wide_real wide_select(wide_bits mask, wide_real yes, wide_real no)
     return AS(wide_real, (AS(wide_bits, yes) & mask) | (AS(wide_bits, no) & ~mask));
 }
 
-/* Knuth's TwoSum: adds b to *sum, and gives what that rounded off. */
+/* Knuth's TwoSum: adds b to *sum, and returns the rounding error. */
 INLINE wide_real two_sum(wide_real *sum, wide_real b)
 {
     const wide_real a = *sum;
     *sum = a + b;
     const wide_real from_b = *sum - a;
-    const wide_real from_a = wide_subtract_aside(*sum, from_b);
-    return wide_subtract_aside(a, from_a) + wide_subtract_aside(b, from_b);
+    const wide_real from_a = wide_subtract_by_fma(*sum, from_b);
+    return wide_subtract_by_fma(a, from_a) + wide_subtract_by_fma(b, from_b);
 }
 
 /* Dekker's shorter form, for when the exponent of *sum is at least that of b. */
@@ -35,11 +35,12 @@ INLINE wide_real fast_two_sum(wide_real *sum, wide_real b)
 {
     const wide_real a = *sum;
     *sum = a + b;
-    return b - wide_subtract_aside(*sum, a);
+    return b - wide_subtract_by_fma(*sum, a);
 }
 
-/* Adds b to *sum, and gives a mask of the lanes where that was not exact. Taking the larger operand
- * from a sum is always exact, and so leaves the other operand only if nothing was rounded off. */
+/* Adds b to *sum, and returns a mask of the lanes where that was not exact. Subtracting the larger
+ * operand from a sum is always exact, so it gives the other operand only if nothing was rounded
+ * off. */
 INLINE wide_bits checked_sum(wide_real *sum, wide_real b)
 {
     const wide_real a = *sum;

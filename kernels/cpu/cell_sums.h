@@ -1,7 +1,7 @@
-/* The ways to feed narrow sums. x is of this compilation's type, and y is doubles.
+/* Kernels that add to the sums of narrow cells. x is of this compilation's type, and y is doubles.
  *
- * What a cell cannot take exactly is a *miss*: it leaves the cell's sum as it was, and is listed in
- * `missed` for the host to spill. Each kernel returns the number of misses. */
+ * A term that a cell cannot add exactly is a *miss*: it leaves the cell's sum as it was, and is
+ * listed in `missed` for the host to spill. Each kernel returns the number of misses. */
 #ifndef SHEAF_CPU_CELL_SUMS_H
 #define SHEAF_CPU_CELL_SUMS_H
 
@@ -16,28 +16,28 @@ INLINE uint32_t *list_lanes(uint32_t *list, uint32_t bits, size_t first, size_t 
     return list;
 }
 
-INLINE uint32_t add_carefully(sum_kind kind, limbs *l, wide_real x, wide_real y)
+INLINE uint32_t renormalise_and_add(sum_kind kind, limbs *l, wide_real x, wide_real y)
 {
     limbs tried = renormalised(kind, *l);
     const wide_bits faults = limbs_add(kind, &tried, x, y);
     return limbs_accept(kind, l, tried, faults);
 }
 
-/* For the last few cells, and for a second try. */
-static uint32_t *add_across_carefully(sum_columns c, const cell_row *rows, size_t row_count,
-                                      size_t i, size_t count, uint32_t *missed)
+/* The slow path, for the last few cells and for cells where the fast path was not exact. */
+static uint32_t *add_across_row_by_row(sum_columns c, const cell_row *rows, size_t row_count,
+                                       size_t i, size_t count, uint32_t *missed)
 {
     limbs l = limbs_load(c, i, count);
     for (size_t r = 0; r < row_count; r++) {
-        const uint32_t bits =
-            add_carefully(c.kind, &l, x_of(&rows[r], i, count), y_of(c.kind, &rows[r], i, count));
+        const uint32_t bits = renormalise_and_add(c.kind, &l, x_of(&rows[r], i, count),
+                                                  y_of(c.kind, &rows[r], i, count));
         missed = list_lanes(missed, bits & low_bits(count), i * CELL_ROWS + r, CELL_ROWS);
     }
     limbs_store(c, i, count, l);
     return missed;
 }
 
-/* Value i of each row goes to cell i. A miss is i * CELL_ROWS plus the row. */
+/* Value i of each row goes to cell i. A miss is listed as i * CELL_ROWS plus the row's number. */
 INLINE size_t sum_rows(sum_columns c, const cell_row *rows, size_t count, uint32_t *missed)
 {
     const size_t whole = count - count % LANES;
@@ -51,15 +51,15 @@ INLINE size_t sum_rows(sum_columns c, const cell_row *rows, size_t count, uint32
             if (wide_sign_bits(limbs_add_presum(c.kind, &l, presums[v], rows, i)) == 0)
                 limbs_store(c, i, WIDE_LANES, l);
             else
-                next = add_across_carefully(c, rows, CELL_ROWS, i, WIDE_LANES, next);
+                next = add_across_row_by_row(c, rows, CELL_ROWS, i, WIDE_LANES, next);
         }
     }
     for (size_t i = whole; i < count; i += WIDE_LANES)
-        next = add_across_carefully(c, rows, CELL_ROWS, i, lesser(WIDE_LANES, count - i), next);
+        next = add_across_row_by_row(c, rows, CELL_ROWS, i, lesser(WIDE_LANES, count - i), next);
     return (size_t)(next - missed);
 }
 
-/* The same for one row, which counts as the first. */
+/* As sum_rows, for a single row. Its misses are listed as those of row 0. */
 INLINE size_t sum_row(sum_columns c, const cell_row *row, size_t count, uint32_t *missed)
 {
     uint32_t *next = missed;
@@ -72,16 +72,17 @@ INLINE size_t sum_row(sum_columns c, const cell_row *row, size_t count, uint32_t
                                          y_of(c.kind, row, k, WIDE_LANES))) == 0)
                 limbs_store(c, k, WIDE_LANES, l);
             else
-                next = add_across_carefully(c, row, 1, k, WIDE_LANES, next);
+                next = add_across_row_by_row(c, row, 1, k, WIDE_LANES, next);
         }
     }
     for (; i < count; i += WIDE_LANES)
-        next = add_across_carefully(c, row, 1, i, lesser(WIDE_LANES, count - i), next);
+        next = add_across_row_by_row(c, row, 1, i, lesser(WIDE_LANES, count - i), next);
     return (size_t)(next - missed);
 }
 
-/* Takes `width` times CELL_ROWS values of a run, whose vectors go to the rows in turn. */
-INLINE wide_bits add_folded(sum_kind kind, cell_row *row, size_t begin, size_t width, limbs *l)
+/* Adds `width` times CELL_ROWS values of a run. Successive vectors are treated as belonging to
+ * successive rows, so that they can be presummed. */
+INLINE wide_bits add_run_as_rows(sum_kind kind, cell_row *row, size_t begin, size_t width, limbs *l)
 {
     enum { HALF = CELL_ROWS / 2 };
     cell_row rows[CELL_ROWS];
@@ -102,7 +103,8 @@ INLINE wide_bits add_folded(sum_kind kind, cell_row *row, size_t begin, size_t w
     return faults;
 }
 
-/* Each lane sums some of the values from `begin` to `end`, of a row of `count`. */
+/* Adds the values from `begin` to `end` to `l`, a share in each lane. The row has `count` values
+ * that may be read. */
 INLINE wide_bits sum_in_lanes(sum_kind kind, cell_row *row, size_t begin, size_t end, size_t count,
                               limbs *l)
 {
@@ -111,7 +113,7 @@ INLINE wide_bits sum_in_lanes(sum_kind kind, cell_row *row, size_t begin, size_t
     size_t i = begin;
     while (end - i >= CELL_ROWS * LANES) {
         const size_t width = lesser((end - i) / (CELL_ROWS * LANES) * LANES, PRESUM_BLOCK);
-        faults |= add_folded(kind, row, i, width, l);
+        faults |= add_run_as_rows(kind, row, i, width, l);
         i += CELL_ROWS * width;
     }
     for (; i < end; i += WIDE_LANES) {
@@ -126,8 +128,9 @@ INLINE wide_bits sum_in_lanes(sum_kind kind, cell_row *row, size_t begin, size_t
     return faults;
 }
 
-/* The values before ends[i], from the end before it, go to cell i. A miss is a whole run. The lanes
- * of several runs are then summed together, with a run in each lane. */
+/* Run i is the values from ends[i - 1], or from 0, to before ends[i], and goes to cell i. A miss is
+ * a whole run, listed as i. Each run is first summed in lanes. The lane sums of several runs are
+ * then transposed, and added with a run in each lane. */
 INLINE size_t sum_runs(sum_columns c, cell_row row, const uint32_t *ends, size_t runs,
                        uint32_t *missed)
 {
@@ -164,7 +167,7 @@ INLINE size_t sum_runs(sum_columns c, cell_row row, const uint32_t *ends, size_t
     return (size_t)(next - missed);
 }
 
-/* Cell i of `from` goes to cell i. A miss is i. */
+/* Cell i of `from` is added to cell i. A miss is listed as i. */
 INLINE size_t merge_sums(sum_columns c, sum_columns from, size_t count, uint32_t *missed)
 {
     uint32_t *next = missed;

@@ -20,17 +20,18 @@ INLINE void hash_keys(const elem_bits *keys, size_t count, uint64_t *hashes)
 }
 
 #if ELEM_BITS == 64
-/* Rows take turns, so that the copies of a frequent value do not all wait on one counter. */
+/* Each vector of hashes updates every row before the next vector does. So the increments of a
+ * frequent value's counter are spaced out, and seldom wait for one another. */
 INLINE void count_in_rows(const uint64_t *hashes, size_t count, const uint64_t *multipliers,
                           size_t depth, uint32_t width, uint64_t *counters)
 {
     size_t i = 0;
     for (; i + LANES <= count; i += LANES) {
-        uint64_t cells[MOST_ROWS * LANES];
+        uint64_t offsets[MOST_ROWS * LANES];
         for (size_t row = 0; row < depth; row++)
-            vec_store(cells + row * LANES,
+            vec_store(offsets + row * LANES,
                       COLUMN_OF(vec_load(hashes + i), multipliers[row], width) + row * width);
-        for (const uint64_t *row = cells; row < cells + depth * LANES; row += LANES) {
+        for (const uint64_t *row = offsets; row < offsets + depth * LANES; row += LANES) {
             UNROLL
             for (size_t lane = 0; lane < LANES; lane++)
                 counters[row[lane]]++;

@@ -1,4 +1,5 @@
-/* The sum of floats by plain vector adds. It is kept in doubles, so an f32 total does not stall. */
+/* The sum of floats by plain vector adds. It is kept in doubles, because an f32 total stops growing
+ * once the values fall below its last place. */
 #ifndef SHEAF_CPU_FAST_SUM_H
 #define SHEAF_CPU_FAST_SUM_H
 
@@ -36,7 +37,7 @@ INLINE double fast_sum(GLOBAL const elem_bits *values, size_t count, lookahead a
 
     size_t i = 0;
     for (; i + CHAINS * WIDE_LANES <= count; i += CHAINS * WIDE_LANES) {
-        prefetch_next_lightly(&ahead, CHAINS * WIDE_LANES);
+        prefetch_next_if_useful(&ahead, CHAINS * WIDE_LANES);
         UNROLL
         for (size_t c = 0; c < CHAINS; c++)
             chain[c] += AS(wide_real, wide_load(values + i + c * WIDE_LANES));

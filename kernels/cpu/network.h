@@ -9,7 +9,7 @@
 #include "common/runs.h"
 #include "cpu/stream.h"
 
-#define SLAB (ROWS * LANES)
+#define BLOCK_OF_ROWS (ROWS * LANES)
 
 INLINE vec_key load_row(GLOBAL const elem_bits *keys) { return AS(vec_key, vec_load(keys)); }
 INLINE void store_row(GLOBAL elem_bits *keys, vec_key row) { vec_store(keys, AS(vec_bits, row)); }
@@ -38,17 +38,18 @@ INLINE void order(vec_key *low, vec_key *high)
 typedef vec_key network_row;
 #include "common/row_network.h"
 
-/* Cuts each bitonic span of keys into ordered bitonic spans of a slab or less, and returns their
- * length. The order is descending wherever an index has the bit `descending`. */
+/* Runs the stages of a bitonic merge that compare distant rows. That splits each bitonic span into
+ * shorter bitonic spans, in order, of at most BLOCK_OF_ROWS keys. Returns their length. The order
+ * is descending wherever an index has the bit `descending`. */
 static size_t clean_spans(GLOBAL elem_bits *keys, size_t count, size_t span, size_t descending)
 {
-    for (; span > SLAB; span /= ROWS) {
-        const size_t apart = span / ROWS;
+    for (; span > BLOCK_OF_ROWS; span /= ROWS) {
+        const size_t stride = span / ROWS;
         for (size_t start = 0; start < count; start += span) {
             const bool mirrored = (start & descending) != 0;
-            const ptrdiff_t step = mirrored ? -(ptrdiff_t)apart : (ptrdiff_t)apart;
-            GLOBAL elem_bits *first = keys + start + (mirrored ? span - apart : 0);
-            for (size_t i = 0; i < apart; i += LANES) {
+            const ptrdiff_t step = mirrored ? -(ptrdiff_t)stride : (ptrdiff_t)stride;
+            GLOBAL elem_bits *first = keys + start + (mirrored ? span - stride : 0);
+            for (size_t i = 0; i < stride; i += LANES) {
                 vec_key rows[ROWS];
                 load_rows(rows, first + i, step);
                 clean_rows(rows, ROWS);
@@ -61,15 +62,15 @@ static size_t clean_spans(GLOBAL elem_bits *keys, size_t count, size_t span, siz
 
 static void sort_columns(GLOBAL elem_bits *keys, size_t count)
 {
-    for (size_t sorted = SLAB; sorted <= count; sorted *= 2) {
+    for (size_t sorted = BLOCK_OF_ROWS; sorted <= count; sorted *= 2) {
         const size_t span = clean_spans(keys, count, sorted, sorted);
-        for (size_t start = 0; start < count; start += SLAB) {
+        for (size_t start = 0; start < count; start += BLOCK_OF_ROWS) {
             const bool mirrored = (start & sorted) != 0;
             const ptrdiff_t step = mirrored ? -(ptrdiff_t)LANES : (ptrdiff_t)LANES;
-            GLOBAL elem_bits *first = keys + start + (mirrored ? SLAB - LANES : 0);
+            GLOBAL elem_bits *first = keys + start + (mirrored ? BLOCK_OF_ROWS - LANES : 0);
             vec_key rows[ROWS];
             load_rows(rows, first, step);
-            if (sorted == SLAB)
+            if (sorted == BLOCK_OF_ROWS)
                 sort_rows(rows);
             else
                 clean_rows(rows, span / LANES);
@@ -100,8 +101,8 @@ static void columns_to_runs(GLOBAL const elem_bits *columns, size_t count, GLOBA
 }
 
 /* The first stage of a merge: the lesser half of two runs goes to out, and the greater after it.
- * The greater half's lanes stay mirrored, which harms nothing: a mirrored bitonic row is
- * bitonic. */
+ * Each row of the greater half is left reversed, which is allowed because a reversed bitonic row is
+ * still bitonic. */
 static void divide_runs(GLOBAL const elem_bits *a, GLOBAL const elem_bits *b, size_t length,
                         GLOBAL elem_bits *out)
 {
@@ -129,7 +130,7 @@ INLINE void clean_lanes(vec_key *a, vec_key *b)
 INLINE void finish_runs(keep kept, GLOBAL elem_bits *keys, size_t count, size_t span)
 {
     span = clean_spans(keys, count, span, 0);
-    for (size_t start = 0; start < count; start += SLAB) {
+    for (size_t start = 0; start < count; start += BLOCK_OF_ROWS) {
         vec_key rows[ROWS];
         load_rows(rows, keys + start, LANES);
         clean_rows(rows, span / LANES);
@@ -146,8 +147,8 @@ INLINE void finish_runs(keep kept, GLOBAL elem_bits *keys, size_t count, size_t 
     }
 }
 
-/* Merges two runs of `length` and keeps all, or every other key. `out` needs room for both runs,
- * even so. It may be where a is, if b lies right after a or clear of it. */
+/* Merges two runs of `length` and keeps all, or every other key. In either case `out` needs room
+ * for both runs. It may be `a`, if b directly follows a or does not overlap `out`. */
 MAY_BE_UNUSED static void merge_runs(GLOBAL const elem_bits *a, GLOBAL const elem_bits *b,
                                      size_t length, keep kept, GLOBAL elem_bits *out)
 {

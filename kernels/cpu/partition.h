@@ -11,20 +11,22 @@
 INLINE elem_key key_at(const elem_bits *keys, size_t i) { return (elem_key)vec_load_one(keys + i); }
 INLINE vec_key row_of(elem_key key) { return AS(vec_key, vec_splat((elem_bits)key)); }
 
-/* The lesser keys end at `low`, and the others begin at `high`. Between them is room. */
+/* The keys below the pivot end at `low`, and the others begin at `high`. The space between them is
+ * free. */
 typedef struct sides {
     elem_bits *low, *high;
 } sides;
 
-/* Both write to both sides, which is quicker than choosing. What is not meant falls in the room. */
-INLINE void deal_key(sides *s, elem_key key, elem_key pivot)
+/* These two functions store at both ends of the free space, which is quicker than branching. Only
+ * the right end then advances, so the unwanted copy stays in the free space. */
+INLINE void partition_key(sides *s, elem_key key, elem_key pivot)
 {
     *s->low = s->high[-1] = (elem_bits)key;
     s->low += key < pivot;
     s->high -= key >= pivot;
 }
 
-INLINE void deal_row(sides *s, vec_key row, vec_key pivot)
+INLINE void partition_row(sides *s, vec_key row, vec_key pivot)
 {
     const uint32_t below = vec_less_bits(row, pivot);
     const vec_bits parted = vec_partition(AS(vec_bits, row), below);
@@ -34,26 +36,28 @@ INLINE void deal_row(sides *s, vec_key row, vec_key pivot)
     s->high -= LANES - count_lanes(below);
 }
 
-/* From a copy, so that all of the keys' place is room. A row needs room for two, or just one. */
-INLINE void deal_copy(sides *s, const elem_bits *copy, size_t count, elem_key pivot)
+/* Partitions keys that were copied out, so that they exactly fill the free space. A row's two
+ * stores must not overlap unless they coincide, so the keys that make no whole row go first. */
+INLINE void partition_copy(sides *s, const elem_bits *copy, size_t count, elem_key pivot)
 {
     size_t i = 0;
     for (; i < count % LANES; i++)
-        deal_key(s, key_at(copy, i), pivot);
+        partition_key(s, key_at(copy, i), pivot);
     for (; i < count; i += LANES)
-        deal_row(s, load_row(copy + i), row_of(pivot));
+        partition_row(s, load_row(copy + i), row_of(pivot));
 }
 
 /* Puts the keys below the pivot first, and counts them.
  *
- * A step of keys is set aside from each end, which makes room there. The next step is always taken
- * from the end that has less, so that both have enough for whatever it holds. */
+ * PARTITION_STEP keys are copied out from each end, which frees space there. The next keys are
+ * always read from the end with less free space, so that both ends have enough even if all of those
+ * keys go to one. */
 MAY_BE_UNUSED static size_t partition(elem_bits *keys, size_t count, elem_key pivot)
 {
     elem_bits aside[3 * PARTITION_STEP];
     sides s = {keys, keys + count};
     if (count < 3 * PARTITION_STEP) {
-        deal_copy(&s, memcpy(aside, keys, count * sizeof *keys), count, pivot);
+        partition_copy(&s, memcpy(aside, keys, count * sizeof *keys), count, pivot);
         return (size_t)(s.low - keys);
     }
     const size_t odd = count % PARTITION_STEP;
@@ -75,14 +79,14 @@ MAY_BE_UNUSED static size_t partition(elem_bits *keys, size_t count, elem_key pi
         }
         UNROLL
         for (size_t r = 0; r < PARTITION_ROWS; r++)
-            deal_row(&s, rows[r], row_of(pivot));
+            partition_row(&s, rows[r], row_of(pivot));
     }
-    deal_copy(&s, aside, 2 * PARTITION_STEP + odd, pivot);
+    partition_copy(&s, aside, 2 * PARTITION_STEP + odd, pivot);
     return (size_t)(s.low - keys);
 }
 
-/* The first place from `from` on whose key is not below this one. It costs the logarithm of the
- * distance gone. */
+/* The first place from `from` on whose key is not below this one. It is a galloping search, so it
+ * costs the logarithm of the distance to that place. */
 INLINE size_t first_not_below(const elem_bits *keys, size_t from, size_t end, elem_key key)
 {
     size_t step = LANES;

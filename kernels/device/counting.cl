@@ -1,5 +1,6 @@
-/* HyperLogLog and count-min. All the groups share one partial. Each keeps its own copy of the first
- * cells in local memory, which is all of them at the usual sizes. */
+/* HyperLogLog and count-min. All the groups share one partial, whose *cells* are the registers or
+ * the counters. Each group keeps its own copy of the first cells in local memory; at the usual
+ * sizes, that is all of them. */
 #include "device/batch.h"
 
 #include "common/counting.h"
@@ -12,11 +13,11 @@ enum { MOST_LOCAL_CELLS = 4096 };
 
 INLINE ulong hash_of(elem_bits value)
 {
-    ulong key = (elem_key)vec_first(to_keys(join_zeros(vec_splat(value))));
+    ulong key = (elem_key)vec_first(to_keys(unify_zeros(vec_splat(value))));
     return HASH_KEY(key);
 }
 
-/* For a batch too short to need counters. */
+/* For a short batch, the host takes the hashes themselves in place of a table of counters. */
 __kernel void list_hashes(PASS)
 {
     ACROSS_BATCH (i, header.count)
@@ -31,11 +32,11 @@ __kernel void clear_cells(PASS)
 
 /* On a CPU device a group is one item, and needs no atomics for its own cells. */
 #if CPU_SHAPE
-#define RAISE_OWN(cell, rank) ((cell) = max(cell, rank))
-#define COUNT_OWN(cell) ((cell)++)
+#define LOCAL_MAX(cell, rank) ((cell) = max(cell, rank))
+#define LOCAL_INCREMENT(cell) ((cell)++)
 #else
-#define RAISE_OWN(cell, rank) atomic_max(&(cell), rank)
-#define COUNT_OWN(cell) atomic_inc(&(cell))
+#define LOCAL_MAX(cell, rank) atomic_max(&(cell), rank)
+#define LOCAL_INCREMENT(cell) atomic_inc(&(cell))
 #endif
 
 __kernel void raise_registers(PASS)
@@ -49,7 +50,7 @@ __kernel void raise_registers(PASS)
         const size_t c = register_of(hash, WORD(PRECISION));
         const uint rank = rank_of(hash, WORD(PRECISION));
         if (c < MOST_LOCAL_CELLS)
-            RAISE_OWN(own[c], rank);
+            LOCAL_MAX(own[c], rank);
         else
             atomic_max(&CELLS[c], rank);
     }
@@ -72,7 +73,7 @@ __kernel void raise_counters(PASS)
         for (uint row = 0; row < WORD(DEPTH); row++) {
             const uint c = row * WORD(WIDTH) + COLUMN_OF(hash, multipliers[row], WORD(WIDTH));
             if (c < MOST_LOCAL_CELLS)
-                COUNT_OWN(own[c]);
+                LOCAL_INCREMENT(own[c]);
             else
                 atomic_inc(&CELLS[c]);
         }

@@ -1,8 +1,9 @@
 /* A wide sum that a work-group shares, made with integer operations alone. A cell is two 32-bit
  * words, because 64-bit atomics are optional.
  *
- * An item can first add its terms into a 128-bit *window* in registers, which takes all of ordinary
- * data. Only what misses the window, and the window at the end, goes to the group's cells. */
+ * An item can first add its terms to a sum128 in its registers, which is wide enough for ordinary
+ * data. Only the terms that do not fit there, and the sum128 itself at the end, are added to the
+ * group's cells. */
 #ifndef SHEAF_DEVICE_GROUP_SUM_H
 #define SHEAF_DEVICE_GROUP_SUM_H
 
@@ -10,16 +11,17 @@
 #include "device/batch.h"
 
 enum {
-    WINDOW_SHIFTS = 52, /* a 64-bit magnitude may lie this far above the window's least bit */
-    WINDOW_ENTRY = 40   /* a new window has its first term here, leaving most room below */
+    SUM128_MOST_SHIFT = 52, /* a 64-bit magnitude may lie this far above the lowest bit */
+    /* The shift of the first term, which leaves most of the room below it. */
+    SUM128_FIRST_SHIFT = 40
 };
 
-/* A two's complement number, whose least bit has that position. */
-typedef struct window {
+/* A 128-bit two's complement number, whose lowest bit is at `position` in the wide sum. */
+typedef struct sum128 {
     ulong low;
     long high;
     int position;
-} window;
+} sum128;
 
 INLINE void add_to_cell(__local uint *words, size_t cell, long value)
 {
@@ -53,7 +55,7 @@ INLINE void group_sum_add_term(__local uint *words, int origin, term t)
         group_sum_add(words, with_sign((uint)t.magnitude, t.negative), origin + t.exponent);
 }
 
-INLINE void window_flush(window *w, __local uint *words)
+INLINE void sum128_flush(sum128 *w, __local uint *words)
 {
     DO_NOT_UNROLL
     for (int digit = 0; digit < 3; digit++)
@@ -63,26 +65,27 @@ INLINE void window_flush(window *w, __local uint *words)
     w->high = 0;
 }
 
-INLINE bool window_is_full(window w) { return (ulong)(w.high + (1L << 61)) >> 62 != 0; }
+INLINE bool sum128_is_full(sum128 w) { return (ulong)(w.high + (1L << 61)) >> 62 != 0; }
 
-/* Returns whether the term is still to be added, in a window that now has room for it. */
-INLINE bool make_room(window *w, __local uint *words, int origin, term t)
+/* For a term that does not fit the sum128. Either it adds the term to the group's cells and returns
+ * false, or it flushes the sum128, moves it to fit the term, and returns true. */
+INLINE bool make_room(sum128 *w, __local uint *words, int origin, term t)
 {
     const int position = origin + t.exponent;
     if (!t.finite || t.magnitude == 0 || position < w->position) {
         group_sum_add_term(words, origin, t);
         return false;
     }
-    window_flush(w, words);
-    w->position = max(position - WINDOW_ENTRY, 0);
+    sum128_flush(w, words);
+    w->position = max(position - SUM128_FIRST_SHIFT, 0);
     return true;
 }
 
-INLINE void window_add(window *w, __local uint *words, int origin, term t)
+INLINE void sum128_add(sum128 *w, __local uint *words, int origin, term t)
 {
     const int position = origin + t.exponent;
     const bool fits =
-        t.finite && (uint)(position - w->position) <= WINDOW_SHIFTS && !window_is_full(*w);
+        t.finite && (uint)(position - w->position) <= SUM128_MOST_SHIFT && !sum128_is_full(*w);
     if (!fits && !make_room(w, words, origin, t))
         return;
 

@@ -1,6 +1,6 @@
-/* Scatters into the cells `after`, or into their pieces, with atomics. An atomic addition tells
- * what it added to, so the item can work out what was rounded off, and pass that to the next limb.
- * Part of cells.cl. */
+/* Scatters into the cells `after`, or into their pieces, with atomics. An atomic addition returns
+ * the old value, so the item can compute what was rounded off, and add that to the next limb. Part
+ * of cells.cl. */
 #ifndef SHEAF_DEVICE_SCATTER_H
 #define SHEAF_DEVICE_SCATTER_H
 
@@ -55,7 +55,8 @@ INLINE ulong scatter_term(__global ulong *limb, size_t pitch, uint sum, const el
     return flags;
 }
 
-/* A better extreme forgets the old one's index, and scatter_indices then finds its own. */
+/* A value that beats an extreme resets its index to NO_INDEX. scatter_indices then finds the new
+ * index in a second pass. */
 INLINE void scatter_element(__global ulong *words, size_t pitch, uint wanted, const element *e,
                             spill_log log)
 {
@@ -64,8 +65,8 @@ INLINE void scatter_element(__global ulong *words, size_t pitch, uint wanted, co
     UNROLL
     EACH_WANTED (r, wanted, 0, FIRST_SUM) {
         __global long *best = (__global long *)words + words_before(wanted, r) * pitch;
-        const long merit = merit_of_operand(r, e->x);
-        if (atom_min(best, merit) > merit && words_in_cell(r) > 1)
+        const long extreme_key = extreme_key_of_operand(r, e->x);
+        if (atom_min(best, extreme_key) > extreme_key && words_in_cell(r) > 1)
             atom_xchg(best + pitch, NO_INDEX);
     }
     UNROLL
@@ -81,7 +82,7 @@ __kernel void clear_key_slots(CELLS)
         key_slots[slot] = EMPTY_KEY;
 }
 
-/* It is out of range if the key finds no slot. */
+/* The number is out of range if the key finds no slot. */
 INLINE ulong cell_number_for(ulong key, const cells_header *h, __global ulong *slots)
 {
     const ulong slot_count = (ulong)1 << h->hashing.slot_bits;
@@ -99,7 +100,7 @@ INLINE ulong cell_number_for(ulong key, const cells_header *h, __global ulong *s
     return ~(ulong)0;
 }
 
-/* Items take different pieces, so that few of them wait for the same word. */
+/* Items add to different pieces, so that few of them contend for the same word. */
 INLINE __global ulong *own_cells(const cells_header *h, __global ulong *pieces,
                                  __global ulong *after)
 {
@@ -145,7 +146,7 @@ __kernel void scatter_indices(CELLS)
         UNROLL
         EACH_WANTED (r, wanted_by(&header), REDUCE_ARGMIN, REDUCE_ARGMAX + 1) {
             __global long *best = cells + words_before(wanted_by(&header), r) * pitch + number;
-            if (*best == merit_of_operand(r, e.x))
+            if (*best == extreme_key_of_operand(r, e.x))
                 atom_min(best + pitch, index_of(&header.layout, &in, &e));
         }
     }

@@ -1,7 +1,8 @@
 /* The driver's table, for CUDA. A buffer is a device pointer. */
 #include "device/cuda/calls.h"
 
-/* Two events around a command. They are slow to make, so a connection keeps its spare ones. */
+/* Two events, recorded before and after a command. Events are slow to create, so a connection
+ * reuses its timers. */
 typedef struct timer {
     CUevent start, end;
     struct timer *next;
@@ -13,7 +14,7 @@ typedef struct connection {
     int ordinal;
     CUcontext context; /* the card's primary one */
     bool is_current;
-    CUstream callers; /* null is the default stream */
+    CUstream caller_stream; /* null is the default stream */
     CUstream compute, uploads;
     timer *spare_timers;
 } connection;
@@ -108,8 +109,8 @@ static sheaf_status ordinal_of(CUcontext context, size_t *index)
     }
 }
 
-/* A default stream is that of this thread's card. With none set, that is the first, as in the
- * runtime. */
+/* A default stream belongs to this thread's current card. If there is none, card 0 is used, as the
+ * CUDA runtime does. */
 static sheaf_status adopt(void *stream, void **made, traits *t)
 {
     CUcontext context = NULL;
@@ -123,7 +124,7 @@ static sheaf_status adopt(void *stream, void **made, traits *t)
         TRY(ordinal_of(context, &index));
     TRY(open_numbered(index, made, t));
     connection *c = *made;
-    c->callers = stream;
+    c->caller_stream = stream;
     if (context && context != c->context)
         return FAIL(SHEAF_ERR_ARGUMENT,
                     "the stream is not in the primary context of card %zu, which is the one that "
@@ -158,7 +159,8 @@ static void close_connection(void *own)
     release(c);
 }
 
-/* The range of addresses that has this one. The driver answers with zeros if there is none. */
+/* Checks that the card can reach an address, and gives the allocation that contains it. For an
+ * unknown address the driver answers with zeros. */
 static sheaf_status check_address(const connection *c, const char *role, CUdeviceptr address,
                                   CUdeviceptr *start, size_t *size)
 {
@@ -200,7 +202,8 @@ static sheaf_status check_view(void *own, const stream *s, bool is_written)
 
 static sheaf_status wait_for_caller(void *own)
 {
-    return cu_status(cu.cuStreamSynchronize(((connection *)own)->callers), "cuStreamSynchronize");
+    return cu_status(cu.cuStreamSynchronize(((connection *)own)->caller_stream),
+                     "cuStreamSynchronize");
 }
 
 static sheaf_status allocate_buffer(void *own, size_t size, void **buffer)
@@ -301,8 +304,8 @@ static sheaf_status submit(void *own, const command *what, void **event)
     if (status == SHEAF_OK) {
         *event = t;
     } else if (t) {
-        cu.cuStreamSynchronize(
-            stream); /* the command may be under way, with no event to wait for */
+        /* The command may be under way, with no event to wait for. */
+        cu.cuStreamSynchronize(stream);
         free_event(c, t);
     }
     return status;
