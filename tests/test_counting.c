@@ -166,6 +166,113 @@ static void strings_and_records_are_hashed_by_their_bytes(void **state)
     assert_memory_equal(found, ((int32_t[]){1, 3, 0}), sizeof found);
 }
 
+enum { STRING_COUNT = 700, LONG_STRING = 300, BAD_OFFSET = 601, WAYS_TO_DROP = 4 };
+
+/* Copies of "ab", except for one string that is over the limit and two that share a bad offset. */
+static sheaf_view strings_with_three_invalid(void)
+{
+    enum { SIZE = 2 * STRING_COUNT + SHEAF_MAX_RECORD_SIZE };
+    char *bytes = scratch(SIZE);
+    int64_t *offsets = scratch((STRING_COUNT + 1) * sizeof *offsets);
+    for (size_t i = 0; i < SIZE; i++)
+        bytes[i] = "ab"[i % 2];
+    for (int64_t i = 0; i <= STRING_COUNT; i++)
+        offsets[i] = 2 * i + (i > LONG_STRING ? SHEAF_MAX_RECORD_SIZE : 0);
+    offsets[BAD_OFFSET] = (int64_t)1 << 50;
+    return sheaf_strings(bytes, SIZE, sheaf_array(SHEAF_I64, offsets, STRING_COUNT + 1));
+}
+
+/* Options that drop the invalid strings, except for number `kept`: by a mask, an inverted mask,
+ * validity bits, or NaNs in the second operand. */
+static const sheaf_add_options *dropping_invalid(size_t way, size_t kept)
+{
+    uint8_t *mask = scratch(STRING_COUNT);
+    uint8_t *bits = scratch(STRING_COUNT / 8 + 2);
+    double *second = scratch(STRING_COUNT * sizeof *second);
+    for (size_t i = 0; i < STRING_COUNT; i++) {
+        const bool keeps =
+            i == kept || (i != LONG_STRING && i != BAD_OFFSET - 1 && i != BAD_OFFSET);
+        mask[i] = keeps != (way == 1);
+        bits[(i + 3) / 8] |= (uint8_t)(keeps << (i + 3) % 8);
+        second[i] = keeps ? 1 : NAN;
+    }
+    sheaf_view *view = scratch(sizeof *view);
+    *view = way == 3 ? sheaf_array(SHEAF_F64, second, STRING_COUNT)
+                     : sheaf_array(SHEAF_U8, mask, STRING_COUNT);
+    sheaf_add_options *options = scratch(sizeof *options);
+    *options = (sheaf_add_options){.size = sizeof *options,
+                                   .mask = way < 2 ? view : NULL,
+                                   .invert_mask = way == 1,
+                                   .valid_bits = way == 2 ? bits : NULL,
+                                   .first_valid_bit = 3,
+                                   .second = way == 3 ? view : NULL,
+                                   .skip_nan = way == 3};
+    return options;
+}
+
+static void strings_that_are_dropped_may_be_invalid(void **state)
+{
+    if (!has_cpu())
+        skip();
+    const sheaf_view strings = strings_with_three_invalid();
+    const sheaf_view zeros =
+        sheaf_array(SHEAF_I32, scratch(STRING_COUNT * sizeof(int32_t)), STRING_COUNT);
+    const sheaf_fn *fn = parsed("count,distinct,unique(16),frequencies", SHEAF_STRING);
+    const int64_t expected[] = {STRING_COUNT - 3, 1, 1, STRING_COUNT - 3};
+    for (size_t way = 0; way < WAYS_TO_DROP; way++) {
+        const sheaf_add_options *options = dropping_invalid(way, STRING_COUNT);
+        int64_t found[5][4] = {{0}};
+        sheaf_acc *acc = empty_acc(fn);
+        sheaf_table *table = NULL;
+        sheaf_grid *grid = NULL;
+        trying("way %zu", way);
+        OK(sheaf_acc_add_with(ctx, acc, strings, options));
+        OK(sheaf_acc_extract(acc, &(sheaf_output){SHEAF_I64, found[0], 4}));
+        OK(sheaf_combine_axes(ctx, fn, strings, 1, options,
+                              &(sheaf_output){SHEAF_I64, found[1], 4}));
+        OK(sheaf_combine_grouped(ctx, fn, strings, I32S(0, STRING_COUNT), options,
+                                 &(sheaf_output){SHEAF_I64, found[2], 4}, NULL));
+        OK(sheaf_table_create(fn, SHEAF_I32, &table));
+        OK(sheaf_table_add_with(ctx, table, zeros, strings, options));
+        OK(sheaf_table_extract(ctx, table, &(sheaf_output){SHEAF_I32, &(int32_t){0}, 1},
+                               &(sheaf_output){SHEAF_I64, found[3], 4}));
+        sheaf_table_free(table);
+        OK(sheaf_grid_create(fn, 1, &(size_t){1}, &grid));
+        OK(sheaf_grid_scatter(ctx, grid, zeros, strings, options));
+        OK(sheaf_grid_extract(ctx, grid, &(sheaf_output){SHEAF_I64, found[4], 4}));
+        sheaf_grid_free(grid);
+        for (size_t i = 0; i < COUNT(found); i++)
+            assert_memory_equal(found[i], expected, sizeof expected);
+
+        FAILS(SHEAF_ERR_ARGUMENT, "limit is 65536",
+              sheaf_acc_add_with(ctx, acc, strings, dropping_invalid(way, LONG_STRING)));
+        FAILS(SHEAF_ERR_ARGUMENT, "overrun",
+              sheaf_acc_add_with(ctx, acc, strings, dropping_invalid(way, BAD_OFFSET)));
+        SAME(sheaf_acc_count(acc), STRING_COUNT - 3);
+    }
+}
+
+static void string_keys_that_are_dropped_may_be_invalid(void **state)
+{
+    if (!has_cpu())
+        skip();
+    const sheaf_view keys = strings_with_three_invalid();
+    const sheaf_view values =
+        sheaf_array(SHEAF_I32, scratch(STRING_COUNT * sizeof(int32_t)), STRING_COUNT);
+    for (size_t way = 0; way < WAYS_TO_DROP; way++) {
+        sheaf_table *table = NULL;
+        size_t rows = 0;
+        trying("way %zu", way);
+        OK(sheaf_table_create(parsed("count,sum", SHEAF_I32), SHEAF_STRING, &table));
+        OK(sheaf_table_add_with(ctx, table, keys, values, dropping_invalid(way, STRING_COUNT)));
+        FAILS(SHEAF_ERR_ARGUMENT, "limit is 65536",
+              sheaf_table_add_with(ctx, table, keys, values, dropping_invalid(way, LONG_STRING)));
+        OK(sheaf_table_row_count(table, &rows));
+        sheaf_table_free(table);
+        SAME(rows, 1);
+    }
+}
+
 static void bad_and_unlike_parameters_are_refused(void **state)
 {
     static const char *const bad[][2] = {{"distinct(3)", "4 to 18"},
@@ -205,4 +312,6 @@ RUN_TESTS(TEST(any_split_and_context_give_the_same_state), TEST(zeros_and_nans_a
           TEST(unique_is_exact_and_then_within_its_error),
           TEST(frequencies_are_never_low_and_seldom_high),
           TEST(strings_and_records_are_hashed_by_their_bytes),
+          TEST(strings_that_are_dropped_may_be_invalid),
+          TEST(string_keys_that_are_dropped_may_be_invalid),
           TEST(bad_and_unlike_parameters_are_refused))

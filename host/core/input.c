@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "core/memory.h"
 #include "core/sized.h"
+#include "core/tiles.h"
 
 _Static_assert((int)MOST_AXES == SHEAF_MAX_RANK, "devices gather views of any rank");
 
@@ -240,6 +242,38 @@ static sheaf_status take_filters(input *in, sheaf_type type, const sheaf_add_opt
     return SHEAF_OK;
 }
 
+/* Reads the values through the filters, from position `first` on. The input has no keys, times or
+ * indices yet. It is not inlined, so that other adds do not pay for its stack. */
+__attribute__((noinline)) static sheaf_status check_kept_strings(const input *in, uint64_t first)
+{
+    enum { BLOCK = 128 };
+    _Alignas(BLOCK_ALIGNMENT) string_ref room[ALL_STREAMS][BLOCK];
+    tile_reader reader = tile_reader_at(in, first, best_isa());
+    for (size_t which = 0; which < ALL_STREAMS; which++)
+        reader.room[which] = (char *)room[which];
+    while (reader.position < in->count) {
+        const tile kept = read_tile(&reader, lesser(BLOCK, in->count - reader.position));
+        for (size_t i = 0; i < kept.count; i++)
+            TRY(string_check(&in->value_strings, ((const string_ref *)kept.values)[i]));
+    }
+    return SHEAF_OK;
+}
+
+/* A string that a filter drops may be invalid. Few are, so the filters are applied only from the
+ * first invalid string on. The host cannot read a filter in device memory, and no device takes
+ * strings, so such an add fails either way. */
+static sheaf_status check_value_strings(const input *in)
+{
+    const strings *s = &in->value_strings;
+    const void *offsets = in->streams[STREAM_VALUES].data;
+    for (uint64_t i = 0; i < in->count; i++) {
+        const string_ref one = string_at(s, offsets, i);
+        if (!string_is_valid(s, one))
+            return input_is_resident(in) ? refuse_string(s, one) : check_kept_strings(in, i);
+    }
+    return SHEAF_OK;
+}
+
 sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values,
                          const sheaf_add_options *options, grouping g)
 {
@@ -251,10 +285,10 @@ sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values
     *in = (input){
         .keeps_keys = own.keep_keys != 0, .fanout = own.fanout, .salt = (uint64_t)own.index_origin};
     TRY(take_elements(in, STREAM_VALUES, values, "values", &in->value_strings));
-    if (!g.leaves_strings_unchecked)
-        TRY(strings_check(&in->value_strings, values->data, in->count));
     TRY(take_second(in, fn, &own));
     TRY(take_filters(in, values->type, &own));
+    if (values->type == SHEAF_STRING && !g.leaves_strings_unchecked)
+        TRY(check_value_strings(in));
     if (g.keys)
         TRY(take_elements(in, STREAM_KEY, g.keys, g.role_of_keys ? g.role_of_keys : "array of keys",
                           &in->key_strings));

@@ -48,12 +48,16 @@ static inline string_ref string_at(const strings *s, const void *offsets, size_t
 
 sheaf_status refuse_string(const strings *s, string_ref one);
 
-static inline sheaf_status string_check(const strings *s, string_ref one)
+/* Whether the string lies within the bytes, and is no longer than the limit. */
+static inline bool string_is_valid(const strings *s, string_ref one)
 {
     const uint64_t begin = (uintptr_t)one.bytes - (uintptr_t)s->bytes;
-    return begin <= s->size && one.size <= lesser(s->size - begin, SHEAF_MAX_RECORD_SIZE)
-               ? SHEAF_OK
-               : refuse_string(s, one);
+    return begin <= s->size && one.size <= lesser(s->size - begin, SHEAF_MAX_RECORD_SIZE);
+}
+
+static inline sheaf_status string_check(const strings *s, string_ref one)
+{
+    return string_is_valid(s, one) ? SHEAF_OK : refuse_string(s, one);
 }
 
 /* Checks all `count` of them. */
