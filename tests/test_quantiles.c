@@ -251,7 +251,54 @@ static void ascending_and_few_valued_batches_keep_the_bound(void **state)
     }
 }
 
-RUN_TESTS(TEST(ascending_and_few_valued_batches_keep_the_bound),
+static void assert_probabilities(const sheaf_fn *fn, size_t part, sheaf_view expected)
+{
+    sheaf_output out = room_for(SHEAF_F64, expected.shape[0]);
+    OK(sheaf_quantiles_probabilities(fn, part, &out));
+    assert_int_equal(out.count, expected.shape[0]);
+    assert_memory_equal(out.data, expected.data, out.count * sizeof(double));
+}
+
+static void every_function_of_quantiles_gives_its_probabilities(void **state)
+{
+    static const char *const names[] = {"quantiles", "binned_quantiles", "weighted_quantiles",
+                                        "tdigest"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        char spec[128];
+        (void)snprintf(spec, sizeof spec, "count,%s(q=4),%s(at=0.99:0:0.5:0.5)", names[i],
+                       names[i]);
+        trying("%s", spec);
+        const sheaf_fn *fn = parsed(spec, SHEAF_F32);
+        assert_probabilities(fn, 1, F64S(0, 1.0 / 3, 2.0 / 3, 1));
+        assert_probabilities(fn, 2, F64S(0.99, 0, 0.5, 0.5));
+    }
+    /* The probabilities count along the function's own order. */
+    assert_probabilities(parsed("quantiles(3,order=descending)", SHEAF_I32), 0, F64S(0, 0.5, 1));
+}
+
+static void probabilities_need_a_part_of_quantiles_and_room_for_f64(void **state)
+{
+    const sheaf_fn *fn = parsed("quantiles(3),histogram(edges=0:0.5:1),top(3)", SHEAF_F64);
+    double found[3] = {7, 7, 7};
+    sheaf_output out = {SHEAF_F64, found, 2};
+    FAILS(SHEAF_ERR_CAPACITY, "needs 3", sheaf_quantiles_probabilities(fn, 0, &out));
+    assert_int_equal(out.count, 3);
+    out.capacity = 3;
+    FAILS(SHEAF_ERR_ARGUMENT, "does not give quantiles",
+          sheaf_quantiles_probabilities(fn, 1, &out));
+    FAILS(SHEAF_ERR_ARGUMENT, "does not give quantiles",
+          sheaf_quantiles_probabilities(fn, 2, &out));
+    FAILS(SHEAF_ERR_ARGUMENT, "no part 3", sheaf_quantiles_probabilities(fn, 3, &out));
+    FAILS(SHEAF_ERR_ARGUMENT, "as f32",
+          sheaf_quantiles_probabilities(fn, 0, &(sheaf_output){SHEAF_F32, found, 3}));
+    FAILS(SHEAF_ERR_ARGUMENT, "null", sheaf_quantiles_probabilities(NULL, 0, &out));
+    FAILS(SHEAF_ERR_ARGUMENT, "null", sheaf_quantiles_probabilities(fn, 0, NULL));
+    assert_memory_equal(found, ((double[]){7, 7, 7}), sizeof found);
+}
+
+RUN_TESTS(TEST(every_function_of_quantiles_gives_its_probabilities),
+          TEST(probabilities_need_a_part_of_quantiles_and_room_for_f64),
+          TEST(ascending_and_few_valued_batches_keep_the_bound),
           TEST(batches_that_are_counted_keep_the_bound), TEST(the_bound_holds_over_100000_sketches),
           TEST(the_bound_holds_for_any_order_and_merge_tree),
           TEST(the_actual_error_is_under_a_quarter_of_epsilon),
