@@ -28,8 +28,8 @@ SHEAF_API sheaf_status sheaf_acc_add_one(sheaf_acc *acc, const void *value);
 /* Start from {.size = sizeof(sheaf_add_options)}. An element is taken if no option drops it. */
 typedef struct sheaf_add_options {
     size_t size;
-    /* SHEAF_U8 or SHEAF_I32 flags in the shape of the values. Nonzero keeps an element, and what
-     * is masked out may be anything. */
+    /* SHEAF_U8 or SHEAF_I32 flags in the shape of the values. Nonzero keeps an element. The value
+     * of an element that is masked out is never checked or used. */
     const sheaf_view *mask;
     /* Weights, or y, of any numeric type, in the shape of the values; a stride of zero broadcasts.
      * Parts that take one operand ignore it. */
@@ -41,8 +41,8 @@ typedef struct sheaf_add_options {
      * view. */
     int64_t index_origin;
     const int64_t *index_strides;
-    /* For tables: a hint, up to 256, that is not needed. Threads share out a frequent key anyway.
-     */
+    /* For tables: a hint from 0 to 256, which is checked and has no other effect. Threads share the
+     * work of a frequent key anyway. */
     uint64_t fanout;
     /* One element of the input type, a number. Values equal to it are dropped: either zero drops
      * both, and a NaN drops every NaN. */
@@ -50,7 +50,7 @@ typedef struct sheaf_add_options {
     /* Nonzero means that a set flag of the mask drops its element, as in NumPy's masked arrays. */
     uint64_t invert_mask;
     /* As in Arrow, in host memory: element i, in C order, is kept if bit first_valid_bit + i is
-     * set. The bits of a byte count from the least. */
+     * set. Bit 0 is the least significant bit of the first byte. */
     const uint8_t *valid_bits;
     uint64_t first_valid_bit;
     /* For tables without windows: nonzero gives every key a row, with a count of 0 if all its
@@ -65,9 +65,10 @@ SHEAF_API sheaf_status sheaf_acc_add_with(sheaf_ctx *ctx, sheaf_acc *acc, sheaf_
  * and parameters, or this gives SHEAF_ERR_MISMATCH. */
 SHEAF_API sheaf_status sheaf_acc_merge(sheaf_acc *acc, const sheaf_acc *other);
 
-/* The same, with the other's values negated: so the counts add, and a sum becomes an exact
- * difference. It takes counts, sums, moments, norm2 and norm1 of a signed type, and otherwise gives
- * SHEAF_ERR_UNSUPPORTED. A difference of unsigned integers is best asked for as i64. */
+/* The same, with the other's values negated: so the counts add, and an exact sum becomes an exact
+ * difference. It takes count, sums, moments, norm2, and norm1 unless the type is unsigned. Any
+ * other function gives SHEAF_ERR_UNSUPPORTED. A difference of unsigned integers is best asked for
+ * as i64. */
 SHEAF_API sheaf_status sheaf_acc_subtract(sheaf_acc *acc, const sheaf_acc *other);
 
 /* Frees working memory. The result stays the same, and more values may follow. */

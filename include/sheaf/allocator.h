@@ -5,10 +5,12 @@
 
 #include "sheaf/status.h"
 
-/* Start from {.size = sizeof(sheaf_allocator)}. Both are called from several threads at once. */
+/* Start from {.size = sizeof(sheaf_allocator)}. Both callbacks are called from several threads at
+ * once. */
 typedef struct sheaf_allocator {
     size_t size;
-    /* A block on a multiple of `alignment`, a power of two; or null, for SHEAF_ERR_MEMORY. */
+    /* Returns a block whose address is a multiple of `alignment`, a power of two; or null, which
+     * gives SHEAF_ERR_MEMORY. */
     void *(*allocate)(void *user, size_t bytes, size_t alignment);
     void (*release)(void *user, void *block, size_t bytes);
     void *user;

@@ -15,7 +15,8 @@ SHEAF_API sheaf_status sheaf_fn_sum(sheaf_type input, sheaf_fn **fn);
 /* Plain vector adds in f64, whose last bits depend on the split. Integers are summed exactly. */
 SHEAF_API sheaf_status sheaf_fn_fast_sum(sheaf_type input, sheaf_fn **fn);
 
-/* NaN if there is a NaN; -0 is below +0. No input gives the type's far end, infinite for floats. */
+/* NaN if there is a NaN; -0 is below +0. With no input, min gives the type's greatest value and max
+ * its least, which for floats are infinities. */
 SHEAF_API sheaf_status sheaf_fn_min(sheaf_type input, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_max(sheaf_type input, sheaf_fn **fn);
 
@@ -33,15 +34,16 @@ SHEAF_API sheaf_status sheaf_fn_xor(sheaf_type input, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_argmin(sheaf_type input, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_argmax(sheaf_type input, sheaf_fn **fn);
 
-/* Moments are exact, and rounded once. They divide by n - ddof, and are NaN unless that is
- * positive. Given an infinity or NaN, the mean follows the sum and the others are NaN. The
- * covariance takes y as the second operand of an add. */
+/* Moments are exact, and rounded once. The mean divides by n and the others by n - ddof, and each
+ * is NaN unless its divisor is positive. Given an infinity or NaN, the mean follows the sum and the
+ * others are NaN. The covariance takes y as the second operand of an add. */
 SHEAF_API sheaf_status sheaf_fn_mean(sheaf_type input, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_variance(sheaf_type input, uint64_t ddof, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_stddev(sheaf_type input, uint64_t ddof, sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_fn_covariance(sheaf_type input, uint64_t ddof, sheaf_fn **fn);
 
-/* Pearson's, likewise exact and with y as the second operand. NaN if either is constant. */
+/* Pearson's correlation, likewise exact and with y as the second operand. NaN if either is
+ * constant. */
 SHEAF_API sheaf_status sheaf_fn_correlation(sheaf_type input, sheaf_fn **fn);
 
 /* The sum of the magnitudes, the root of the sum of the squares, and the greatest magnitude. Each

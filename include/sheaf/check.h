@@ -18,13 +18,14 @@ typedef struct sheaf_check_options {
     uint32_t seed; /* for the shuffles */
 } sheaf_check_options;
 
-/* Combines the samples in one accumulator, and then again in 1, 2, sqrt(n) and n/2 even shards and
- * in geometric ones: merged in several ways, with empty accumulators, compacted, saved and
- * shuffled.
+/* Combines the samples, from 1 to 2^31 - 1 of them, in one accumulator, and then again in 1, 2,
+ * sqrt(n) and n/2 even shards and in geometric ones: merged in several ways, with empty
+ * accumulators, compacted, saved and shuffled.
  *
  * If a result differs, this gives SHEAF_ERR_LAW, and the last error starts with the law that broke:
  * "identity", "associativity", "commutativity", "compact", "extract" or "coder". A function with no
- * coder passes that law. Quantiles are exact, and so pass, for up to 1,024 samples. */
+ * coder passes that law. The function `quantiles` is exact, and so passes, for up to 1,024
+ * samples. */
 SHEAF_API sheaf_status sheaf_fn_check(const sheaf_fn *fn, const void *samples, size_t count,
                                       const sheaf_check_options *options);
 

@@ -9,9 +9,9 @@ typedef struct sheaf_ctx sheaf_ctx;
 /* A spec is members joined by "+": "cpu", "cpu:threads=4,isa=avx2", "opencl", "cpu+cuda",
  * "cuda:0+cuda:1". docs/contexts.md lists the options.
  *
- * Bare "opencl" is the first GPU, or else the first device, and bare "cuda" is the first card.
- * Beside "cpu", either is left out if there is none. A context with no CPU refuses what it has no
- * kernel for, with SHEAF_ERR_UNSUPPORTED.
+ * Bare "opencl" is the first GPU, or else the first device, and bare "cuda" is the first card. In a
+ * spec that also has "cpu", either is left out if there is no such device. A context with no CPU
+ * refuses what it has no kernel for, with SHEAF_ERR_UNSUPPORTED.
  *
  * The default context, which a null one stands for, is "cpu" unless the environment variable
  * SHEAF_CONTEXT gives a spec. No driver is touched until a spec asks for it. */
@@ -28,20 +28,22 @@ typedef struct sheaf_member_report {
     double kernel_seconds; /* by the device's own clock; 0 for the CPU */
     double transfer_seconds;
     uint64_t failures;
-    uint64_t values_handed_back; /* for other members to redo, because of those failures */
+    uint64_t values_handed_back; /* values that other members redid after those failures */
     char last_failure[256];
     /* How the CPU took the values of axes, grids, groups and tables; see docs/fields.md. The first
      * three are the ways into narrow cells. */
     uint64_t values_across, values_in_runs, values_scattered, values_in_full_states;
-    uint64_t terms_spilled;       /* that a narrow sum could not hold */
-    uint64_t results_from_digits; /* of narrow cells, where an estimate could not round them */
+    uint64_t terms_spilled; /* terms that a narrow sum could not hold */
+    /* Results of narrow cells that needed exact arithmetic, because an estimate could not round
+     * them. */
+    uint64_t results_from_digits;
     /* How the rows of tables found their cells; see docs/keys.md. Those that were partitioned first
      * count in one of the other two as well. */
     uint64_t keys_indexed_directly, keys_hashed, keys_partitioned;
 } sheaf_member_report;
 
-/* The CPU, if the context has it, is member 0, and devices follow in the order of the spec. The
- * default context gives no report. */
+/* The CPU, if the context has it, is member 0, and devices follow in the order of the spec. These
+ * two calls refuse a null context, so the default one gives no report. */
 SHEAF_API sheaf_status sheaf_ctx_member_count(sheaf_ctx *ctx, size_t *count);
 SHEAF_API sheaf_status sheaf_ctx_report(sheaf_ctx *ctx, size_t member, sheaf_member_report *report);
 
@@ -59,7 +61,8 @@ typedef struct sheaf_device_info {
     uint32_t is_gpu;
     uint32_t has_f64;
     uint32_t shares_host_memory;
-    uint64_t rounds_f32_division; /* and square roots, correctly, as the CPU does */
+    /* Nonzero if f32 division and square roots are correctly rounded, as on the CPU. */
+    uint64_t rounds_f32_division;
 } sheaf_device_info;
 
 /* OpenCL's devices are numbered as in "opencl:N". With no loader or no platform, there are none. */

@@ -16,15 +16,15 @@
  * Before cudaDeviceReset, free the contexts on that card, and the grids that have cells there. */
 SHEAF_API sheaf_status sheaf_ctx_from_stream(void *stream, const char *options, sheaf_ctx **ctx);
 
-/* Like sheaf_array and sheaf_strided, for memory of the context's card or managed memory. They
- * serve wherever a view is read, beside views of host memory. Any other pointer, or a view that
- * leaves its allocation, gives SHEAF_ERR_ARGUMENT. */
+/* Like sheaf_array and sheaf_strided, for memory of the context's card or managed memory. They can
+ * be used wherever a view is read, and mixed with views of host memory. Any other pointer, or a
+ * view that leaves its allocation, gives SHEAF_ERR_ARGUMENT. */
 SHEAF_API sheaf_view sheaf_cuda_array(sheaf_type type, const void *device_pointer, size_t count);
 SHEAF_API sheaf_view sheaf_cuda_strided(sheaf_type type, const void *first, size_t rank,
                                         const size_t *shape, const ptrdiff_t *byte_strides);
 
 /* Cards are numbered as in "cuda:N". There are none if the driver is missing or too old, or if
- * Sheaf was built without CUDA. Asking to describe one then says which. */
+ * Sheaf was built without CUDA. The error from sheaf_cuda_device_describe then gives the reason. */
 SHEAF_API sheaf_status sheaf_cuda_device_count(size_t *count);
 SHEAF_API sheaf_status sheaf_cuda_device_describe(size_t index, sheaf_device_info *info);
 

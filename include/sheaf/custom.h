@@ -1,10 +1,11 @@
 /* Your own combine functions. They run on the CPU, and compose with the built-in ones.
  *
  * Each must be associative and commutative, which sheaf_fn_check tests. Callbacks are called from
- * several threads at once, never two on one state, and all but destroy in the default
- * floating-point mode. Names are copied, and `user` must outlive the function and its accumulators.
- * Records and states are aligned to 16 bytes at most. Two functions are equal if they were made
- * from equal arguments. */
+ * several threads at once. A state that one callback may change is given to no other meanwhile, but
+ * several may read a const state together. All but destroy run in the default floating-point mode.
+ * Names are copied, and `user` must outlive the function and its accumulators. Records and states
+ * are aligned to 16 bytes at most. Two functions are equal if they were made from equal
+ * arguments. */
 #ifndef SHEAF_CUSTOM_H
 #define SHEAF_CUSTOM_H
 
@@ -36,8 +37,9 @@ typedef struct sheaf_custom_definition {
     const char *parameters; /* to display, and to tell saved states apart; or null */
     sheaf_type input;
     sheaf_type output;
-    size_t most_results; /* by default 1 */
-    size_t state_size;   /* Sheaf provides the memory, zeroed, and never moves it */
+    size_t most_results; /* by default 1; the results take at most 1 GiB */
+    /* From 1 byte to 1 GiB. Sheaf provides the memory, zeroed, and never moves it. */
+    size_t state_size;
     void *user;
 
     sheaf_status (*create)(void *user, void *state);
@@ -51,7 +53,8 @@ typedef struct sheaf_custom_definition {
     /* The result for no input, in place of extracting from a new state. */
     sheaf_status (*default_value)(void *user, void *results, size_t *count);
     void (*destroy)(void *user, void *state);
-    /* Sets `size`, and writes the bytes if they fit; that they do not is no failure. */
+    /* Sets `size`, and writes the bytes if they fit; it must return SHEAF_OK even if they do
+     * not. */
     sheaf_status (*encode)(void *user, const void *state, void *bytes, size_t capacity,
                            size_t *size);
     /* Into a state just created. The bytes have passed a checksum, and may be misaligned. */

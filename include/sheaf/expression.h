@@ -1,8 +1,8 @@
 /* A binary operation that is written once, and runs as a vector loop and as a device kernel.
  *
- *     SHEAF_BINARY_EXPRESSION(max_abs, double, 0, fabs(a) > fabs(b) ? fabs(a) : fabs(b))
- *     SHEAF_BINARY_BODY(gcd, int64_t, 0,
- *                       while (b) { int64_t r = a % b; a = b; b = r; } return llabs(a);)
+ * SHEAF_BINARY_EXPRESSION(max_abs, double, 0, fabs(a) > fabs(b) ? fabs(a) : fabs(b))
+ * SHEAF_BINARY_BODY(gcd, int64_t, 0, while (b) { int64_t r = a % b; a = b; b = r; } return
+ * llabs(a);)
  *
  * Each defines a constructor of that name in your file: `sheaf_status max_abs(sheaf_fn **fn)`. The
  * type is int32_t, int64_t, float or double, and the operands are a and b. Every lane starts from
@@ -12,7 +12,7 @@
  * comparison vectorises where fmin and fmax do not. A device compiles the text as OpenCL C or as
  * CUDA, which know the usual <math.h> functions but none of your own, nor your macros. If it
  * cannot, the add gives SHEAF_ERR_DEVICE with the compiler's log. On CUDA this needs NVRTC at run
- * time. An f32 division or square root may round otherwise than on the CPU, on a device whose
+ * time. An f32 division or square root may round differently from the CPU, on a device whose
  * sheaf_device_info lacks rounds_f32_division. */
 #ifndef SHEAF_EXPRESSION_H
 #define SHEAF_EXPRESSION_H
@@ -51,7 +51,8 @@ SHEAF_API sheaf_status sheaf_private_fn_expression(const sheaf_private_expressio
 #define SHEAF_PRIVATE_TARGET(features)
 #endif
 
-/* Separate slots need no reordering, so the compiler is free to make vectors of them. */
+/* The slots are independent, so the compiler can vectorise the loop without reordering any
+ * operation. */
 // NOLINTBEGIN(bugprone-macro-parentheses,performance-no-int-to-ptr)
 #define SHEAF_PRIVATE_FOLD(fold, apply, type, identity)                                \
     static void fold(const void *values, size_t count, void *element)                  \

@@ -8,8 +8,9 @@ typedef struct sheaf_fn sheaf_fn;
 
 enum { SHEAF_MAX_PARTS = 256 };
 
-/* Makes built-in functions from text: "sum", "quantiles(101,epsilon=0.001)", "count,mean,max".
- * The locale has no effect. docs/results.md lists the names and their parameters. */
+/* Makes built-in functions from text: "sum", "quantiles(101,epsilon=0.001)", "count,mean,max". A
+ * spec has at most 65,536 bytes, and the locale has no effect. docs/results.md lists the names and
+ * their parameters. */
 SHEAF_API sheaf_status sheaf_fn_parse(const char *spec, sheaf_type input, sheaf_fn **fn);
 
 /* Accumulators and compositions keep what they need of a function, so it may be freed first. */

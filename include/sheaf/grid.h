@@ -40,8 +40,8 @@ SHEAF_API const sheaf_fn *sheaf_grid_fn(const sheaf_grid *grid);
 SHEAF_API size_t sheaf_grid_rank(const sheaf_grid *grid);
 SHEAF_API const size_t *sheaf_grid_shape(const sheaf_grid *grid);
 
-/* The bytes that it holds, on a device too, but for the states of a user's function that has no
- * coder. */
+/* The bytes that it holds, on a device too, not counting the states of a user's function that has
+ * no coder. */
 SHEAF_API size_t sheaf_grid_memory(const sheaf_grid *grid);
 
 /* As sheaf_combine_axes; what remains must have the grid's shape. With no axes, each cell takes one

@@ -2,7 +2,7 @@
  *
  * Each value is rounded to f64 and falls as in NumPy: a bin includes its lower edge, and only the
  * last includes its upper one. There is a result for each bin, even for no input. What lies outside
- * the edges, or is NaN, is counted apart. */
+ * the edges, or is NaN, is counted separately. */
 #ifndef SHEAF_HISTOGRAM_H
 #define SHEAF_HISTOGRAM_H
 

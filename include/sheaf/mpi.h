@@ -1,8 +1,8 @@
 /* Combining across MPI ranks. This is a library of its own: sheaf::mpi, or sheaf-mpi.pc.
  *
  * Every call is collective on an intracommunicator, and cannot be confused with the caller's own
- * messages. If any rank fails, or the ranks' calls are unlike, all of them get an error and keep
- * their state. docs/mpi.md says exactly what is detected. */
+ * messages. If any rank fails, or the ranks' calls differ, all of them get an error and keep their
+ * state. docs/mpi.md says exactly what is detected. */
 #ifndef SHEAF_MPI_H
 #define SHEAF_MPI_H
 
@@ -13,7 +13,8 @@
 #include "sheaf/table.h"
 
 /* The exact sum, 2-norm or dot products of all the ranks' values, rounded once; see solver.h. Each
- * rank has its own n. For ordinary values one of them is a single allreduce of 256 bytes. */
+ * rank has its own n. One result takes a single allreduce of 256 bytes, unless the sums span more
+ * than about 220 bits; see transport.h. */
 SHEAF_API sheaf_status sheaf_mpi_sum_f64(const double *x, size_t n, double *sum, MPI_Comm comm);
 SHEAF_API sheaf_status sheaf_mpi_norm2_f64(const double *x, size_t n, double *norm, MPI_Comm comm);
 SHEAF_API sheaf_status sheaf_mpi_dot_f64(const double *x, const double *y, size_t n, double *dot,
@@ -22,8 +23,8 @@ SHEAF_API sheaf_status sheaf_mpi_dots_f64(const double *x, const double *const *
                                           size_t n, double *dots, MPI_Comm comm);
 
 /* Each accumulator becomes the merge of those in the same place on all ranks, with the same bits on
- * each. The states of fixed size share at most three calls of MPI_Allreduce. Sketches and users'
- * functions, which need a coder, merge along a tree. */
+ * each. The states of fixed size share at most three calls of MPI_Allreduce, unless they take over
+ * 1 GiB. All others merge along a tree, for which a user's function needs a coder. */
 SHEAF_API sheaf_status sheaf_mpi_allreduce(sheaf_acc *const *accs, size_t count, MPI_Comm comm);
 
 /* The same, except that the results replace the states of `totals`, which have equal functions. The
@@ -35,10 +36,10 @@ SHEAF_API sheaf_status sheaf_mpi_allreduce_into(sheaf_acc *const *accs, sheaf_ac
 SHEAF_API sheaf_status sheaf_mpi_reduce(sheaf_acc *const *accs, size_t count, int root,
                                         MPI_Comm comm);
 
-/* A nonblocking allreduce of states of fixed size, which is checked once and started any number of
- * times. The accumulators must outlive the plan. Freeing it is collective, and waits for a result
- * still on its way only to drop it. A misuse of start, test or wait is an error on that rank
- * alone. */
+/* A nonblocking allreduce of states of fixed size, up to 1 GiB in all, which is checked once and
+ * started any number of times. The accumulators must outlive the plan. Freeing it is collective; if
+ * an allreduce is under way, it waits for the result and discards it. A misuse of start, test or
+ * wait is an error on that rank alone. */
 typedef struct sheaf_mpi_plan sheaf_mpi_plan;
 
 SHEAF_API sheaf_status sheaf_mpi_plan_create(sheaf_acc *const *accs, size_t count, MPI_Comm comm,

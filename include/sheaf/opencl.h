@@ -13,17 +13,16 @@
 /* A context whose one member is the queue's device. `options` are those of "opencl:" in a spec,
  * such as "group=128", or null.
  *
- * An add runs after the work already in the queue, in order or not, and has finished with its input
- * when it returns. The context holds a reference to the queue until it is freed, and
+ * An add runs after the work already in the queue, even an out-of-order queue, and has finished
+ * with its input when it returns. The context holds a reference to the queue until it is freed, and
  * so does a grid while it has cells on the device. */
 SHEAF_API sheaf_status sheaf_ctx_from_queue(cl_command_queue queue, const char *options,
                                             sheaf_ctx **ctx);
 
 /* Like sheaf_array and sheaf_strided, with the first element `byte_offset` into a buffer of the
- * queue's OpenCL context. They serve as values, mask, second operand, keys or cell numbers, beside
- * views of host memory or of other buffers. A view takes no reference, and an add checks it against
- * the buffer's
- * size. */
+ * queue's OpenCL context. They serve as values, mask, second operand, keys or cell numbers, and can
+ * be mixed with views of host memory or of other buffers. A view takes no reference, and an add
+ * checks it against the buffer's size. */
 SHEAF_API sheaf_view sheaf_cl_array(sheaf_type type, cl_mem buffer, size_t byte_offset,
                                     size_t count);
 SHEAF_API sheaf_view sheaf_cl_strided(sheaf_type type, cl_mem buffer, size_t byte_offset,

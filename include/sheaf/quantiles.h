@@ -18,9 +18,10 @@ typedef struct sheaf_quantiles_options {
     uint64_t descending;
 } sheaf_quantiles_options;
 
-/* Gives q >= 2 of the input values: the exact minimum, q - 2 evenly spaced ones and the exact
- * maximum. Value i aims at the zero-based sorted index ceil(i * n / (q - 1)) - 1. Fewer than q
- * inputs give all of them, sorted, and up to 1,024 give exact answers.
+/* Gives q of the input values, where q is from 2 to SHEAF_MAX_QUANTILES: the exact minimum, q - 2
+ * evenly spaced ones and the exact maximum. The target rank of value i is the zero-based sorted
+ * index ceil(i * n / (q - 1)) - 1, or 0 for the first. Fewer than q inputs give all of them,
+ * sorted, and up to 1,024 give exact answers.
  *
  * Floats order as -inf < -0 < +0 < +inf < NaN. The same calls on the same context of one member
  * give the same output; other splits may give other outputs, each within the bound. */
@@ -37,14 +38,14 @@ SHEAF_API sheaf_status sheaf_fn_quantiles_at(sheaf_type input, const double *at,
  * saved state depends only on the values, whatever the context and the split. The ends are exact,
  * and so is every result for up to `bins` distinct values.
  *
- * `at` lists q probabilities, or is null for the aims of sheaf_fn_quantiles. */
+ * `at` lists q probabilities, or is null for the target ranks of sheaf_fn_quantiles. */
 SHEAF_API sheaf_status sheaf_fn_binned_quantiles(sheaf_type input, const double *at, size_t q,
                                                  size_t bins, sheaf_fn **fn);
 
-/* The same with the second operand as weights, which are summed exactly. It aims at the least value
- * whose running share of the weight, rounded to f64, is at least p. The ends are the least and the
- * greatest value that have weight, and if none has there are no results. A negative, infinite or
- * NaN weight gives SHEAF_ERR_ARGUMENT. */
+/* The same with the second operand as weights, which are summed exactly. Its target is the least
+ * value whose running share of the weight, rounded to f64, is at least p. The ends are the least
+ * and the greatest value that have weight, and if none has there are no results. A negative,
+ * infinite or NaN weight gives SHEAF_ERR_ARGUMENT. */
 SHEAF_API sheaf_status sheaf_fn_weighted_quantiles(sheaf_type input, const double *at, size_t q,
                                                    size_t bins, sheaf_fn **fn);
 
@@ -57,24 +58,28 @@ SHEAF_API sheaf_status sheaf_fn_quantiles_by(sheaf_type record, size_t q, sheaf_
                                              void *user, const sheaf_quantiles_options *options,
                                              sheaf_fn **fn);
 
-/* Copies of a quantile function, with one parameter changed. */
+/* Copies of a function whose one part is `quantiles`, with one parameter changed. */
 SHEAF_API sheaf_status sheaf_quantiles_with_epsilon(const sheaf_fn *quantiles, double epsilon,
                                                     sheaf_fn **fn);
 SHEAF_API sheaf_status sheaf_quantiles_with_max_input(const sheaf_fn *quantiles, uint64_t max_input,
                                                       sheaf_fn **fn);
 
-/* The probability at which each result of that part aims, as f64, for any function of quantiles. */
+/* The probability of each result of that part, as f64: its list, or q evenly spaced ones from 0 to
+ * 1. The part may be quantiles, binned_quantiles, weighted_quantiles or tdigest. */
 SHEAF_API sheaf_status sheaf_quantiles_probabilities(const sheaf_fn *fn, size_t part,
                                                      sheaf_output *out);
 
-/* Every output of every sketch in the accumulator lies within this many ranks of its aim. */
+/* Every result of every `quantiles` part of the accumulator lies within this many ranks of its
+ * target rank. This says nothing of binned or weighted quantiles or of t-digests, and gives
+ * SHEAF_ERR_ARGUMENT if there is no `quantiles` part. */
 SHEAF_API sheaf_status sheaf_quantiles_rank_error(const sheaf_acc *acc, uint64_t *ranks);
 
-/* The calls below ask the sketch that is part `part` of the accumulator: 0, unless composed. The
- * first two also take binned and weighted quantiles. */
+/* The calls below query part `part` of the accumulator, which is 0 unless the function is composed.
+ * It must be `quantiles`, except that the first two also take binned and weighted quantiles. */
 
-/* The values at any probabilities from 0 to 1, in any order. Each aims at the index ceil(p * n) -
- * 1, where a p that is the double nearest to k / n counts as k / n. No input gives no values. */
+/* The values at any probabilities from 0 to 1, in any order. Without weights, the target rank is
+ * the index max(ceil(p * n) - 1, 0), where a p that is the double nearest to k / n counts as k / n.
+ * No input gives no values. */
 SHEAF_API sheaf_status sheaf_quantiles_at(const sheaf_acc *acc, size_t part,
                                           const double *probabilities, size_t count,
                                           sheaf_output *out);

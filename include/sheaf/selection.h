@@ -7,8 +7,8 @@
 #include "sheaf/acc.h"
 
 /* The values at up to SHEAF_MAX_QUANTILES probabilities from 0 to 1, in any order. Each is the one
- * with the zero-based sorted index ceil(p * n) - 1, as in sheaf_quantiles_at: so a median is the
- * lower of two middle values. No input gives no values. */
+ * with the zero-based sorted index max(ceil(p * n) - 1, 0), as in sheaf_quantiles_at: so a median
+ * is the lower of two middle values. No input gives no values. */
 SHEAF_API sheaf_status sheaf_exact_quantiles(sheaf_ctx *ctx, sheaf_view values,
                                              const sheaf_add_options *options,
                                              const double *probabilities, size_t count,
@@ -62,14 +62,14 @@ SHEAF_API sheaf_status sheaf_selection_of_quantiles(sheaf_type input, const doub
 SHEAF_API sheaf_status sheaf_selection_of_indices(sheaf_type input, const uint64_t *indices,
                                                   size_t count, sheaf_selection **selection);
 
-/* For just the values at which that part of the function, a sketch of numbers, aims. */
+/* For the exact values at the target ranks of that part, which must be `quantiles` of numbers. */
 SHEAF_API sheaf_status sheaf_selection_like(const sheaf_fn *fn, size_t part,
                                             sheaf_selection **selection);
 SHEAF_API void sheaf_selection_free(sheaf_selection *selection);
 
 /* The accumulators of later passes hold at most this many of the values, 64 or more. Fewer mean
- * more passes. By default it is 2^19, and in any case about 1/80 of the input, plus 4 for each
- * result. */
+ * more passes. The default is 2^19 plus 4 for each result. Within the limit, a pass holds about
+ * 1/80 of the input, or 8,192 values plus 4 for each result if that is more. */
 SHEAF_API sheaf_status sheaf_selection_limit(sheaf_selection *selection, size_t values);
 
 /* Ends a pass, and gives the accumulator of the next, or null if there is none. It is the

@@ -18,8 +18,8 @@ typedef enum sheaf_set_op {
     SHEAF_UNION_ALL = 6           /* m + n */
 } sheaf_set_op;
 
-/* The result ascends, except that union all gives the inputs one after another. That alone takes
- * fewer than two. The output must not overlap an input. */
+/* The result ascends, except that union all gives the inputs one after another. Only union all
+ * takes fewer than two inputs. The output must not overlap an input. */
 SHEAF_API sheaf_status sheaf_sets(sheaf_ctx *ctx, sheaf_set_op op, const sheaf_view *inputs,
                                   size_t count, sheaf_output *out);
 

@@ -18,8 +18,8 @@ typedef enum sheaf_status {
     SHEAF_ERR_ARGUMENT = 1,    /* a null pointer, a wrong type or shape, a bad spec */
     SHEAF_ERR_MEMORY = 2,      /* the host is out of memory */
     SHEAF_ERR_CAPACITY = 3,    /* the output is too small; the call reports the size needed */
-    SHEAF_ERR_OVERFLOW = 4,    /* an integer result does not fit the type asked for */
-    SHEAF_ERR_MISMATCH = 5,    /* the accumulators belong to unlike functions */
+    SHEAF_ERR_OVERFLOW = 4,    /* an integer result does not fit its type, or a count does not */
+    SHEAF_ERR_MISMATCH = 5,    /* the functions, shapes or kinds of state differ */
     SHEAF_ERR_CORRUPT = 6,     /* saved bytes are damaged or cut short */
     SHEAF_ERR_UNSUPPORTED = 7, /* this context, processor or build cannot do that */
     SHEAF_ERR_DEVICE = 8,      /* a device is missing, or failed */

@@ -28,8 +28,8 @@ SHEAF_API sheaf_status sheaf_table_merge(sheaf_table *table, const sheaf_table *
 SHEAF_API const sheaf_fn *sheaf_table_fn(const sheaf_table *table);
 SHEAF_API sheaf_type sheaf_table_key_type(const sheaf_table *table);
 
-/* The rows that an extract would give, and the bytes that the table holds, but for users'
- * states. */
+/* The rows that an extract would give, and the bytes that the table holds, not counting the states
+ * of users' functions. */
 SHEAF_API sheaf_status sheaf_table_row_count(const sheaf_table *table, size_t *rows);
 SHEAF_API size_t sheaf_table_memory(const sheaf_table *table);
 
@@ -58,7 +58,7 @@ SHEAF_API sheaf_status sheaf_table_extract_rows(sheaf_ctx *ctx, const sheaf_tabl
 SHEAF_API sheaf_status sheaf_table_lookup(const sheaf_table *table, const void *key,
                                           size_t key_size, sheaf_acc **acc);
 
-/* As sheaf_acc_encode and sheaf_acc_decode. The bytes of the other kind give SHEAF_ERR_MISMATCH. */
+/* As sheaf_acc_encode and sheaf_acc_decode. The bytes of another kind give SHEAF_ERR_MISMATCH. */
 SHEAF_API sheaf_status sheaf_table_encode(const sheaf_table *table, void *bytes, size_t capacity,
                                           size_t *size);
 SHEAF_API sheaf_status sheaf_table_decode(const sheaf_fn *fn, const void *bytes, size_t size,

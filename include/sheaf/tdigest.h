@@ -2,15 +2,15 @@
  *
  * Results are f64. They interpolate between the inputs, as NumPy's do, never fall as the
  * probability rises, and run from the exact minimum to the exact maximum. Infinities and NaNs are
- * counted apart, and order as -inf < numbers < +inf < NaN. Results depend on the split. */
+ * counted separately, and order as -inf < numbers < +inf < NaN. Results depend on the split. */
 #ifndef SHEAF_TDIGEST_H
 #define SHEAF_TDIGEST_H
 
 #include "sheaf/acc.h"
 
 /* Gives q >= 2 evenly spaced quantiles, usually 101; nothing for no input. The compression is from
- * 10 to 10,000, usually 100. It keeps about that many centroids, and is exact for that many
- * inputs. */
+ * 10 to 10,000, usually 100. It keeps about that many centroids, never more than 4 * compression +
+ * 128, and is exact for up to `compression` inputs. */
 SHEAF_API sheaf_status sheaf_fn_tdigest(sheaf_type input, size_t compression, size_t q,
                                         sheaf_fn **fn);
 

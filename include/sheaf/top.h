@@ -21,9 +21,9 @@ SHEAF_API sheaf_status sheaf_fn_bottom_by(sheaf_type record, size_t k, sheaf_com
 /* A uniform sample of numbers or records, without replacement. It comes sorted, records by their
  * bytes. The same seed and calls on the same context give the same sample.
  *
- * Threads, keys and groups choose independently. So do accumulators that are to be merged, which
- * share a seed, from the first unlike value that they keep. If their values are mostly alike, give
- * their adds unlike index origins. */
+ * Threads, keys and groups choose independently. Accumulators that are to be merged share a seed,
+ * and choose independently from the first kept value in which they differ. If their values are
+ * mostly equal, give their adds different index origins. */
 SHEAF_API sheaf_status sheaf_fn_sample(sheaf_type input, size_t k, uint64_t seed, sheaf_fn **fn);
 
 #endif

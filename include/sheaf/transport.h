@@ -8,9 +8,8 @@
 enum { SHEAF_IMAGE_ALIGNMENT = 16 };
 
 /* An *image* is a state as a fixed number of bytes, which merge with no allocation. `histogram` has
- * one, and so have the built-in functions with one result, but for the hashed ones. It is not
- * checked as saved state is, and means something only to an equal function in the same version of
- * Sheaf.
+ * one, and so has every function of builtin.h. An image is not checked as saved state is, and means
+ * something only to an equal function in the same version of Sheaf.
  *
  * This gives its size, a multiple of the alignment that it needs; or 0 if the function has none. */
 SHEAF_API size_t sheaf_image_size(const sheaf_fn *fn);
@@ -23,8 +22,8 @@ SHEAF_API sheaf_status sheaf_image_restore(sheaf_acc *acc, const void *image);
  * without their functions, and every order of merging gives the same bits. It takes the functions
  * that have images, and means something only to the same version of Sheaf.
  *
- * Start with zeroed pages, and with every member but `used` the same in all but the rank. A sum
- * takes 72 bytes, which hold the 220 bits or more below its greatest, unless the packet is wide. */
+ * Start with zeroed pages, and with the same `used`, `ranks` and `is_wide` on every rank. Unless
+ * the packet is wide, a sum takes 72 bytes, which hold its highest 220 bits or more. */
 enum { SHEAF_PAGE_WORDS = 32 };
 
 typedef struct sheaf_packet {
@@ -41,7 +40,8 @@ typedef struct sheaf_packet {
 SHEAF_API void sheaf_packet_put(sheaf_packet *packet, const sheaf_acc *acc);
 SHEAF_API sheaf_status sheaf_packet_get(sheaf_packet *packet, const sheaf_fn *fn, sheaf_acc *acc);
 
-/* Merges what is left of one page. Pages of unlike states give nonsense, and nothing worse. */
+/* Merges what is left of one page. Merging pages of different functions gives meaningless words,
+ * but never goes outside the page. */
 SHEAF_API void sheaf_packet_merge(uint64_t *words, const uint64_t *other, size_t count);
 
 /* Nonzero if their accumulators could be merged. */

@@ -56,7 +56,7 @@ SHEAF_API sheaf_view sheaf_strided(sheaf_type type, const void *first, size_t ra
 
 /* Strings as in Arrow: string i is bytes[offsets[i]] up to bytes[offsets[i + 1]], of `size` bytes
  * in all. The offsets are a plain array of i32 or i64. A string has at most SHEAF_MAX_RECORD_SIZE
- * bytes. */
+ * bytes. That limit and the offsets are not checked for a string that an add's options drop. */
 SHEAF_API sheaf_view sheaf_strings(const void *bytes, size_t size, sheaf_view offsets);
 
 /* Room for `capacity` results of the type that the caller wants. A call sets `count`: to the number

@@ -1,4 +1,4 @@
-/* Tables with a row for each key and window. All of table.h applies, but for its adds and lookup.
+/* Tables with a row for each key and window. All of table.h applies, except its adds and lookup.
  *
  * A window is [start, end) over int64 timestamps. Rows come by key and then by start, for windows
  * that have values. A bound that lies outside the range of int64 is given as the nearest that does
