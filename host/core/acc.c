@@ -1,4 +1,4 @@
-/* The steps of an accumulator that need no context. */
+/* The calls on an accumulator that need no context. */
 #include "core/acc.h"
 
 #include <string.h>
@@ -189,24 +189,24 @@ sheaf_status sheaf_acc_compact(sheaf_acc *acc)
 static sheaf_status extract_parts(const sheaf_acc *acc, const part *parts, size_t count,
                                   sheaf_output *out)
 {
-    sheaf_acc *lender = (sheaf_acc *)acc;
+    sheaf_acc *writable = (sheaf_acc *)acc;
     results r;
     TRY(results_begin(&r, out));
-    const bool borrowed =
-        !atomic_flag_test_and_set_explicit(&lender->is_lent, memory_order_acquire);
-    if (borrowed) {
+    const bool has_spares =
+        !atomic_flag_test_and_set_explicit(&writable->spares_in_use, memory_order_acquire);
+    if (has_spares) {
         r.many = acc->spare_results;
         r.work = acc->spare_work;
     }
     const float_mode callers = float_mode_enter();
     sheaf_status status = state_extract(acc->state, parts, count, &r);
     float_mode_leave(callers);
-    if (!borrowed)
+    if (!has_spares)
         return results_end(&r, status, out);
     status = results_give(&r, status, out);
-    lender->spare_results = r.many;
-    lender->spare_work = r.work;
-    atomic_flag_clear_explicit(&lender->is_lent, memory_order_release);
+    writable->spare_results = r.many;
+    writable->spare_work = r.work;
+    atomic_flag_clear_explicit(&writable->spares_in_use, memory_order_release);
     return status;
 }
 

@@ -16,9 +16,9 @@ struct sheaf_acc {
     buffer tiles; /* for adds that go straight into the state */
     workspace *workspaces;
     size_t workspace_count;
-    /* Memory for extracting, which one reader at a time may borrow. The others allocate their
-     * own. */
-    atomic_flag is_lent;
+    /* Buffers that extracts reuse. One reader at a time claims them by setting the flag, and any
+     * other reader allocates its own. */
+    atomic_flag spares_in_use;
     buffer spare_results, spare_work;
 };
 
@@ -28,12 +28,14 @@ sheaf_status acc_prepare_workspaces(sheaf_acc *acc, size_t count);
 /* Finds a part by a number that the caller gave. */
 sheaf_status acc_part(const sheaf_acc *acc, size_t number, const part **found);
 
-/* The same for a question that only a function with these steps can answer. */
+/* As acc_part, and refuses a part whose combiner has other steps. `kind` names the function in the
+ * message. */
 sheaf_status acc_part_with(const sheaf_acc *acc, size_t number, const combiner_steps *steps,
                            const char *kind, const part **found);
 
-/* For an exact sum of `count` terms of f64 that was made elsewhere. The first refuses an
- * accumulator that needs any other state, and says which `functions` would do. */
+/* These add an exact sum of `count` f64 terms that was computed outside the accumulator. The check
+ * refuses an accumulator that has any other state, and names the acceptable `functions` in its
+ * message. */
 sheaf_status acc_check_sum(const sheaf_acc *acc, const sum_form *f, uint64_t count,
                            const char *functions);
 void acc_add_sum(sheaf_acc *acc, const sum_form *f, const wide_sum *sum, uint64_t count);

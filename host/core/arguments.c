@@ -11,8 +11,8 @@
 
 #include "simd/float_mode.h"
 
-/* The C library's conversions follow the thread's locale and its whole floating-point environment,
- * x87's included, so both are set aside. */
+/* strtod and snprintf depend on the thread's locale and on its floating-point environment,
+ * including x87's. Both are saved here while the defaults are in use. */
 typedef struct callers_settings {
     locale_t locale;
     fenv_t environment;
@@ -159,17 +159,17 @@ const char *argument_text(arguments *args, const char *key)
     return args->status == SHEAF_OK ? value : NULL;
 }
 
-void argument_real(arguments *args, const char *key, double least, double limit, double *value)
+void argument_real(arguments *args, const char *key, double minimum, double limit, double *value)
 {
     const char *text = argument_text(args, key);
     double real = 0;
     const float_mode callers = float_mode_enter();
-    if (text && read_real(text, &real) && real >= least && real < limit)
+    if (text && read_real(text, &real) && real >= minimum && real < limit)
         *value = real;
     else if (text)
         args->status =
             FAIL(SHEAF_ERR_ARGUMENT, "%s: %s must be a number from %s to below %s, not '%s'",
-                 args->owner, key, text_of_real(least).text, text_of_real(limit).text, text);
+                 args->owner, key, text_of_real(minimum).text, text_of_real(limit).text, text);
     float_mode_leave(callers);
 }
 
@@ -184,25 +184,26 @@ void argument_finite(arguments *args, const char *key, double *value)
                             args->owner, key, text);
 }
 
-void argument_whole(arguments *args, const char *key, uint64_t least, uint64_t most,
+void argument_whole(arguments *args, const char *key, uint64_t minimum, uint64_t maximum,
                     uint64_t *value)
 {
     const char *text = argument_text(args, key);
     uint64_t whole = 0;
-    if (text && read_whole(text, &whole) && whole >= least && whole <= most)
+    if (text && read_whole(text, &whole) && whole >= minimum && whole <= maximum)
         *value = whole;
     else if (text)
         args->status =
             FAIL(SHEAF_ERR_ARGUMENT,
                  "%s: %s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                 args->owner, key, least, most, text);
+                 args->owner, key, minimum, maximum, text);
 }
 
-uint64_t argument_how_many(arguments *args, const char *key, uint64_t least, uint64_t most)
+uint64_t argument_required_count(arguments *args, const char *key, uint64_t minimum,
+                                 uint64_t maximum)
 {
     uint64_t value = 0;
     arguments_name_first(args, key);
-    argument_whole(args, key, least, most, &value);
+    argument_whole(args, key, minimum, maximum, &value);
     if (value == 0 && args->status == SHEAF_OK)
         args->status =
             FAIL(SHEAF_ERR_ARGUMENT, "%s: say how many, as in %s(101)", args->owner, args->owner);
@@ -257,20 +258,20 @@ sheaf_status arguments_finish(const arguments *args)
     return SHEAF_OK;
 }
 
-sheaf_status require_range(const char *owner, const char *key, uint64_t value, uint64_t least,
-                           uint64_t most)
+sheaf_status require_range(const char *owner, const char *key, uint64_t value, uint64_t minimum,
+                           uint64_t maximum)
 {
-    if (value >= least && value <= most)
+    if (value >= minimum && value <= maximum)
         return SHEAF_OK;
     return FAIL(SHEAF_ERR_ARGUMENT, "%s: %s must be from %" PRIu64 " to %" PRIu64 ", not %" PRIu64,
-                owner, key, least, most, value);
+                owner, key, minimum, maximum, value);
 }
 
-sheaf_status require_real_range(const char *owner, const char *key, double value, double least,
+sheaf_status require_real_range(const char *owner, const char *key, double value, double minimum,
                                 double limit)
 {
-    if (value >= least && value < limit)
+    if (value >= minimum && value < limit)
         return SHEAF_OK;
     return FAIL(SHEAF_ERR_ARGUMENT, "%s: %s must be from %s to below %s, not %s", owner, key,
-                text_of_real(least).text, text_of_real(limit).text, text_of_real(value).text);
+                text_of_real(minimum).text, text_of_real(limit).text, text_of_real(value).text);
 }

@@ -1,7 +1,8 @@
-/* The "101,epsilon=0.001" of a function's or a context's spec, whatever the locale.
+/* Parses the arguments of a function's or a context's spec, such as "101,epsilon=0.001". The locale
+ * has no effect.
  *
- * A getter leaves its value alone if the key is absent or bad. The first fault is kept, and
- * arguments_finish reports it, or else any key that no getter asked for. */
+ * A getter leaves its value unchanged if the key is absent or invalid. arguments_finish reports the
+ * first error, or else any key that no getter asked for. */
 #ifndef SHEAF_CORE_ARGUMENTS_H
 #define SHEAF_CORE_ARGUMENTS_H
 
@@ -25,39 +26,40 @@ typedef struct arguments {
     sheaf_status status;
 } arguments;
 
-/* A copy of a spec for the parsers to cut up, which the caller releases. */
+/* Copies a spec, since the parsers split it in place. The caller releases the copy. */
 sheaf_status spec_copy(const char *spec, char **copy);
 
 /* Cuts white space from both ends, in place. */
 char *trimmed(char *text);
 
-/* Cuts up `text`, which must outlive the arguments. */
+/* Splits `text` in place, so it must outlive the arguments. */
 arguments arguments_split(const char *owner, char *text);
 
-/* Says which key a first argument without one has. */
+/* Gives this key to the first argument, if that was given by position. */
 void arguments_name_first(arguments *args, const char *key);
 
 const char *argument_text(arguments *args, const char *key);
-/* From `least` to below `limit`. */
-void argument_real(arguments *args, const char *key, double least, double limit, double *value);
+/* Reads a number that is at least `minimum` and is below `limit`. */
+void argument_real(arguments *args, const char *key, double minimum, double limit, double *value);
 void argument_finite(arguments *args, const char *key, double *value);
-/* Takes 1e9 as well as 1000000000. */
-void argument_whole(arguments *args, const char *key, uint64_t least, uint64_t most,
+/* Reads an integer, which may be written as 1e9 or as 1000000000. */
+void argument_whole(arguments *args, const char *key, uint64_t minimum, uint64_t maximum,
                     uint64_t *value);
-/* The first argument, by position or by key, which must be given. */
-uint64_t argument_how_many(arguments *args, const char *key, uint64_t least, uint64_t most);
-/* Numbers with colons between them, which may be infinite. Gives their count, or 0 if there are
- * none. The caller releases the list. */
+/* Reads a required count: the first argument, given by position or by key. */
+uint64_t argument_required_count(arguments *args, const char *key, uint64_t minimum,
+                                 uint64_t maximum);
+/* Reads numbers that are separated by colons, and may be infinite. Returns their count, or 0 if
+ * there are none. The caller releases the list. */
 size_t argument_list(arguments *args, const char *key, buffer *list);
 /* The choices end with a null. */
 void argument_choice(arguments *args, const char *key, const char *const *choices, size_t *chosen);
 sheaf_status arguments_finish(const arguments *args);
 
-/* The getters' checks, for a constructor's arguments. */
-sheaf_status require_real_range(const char *owner, const char *key, double value, double least,
+/* The same range checks as the getters make, for the arguments of a constructor. */
+sheaf_status require_real_range(const char *owner, const char *key, double value, double minimum,
                                 double limit);
-sheaf_status require_range(const char *owner, const char *key, uint64_t value, uint64_t least,
-                           uint64_t most);
+sheaf_status require_range(const char *owner, const char *key, uint64_t value, uint64_t minimum,
+                           uint64_t maximum);
 
 /* Text that argument_real reads back to the same value. */
 typedef struct real_text {

@@ -10,7 +10,8 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "numbers are saved as they lie in memory");
 
-/* It counts what does not fit, so one with no capacity measures. */
+/* `size` also counts the bytes that do not fit, so a writer with no capacity measures the
+ * output. */
 typedef struct byte_writer {
     unsigned char *bytes;
     size_t capacity;
@@ -33,7 +34,8 @@ static inline void put_bytes(byte_writer *writer, const void *bytes, size_t size
         memcpy(space, bytes, size);
 }
 
-/* A varint has seven bits a byte, least first. Most have one byte, and tables take many. */
+/* A varint has seven bits in each byte, low bits first. Tables write many varints of one byte, so
+ * that case is inlined. */
 enum { VARINT_BITS = 7, VARINT_MORE = 1 << VARINT_BITS };
 
 void put_long_varint(byte_writer *writer, uint64_t value);

@@ -7,15 +7,17 @@
 #include "common/programs.h"
 #include "sheaf/view.h"
 
-/* A batch, and the device that is to take it. */
+/* Describes a batch, and the device that will process it. */
 typedef struct device_batch {
     size_t count;
     size_t groups; /* enough to fill the device with this batch */
     size_t most_scratch;
-    sheaf_type second; /* of the operand that a job's kernels get, if its combiner wants it */
-    bool cpu_shape;    /* work-groups of one item, each with a contiguous range */
-    bool has_ranges;   /* each group is given a range, and must leave a state for it */
-    bool is_careful;   /* a job has failed, so none may be planned that can */
+    /* The type of the second operand, if the combiner wants one. */
+    sheaf_type second;
+    bool cpu_shape;  /* work-groups of one item, each with a contiguous range */
+    bool has_ranges; /* each group is given a range, and must leave a state for it */
+    /* An earlier job failed, so this one must use a method that cannot fail. */
+    bool is_careful;
 } device_batch;
 
 typedef struct device_pass {
@@ -38,12 +40,14 @@ typedef struct device_job {
                      rest */
     device_pass passes[MOST_PASSES];
     size_t pass_count;
-    const void
-        *table; /* the function's own, which is copied to the start of the scratch; or null */
+    /* Constant data that is copied to the start of the scratch, or null. */
+    const void *table;
     size_t table_bytes;
     size_t scratch_bytes;
     size_t partial_bytes;
-    size_t failure_at; /* if not 0, the job has failed unless its partials have 32 zero bits here */
+    /* If not 0, the offset in the partials of a 32-bit word that is nonzero when the job has
+     * failed. */
+    size_t failure_at;
 } device_job;
 
 static inline void append_pass(device_job *job, device_pass pass)

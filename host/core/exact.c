@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Leaves in `digit` the signed low half of the sum, and returns the carry. */
-static int64_t balance(int64_t sum, int64_t *digit)
+static int64_t split_digit(int64_t sum, int64_t *digit)
 {
     *digit = (int32_t)sum;
     return (sum - *digit) >> DIGIT_BITS;
@@ -14,7 +14,7 @@ void digits_carry(const int64_t *digits, size_t count, int64_t *carried)
 {
     int64_t carry = 0;
     for (size_t i = 0; i < count; i++)
-        carry = balance(digits[i] + carry, &carried[i]);
+        carry = split_digit(digits[i] + carry, &carried[i]);
 }
 
 double wide_special(const int64_t *cells)
@@ -30,7 +30,7 @@ static void trim(exact *x)
 }
 
 /* Turns digits in two's complement, whose sign is that of the last carry, into a magnitude. */
-static void settle_sign(exact *x, int64_t carry)
+static void to_sign_and_magnitude(exact *x, int64_t carry)
 {
     x->negative = carry < 0;
     if (x->negative) {
@@ -58,7 +58,7 @@ void exact_from_digits(exact *x, const int64_t *digits, size_t count, int32_t ex
         carry += i < count ? digits[i] : 0;
         x->digits[x->length++] = (uint32_t)carry;
     }
-    settle_sign(x, carry);
+    to_sign_and_magnitude(x, carry);
 }
 
 void exact_from_count(exact *x, uint64_t count)
@@ -90,7 +90,7 @@ static int32_t top_of(const exact *x)
     return x->exponent + (int32_t)x->length * DIGIT_BITS - __builtin_clz(x->digits[x->length - 1]);
 }
 
-/* The 32 bits of the magnitude whose least is worth 2^exponent. */
+/* Returns 32 bits of the magnitude, the lowest of which is worth 2^exponent. */
 static uint32_t bits_at(const exact *x, int32_t exponent)
 {
     const int32_t offset = exponent - x->exponent;
@@ -121,7 +121,7 @@ void exact_subtract(exact *difference, const exact *a, const exact *b)
                  (b->negative ? -1 : 1) * (int64_t)bits_at(b, at);
         difference->digits[difference->length++] = (uint32_t)carry;
     }
-    settle_sign(difference, carry);
+    to_sign_and_magnitude(difference, carry);
 }
 
 static uint64_t word_at(const exact *x, int32_t exponent)
@@ -140,8 +140,8 @@ bool exact_to_integer(const exact *x, int128 *value)
 static double round_bits(uint64_t bits, bool inexact, int32_t exponent, bool negative,
                          sheaf_type type)
 {
-    const int32_t precision = facts_of(type)->precision;
-    const int32_t least_unit = facts_of(type)->least_exponent;
+    const int32_t precision = type_info_of(type)->precision;
+    const int32_t least_unit = type_info_of(type)->least_exponent;
     const int32_t excess = 64 - __builtin_clzll(bits) - precision;
     const int32_t dropped = exponent + excess < least_unit ? least_unit - exponent : excess;
     if (dropped > 63)
@@ -177,7 +177,8 @@ static uint128 divide(const exact *dividend, const exact *divisor, int32_t bits,
                       bool *inexact)
 {
     const uint64_t by = divisor->length <= 2 ? word_at(divisor, divisor->exponent) : 0;
-    if (bits < 64 && by > 0) { /* a count: the machine can divide by that */
+    /* The divisor fits in 64 bits, as a count does, so one division is enough. */
+    if (bits < 64 && by > 0) {
         const int32_t unit = exponent + divisor->exponent;
         const uint128 top = (uint128)word_at(dividend, unit + 64) << 64 | word_at(dividend, unit);
         *inexact = top % by != 0 || has_bits_below(dividend, unit);
@@ -217,7 +218,8 @@ double exact_round_ratio(const exact *dividend, const exact *divisor, sheaf_type
                       dividend->negative != divisor->negative, type);
 }
 
-/* Of a square of 2 * RATIO_BITS bits or a few more, whose root is in units of 2^exponent. */
+/* Rounds the square root of a number of 2 * RATIO_BITS bits or a few more. The root is in units of
+ * 2^exponent. */
 static double round_root(uint128 square, bool inexact, int32_t exponent, sheaf_type type)
 {
     uint64_t root = (uint64_t)sqrt((double)square); /* within a few units */

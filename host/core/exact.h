@@ -8,7 +8,8 @@
 /* The longest number is a product of two sums whose terms have four factors between them. */
 enum { EXACT_DIGITS = 2 * REAL_CELLS(2) + 8 };
 
-/* Digits times 2^exponent. They are least first, with no zero at the top, so that zero has none. */
+/* The number is its digits times 2^exponent. The lowest digit comes first, and the highest is not
+ * zero, so zero has no digits. */
 typedef struct exact {
     size_t length;
     int32_t exponent;
@@ -16,9 +17,9 @@ typedef struct exact {
     uint32_t digits[EXACT_DIGITS];
 } exact;
 
-/* Moves the waiting carries of a wide sum's digits, the last of which must have room for its own.
- * None then exceeds 2^31 in size, equal sums have equal digits, and a small one of either sign has
- * few. */
+/* Propagates the carries through a wide sum's digits. The last digit must not produce a carry.
+ * Afterwards no digit exceeds 2^31 in magnitude, equal sums have equal digits, and a small sum of
+ * either sign has few nonzero digits. */
 void digits_carry(const int64_t *digits, size_t count, int64_t *carried);
 
 /* 0 if a wide sum is finite, and otherwise its infinity or NaN. */

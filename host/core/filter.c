@@ -59,14 +59,15 @@ void find_gaps(const input *in, const void *const *streams, tile *t, uint16_t *k
     const stream *s = &in->streams[STREAM_VALUES];
     const bool fills = gap && !streams[STREAM_MASK] && !streams[STREAM_VALID] &&
                        !tests_values(&in->streams[STREAM_SECOND]);
-    const upcoming share = tests_values(s) ? take_upcoming(&t->next, fills ? 2 : 4) : (upcoming){0};
+    const prefetch_range share =
+        tests_values(s) ? take_prefetch_share(&t->next, fills ? 2 : 4) : (prefetch_range){0};
     const lookahead ahead = lookahead_for(share, t->values, t->count * width_of(s->type));
     if (fills) {
         memset(keep, 0xFF, keep_bytes(t->count));
         testing_kernels(s, t->isa)->drop_missing(s->missing, t->values, t->count, keep, *gap, room,
                                                  ahead);
         t->values = room;
-        t->in_gaps = gap;
+        t->gaps_hold = gap;
     } else {
         find_kept(in, t->isa, streams, 0, t->count, keep, ahead);
     }
@@ -74,8 +75,7 @@ void find_gaps(const input *in, const void *const *streams, tile *t, uint16_t *k
     t->keep = t->gaps > 0 ? keep : NULL;
 }
 
-/* Each element is copied whether it is kept or not, which spares a branch that cannot be
- * foreseen. */
+/* Each element is copied whether it is kept or not, which avoids an unpredictable branch. */
 INLINE size_t pack_each(const char *from, size_t width, size_t count, const uint16_t *keep,
                         char *to)
 {

@@ -1,4 +1,4 @@
-/* Makes functions, and functions from functions. */
+/* Creates functions, composes them, and derives new ones from them. */
 #include "core/fn.h"
 
 #include <stdio.h>
@@ -103,7 +103,7 @@ static store append_store(sheaf_fn *fn, const combiner *c, size_t field_offset)
     fn->lacks_add_one |= converts || !c->add_one;
     fn->lacks_coder |= !c->steps->encode;
     fn->lacks_image |= c->custom || c->steps->destroy;
-    fn->lacks_gaps |= !c->takes_gaps;
+    fn->needs_packed_tiles |= !c->takes_gaps;
     return made;
 }
 

@@ -90,14 +90,14 @@ static void move_axis(input *in, size_t to, const input *from, size_t axis)
 }
 
 /* A broadcast axis goes outermost, so that rows stay contiguous. */
-static uint64_t outerness(const input *in, size_t axis)
+static uint64_t axis_order_key(const input *in, size_t axis)
 {
     return (uint64_t)llabs(in->streams[STREAM_VALUES].strides[axis]) - 1;
 }
 
 bool input_is_faster(const input *in, size_t axis, size_t other)
 {
-    return outerness(in, axis) < outerness(in, other);
+    return axis_order_key(in, axis) < axis_order_key(in, other);
 }
 
 size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t *axes)
@@ -114,7 +114,7 @@ size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t 
     return count;
 }
 
-static void turn_forwards(input *in, size_t axis)
+static void reverse_if_descending(input *in, size_t axis)
 {
     if (in->streams[STREAM_VALUES].strides[axis] >= 0)
         return;
@@ -124,7 +124,7 @@ static void turn_forwards(input *in, size_t axis)
     }
 }
 
-static bool continues(const input *in, size_t outer, size_t inner)
+static bool are_contiguous(const input *in, size_t outer, size_t inner)
 {
     for (const stream *s = in->streams; s < in->streams + ALL_STREAMS; s++) {
         int64_t row = 0;
@@ -142,9 +142,9 @@ void input_arrange(input *in, const size_t *axes, size_t count, uint32_t turnabl
     for (size_t axis = 0; axis < count; axis++) {
         move_axis(in, axis, &given, axes[axis]);
         if (turnable >> axes[axis] & 1)
-            turn_forwards(in, axis);
+            reverse_if_descending(in, axis);
         const uint64_t outer =
-            joined > 0 && continues(in, joined - 1, axis) ? in->shape[--joined] : 1;
+            joined > 0 && are_contiguous(in, joined - 1, axis) ? in->shape[--joined] : 1;
         move_axis(in, joined, in, axis);
         in->shape[joined++] *= outer;
     }

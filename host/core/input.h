@@ -10,8 +10,9 @@
 #include "core/view.h"
 #include "sheaf/acc.h"
 
-/* An element lies origin + i * strides[0] + ... bytes into the data or the buffer. For the stream
- * of indices, that number is the element itself; for the validity bits, it counts bits. */
+/* One array of the input. An element is at byte origin + i * strides[0] + ... of the data or the
+ * buffer. In the stream of indices that number is the element itself, and in the stream of validity
+ * bits it is the number of a bit. */
 typedef struct stream {
     sheaf_type type; /* 0 if it is not needed */
     const char *data;
@@ -29,12 +30,12 @@ typedef struct input {
     size_t rank; /* at least 1 */
     uint64_t shape[SHEAF_MAX_RANK];
     stream streams[ALL_STREAMS];
-    /* A stream of strings goes through their offsets, and gives string_refs. Values have been
-     * checked. Keys have not, since those of dropped elements may be anything. */
+    /* A stream of strings reads their offsets, and yields string_refs. The values that the filters
+     * keep have been checked. Keys have not, so their reader must check the kept ones. */
     strings value_strings, key_strings;
     bool is_filtered, inverts_mask, keeps_keys;
     uint64_t fanout;
-    uint64_t salt; /* from the origin of the indices */
+    uint64_t salt; /* the index origin, which is added to the salt of each tile */
 } input;
 
 /* Null unless that stream has strings. */
@@ -44,14 +45,14 @@ static inline const strings *strings_in(const input *in, size_t which)
     return (which == STREAM_VALUES || which == STREAM_KEY) && s->bytes ? s : NULL;
 }
 
-/* What else an add may have. */
+/* The further arrays and rules of an add by key, by window or along axes. */
 typedef struct grouping {
     const sheaf_view *keys, *timestamps;
     const char *role_of_keys; /* for messages, if they are not a table's */
     uint32_t
         unnumbered_axes; /* a bit for each axis along which the default index does not change */
     bool leaves_strings_unchecked;
-    bool keeps_order; /* of all the elements */
+    bool keeps_order; /* the elements must be read in the order of the view */
 } grouping;
 
 /* Checks one view by itself. */
@@ -61,19 +62,21 @@ sheaf_status stream_of_view(const sheaf_view *view, const char *role, stream *s)
 sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *values,
                            const sheaf_add_options *options, grouping g);
 
-/* The same in steps, for a caller that chooses the order. Until then the rank may be 0. */
+/* Only checks the input, for a caller that then calls input_arrange with its own order of axes.
+ * Until then the rank may be 0. */
 sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values,
                          const sheaf_add_options *options, grouping g);
 
 /* Whether the values lie closer together along one axis than along the other. */
 bool input_is_faster(const input *in, size_t axis, size_t other);
 
-/* Lists the chosen axes, but for those of one element: the slowest in memory first if
- * `by_stride`. */
+/* Lists the chosen axes that have more than one element, and returns their number. With
+ * `by_stride`, the axis with the largest stride comes first. */
 size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t *axes);
 
-/* `axes` lists all that have several elements, outermost first. The `turnable` ones are made to run
- * forwards. The input must not be empty. */
+/* Reorders the axes, and joins those that are contiguous. `axes` lists every axis with more than
+ * one element, outermost first. An axis with its bit set in `turnable` is reversed if its stride is
+ * negative. The input must not be empty. */
 void input_arrange(input *in, const size_t *axes, size_t count, uint32_t turnable);
 
 /* Narrows an input that has not been arranged, and is not empty, along one axis. */
@@ -90,16 +93,16 @@ bool input_overlaps(const input *in, const sheaf_output *out);
 /* Whether any stream is in a device's buffer. */
 bool input_is_resident(const input *in);
 
-/* The error for such a stream, or for the first in an input, in a context with no device of its
- * kind. */
+/* These set and return the error for a stream in device memory, or for an input's first such
+ * stream, when the context has no device of that kind. */
 sheaf_status refuse_resident(const stream *s);
 sheaf_status refuse_resident_input(const input *in);
 
-/* Whether all its elements are aligned; and whether its rows are also contiguous. */
+/* Whether all of a stream's elements are aligned; and whether its rows are also contiguous. */
 bool stream_is_aligned(const input *in, size_t which);
 bool stream_has_plain_rows(const input *in, size_t which);
 
-/* Whether kernels can read all of it where it lies. */
+/* Whether kernels can read the whole input in place: it is contiguous, aligned and unfiltered. */
 bool input_is_plain(const input *in);
 
 #endif

@@ -43,7 +43,7 @@ isa best_isa(void)
 
 const cpu_kernels *kernels_for(isa set, sheaf_type type)
 {
-    return tables[set][facts_of(type)->widened - SHEAF_I32];
+    return tables[set][type_info_of(type)->widened - SHEAF_I32];
 }
 
 void widen(isa set, sheaf_type type, const void *values, size_t count, void *to, lookahead ahead)

@@ -8,15 +8,16 @@
 
 #include "core/sized.h"
 
-/* Large blocks ask for large pages, since touching small ones costs more than filling them. */
+/* Large blocks ask for huge pages, since the page faults of small pages cost more than filling
+ * them. */
 enum { HUGE_PAGE = 2 << 20, LEAST_HUGE_BLOCK = 2 * HUGE_PAGE };
 
-/* It lies just before each block. */
-typedef struct origin {
+/* Stored just before each block, so that the block returns to the allocator that gave it. */
+typedef struct block_header {
     _Alignas(BLOCK_ALIGNMENT) sheaf_allocator allocator;
     size_t bytes;
-    void *start; /* of what the C library gave */
-} origin;
+    void *start; /* the pointer that the C library returned */
+} block_header;
 
 static _Thread_local sheaf_allocator in_force;
 static _Thread_local uint64_t allocated_here;
@@ -37,13 +38,14 @@ sheaf_status sheaf_use_allocator(const sheaf_allocator *allocator)
 
 /* Aligning by hand is several times quicker than posix_memalign, which also fragments the heap. But
  * it would hide a small overrun from AddressSanitizer. */
-static origin *from_c_library(size_t bytes, void **start)
+static block_header *from_c_library(size_t bytes, void **start)
 {
 #ifndef __SANITIZE_ADDRESS__
     if (bytes < LEAST_HUGE_BLOCK) {
         char *block = *start = malloc(bytes + BLOCK_ALIGNMENT);
-        return block ? (origin *)(block + BLOCK_ALIGNMENT - (uintptr_t)block % BLOCK_ALIGNMENT)
-                     : NULL;
+        return block
+                   ? (block_header *)(block + BLOCK_ALIGNMENT - (uintptr_t)block % BLOCK_ALIGNMENT)
+                   : NULL;
     }
 #endif
     if (posix_memalign(start, bytes >= LEAST_HUGE_BLOCK ? HUGE_PAGE : BLOCK_ALIGNMENT, bytes) != 0)
@@ -55,9 +57,10 @@ static origin *from_c_library(size_t bytes, void **start)
 
 static void *allocate_unzeroed(size_t bytes)
 {
-    origin made = {in_force, sizeof made + lesser(bytes, PTRDIFF_MAX - sizeof made)};
-    origin *o = in_force.allocate ? in_force.allocate(in_force.user, made.bytes, BLOCK_ALIGNMENT)
-                                  : from_c_library(made.bytes, &made.start);
+    block_header made = {in_force, sizeof made + lesser(bytes, PTRDIFF_MAX - sizeof made)};
+    block_header *o = in_force.allocate
+                          ? in_force.allocate(in_force.user, made.bytes, BLOCK_ALIGNMENT)
+                          : from_c_library(made.bytes, &made.start);
     if (!o) {
         set_last_error("out of memory: could not allocate %zu bytes", bytes);
         return NULL;
@@ -77,7 +80,7 @@ void release(void *block)
 {
     if (!block)
         return;
-    origin *o = (origin *)block - 1;
+    block_header *o = (block_header *)block - 1;
     if (o->allocator.release)
         o->allocator.release(o->allocator.user, o, o->bytes);
     else

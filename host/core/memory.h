@@ -1,4 +1,5 @@
-/* The one path to the allocator. Blocks start on cache lines, so threads share none. */
+/* All allocation goes through here. Blocks start on cache lines, so two threads' blocks never share
+ * one. */
 #ifndef SHEAF_CORE_MEMORY_H
 #define SHEAF_CORE_MEMORY_H
 
@@ -17,14 +18,14 @@ static inline size_t round_up(size_t size, size_t multiple)
 void *allocate(size_t bytes);
 void release(void *block);
 
-/* All that this thread has ever allocated, for measuring what a step takes. */
+/* The total bytes that this thread has ever allocated, for measuring what a step takes. */
 uint64_t bytes_allocated_here(void);
 
-/* This thread's, for handing to those that work for it. */
+/* These get and set this thread's allocator, so that it can be passed to worker threads. */
 sheaf_allocator allocator_in_force(void);
 void allocator_put_in_force(sheaf_allocator a);
 
-/* A formatted string, to be released; null as above. */
+/* Returns a formatted string for the caller to release, or null as `allocate` does. */
 __attribute__((format(printf, 1, 2))) char *allocate_text(const char *format, ...);
 
 /* Memory that only grows. All zeros is an empty one. */

@@ -31,22 +31,23 @@ static char *field_room(const preparer *p)
     return second_room(p) + numbers_room(rewrites_second(t->second_type, t->gaps > 0), t->count);
 }
 
-/* Widens and fills the gaps, as far as each is needed. Each pass asks for a share of `next`. */
-static const void *rewrite(preparer *p, upcoming *next, const void *values, sheaf_type from,
+/* Widens the values and fills the gaps, if either is needed. Each pass prefetches a share of
+ * `next`. */
+static const void *rewrite(preparer *p, prefetch_range *next, const void *values, sheaf_type from,
                            sheaf_type to, uint64_t gap, char *room)
 {
     const tile *t = p->source;
     if (from != to) {
         widen(t->isa, from, values, t->count, room,
-              lookahead_for(take_upcoming(next, p->passes_left + 1), values,
+              lookahead_for(take_prefetch_share(next, p->passes_left + 1), values,
                             t->count * width_of(from)));
         values = room;
     }
-    if (t->gaps == 0 || (values == t->values && t->in_gaps && *t->in_gaps == gap))
+    if (t->gaps == 0 || (values == t->values && t->gaps_hold && *t->gaps_hold == gap))
         return values;
     kernels_for(t->isa, to)
         ->blend(values, t->count, t->keep, gap, room,
-                lookahead_for(take_upcoming(next, p->passes_left + 2), values,
+                lookahead_for(take_prefetch_share(next, p->passes_left + 2), values,
                               t->count * width_of(to)));
     return room;
 }
@@ -62,12 +63,12 @@ void prepare_begin(preparer *p, const sheaf_fn *fn, const tile *t, char *room)
     p->prepared = *t;
     if (fn->wants_second && rewrites_second(t->second_type, t->gaps > 0)) {
         p->prepared.second_type = widened_in_value(t->second_type);
-        p->prepared.second = rewrite(p, &(upcoming){0}, t->second, t->second_type,
+        p->prepared.second = rewrite(p, &(prefetch_range){0}, t->second, t->second_type,
                                      p->prepared.second_type, 0, second_room(p));
     }
 }
 
-static bool take_alike(const store *a, const store *b, bool has_gaps)
+static bool take_same_form(const store *a, const store *b, bool has_gaps)
 {
     return a->field_offset == b->field_offset && a->combiner->input == b->combiner->input &&
            a->combiner->tile_type == b->combiner->tile_type &&
@@ -78,7 +79,7 @@ const tile *prepare_for(preparer *p, const store *s)
 {
     const combiner *c = s->combiner;
     const tile *t = p->source;
-    if ((p->fn->converts || t->gaps > 0) && !(p->last && take_alike(p->last, s, t->gaps > 0))) {
+    if ((p->fn->converts || t->gaps > 0) && !(p->last && take_same_form(p->last, s, t->gaps > 0))) {
         const char *values = t->values;
         if (takes_field(p->fn, c)) {
             copy_strided(field_room(p), values + s->field_offset, (ptrdiff_t)width_of(p->fn->input),
@@ -88,6 +89,6 @@ const tile *prepare_for(preparer *p, const store *s)
         p->prepared.values = rewrite(p, &p->next, values, c->input, c->tile_type, c->gap, p->room);
         p->last = s;
     }
-    p->prepared.next = take_upcoming(&p->next, p->passes_left--);
+    p->prepared.next = take_prefetch_share(&p->next, p->passes_left--);
     return &p->prepared;
 }

@@ -1,6 +1,6 @@
 /* Gives each of a function's combiners a tile in the form that it takes: its field of the records,
- * widened, and with its identity in the gaps. Combiners in a row that take the same form share
- * it. */
+ * widened, and with its identity in the gaps. Consecutive combiners that take the same form share
+ * one copy. */
 #ifndef SHEAF_CORE_PREPARE_H
 #define SHEAF_CORE_PREPARE_H
 
@@ -12,11 +12,12 @@ typedef struct preparer {
     char *room;
     const store *last; /* for which `prepared` was made */
     size_t passes_left;
-    upcoming next;
+    prefetch_range next;
     tile prepared;
 } preparer;
 
-/* The bytes that tiles of up to `count` elements need. With none, the room may be null. */
+/* The bytes of working memory that tiles of up to `count` elements need. If that is 0, `room` may
+ * be null. */
 size_t prepare_room(const sheaf_fn *fn, sheaf_type second, bool has_gaps, size_t count);
 
 void prepare_begin(preparer *p, const sheaf_fn *fn, const tile *t, char *room);

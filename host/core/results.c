@@ -81,7 +81,7 @@ sheaf_status put_element(results *r, sheaf_type type, const void *element)
                           : put_integer(r, integer_value(type, element));
 }
 
-/* An integer's low bytes come first, so they are the narrow integer. */
+/* Integers are little-endian, so the first bytes of a widened integer are the narrow one. */
 sheaf_status put_widened(results *r, sheaf_type type, const void *element)
 {
     if (type == SHEAF_U64)

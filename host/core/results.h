@@ -13,7 +13,7 @@ typedef struct results {
     size_t count;
     char few[256]; /* short results need no allocation */
     buffer many;
-    buffer work; /* for the function that is putting them */
+    buffer work; /* working memory for the function that is putting them */
 } results;
 
 sheaf_status results_begin(results *r, const sheaf_output *out);
@@ -23,7 +23,8 @@ sheaf_status results_expect(results *r, const char *source, sheaf_type natural);
 
 /* These need the default floating-point mode. The element may be misaligned. */
 sheaf_status put_integer(results *r,
-                         int128 value); /* an i64 or a u64, unless the results are integers */
+                         /* The value must fit an i64 or a u64, unless the results are integers. */
+                         int128 value);
 sheaf_status put_real(results *r, double value);
 sheaf_status put_element(results *r, sheaf_type type, const void *element);
 /* An element of `type` that has been widened. */
@@ -32,7 +33,7 @@ sheaf_status put_widened(results *r, sheaf_type type, const void *element);
 /* Elements that already have the results' type. */
 sheaf_status put_verbatim(results *r, const void *elements, size_t count);
 
-/* Takes room for more results, which the caller fills. */
+/* Appends `count` results, and points `room` at them for the caller to fill. */
 sheaf_status results_append(results *r, size_t count, char **room);
 
 /* The nearest element of a float type. Every NaN becomes the positive quiet one. */
@@ -52,7 +53,8 @@ static inline const char *results_data(const results *r)
 /* Sets the output's count, and fails if it has no room for that many. */
 sheaf_status output_expect(sheaf_output *out, size_t count, const char *what);
 
-/* Gives the results to the caller if `status` is SHEAF_OK. To end is that, and then to release. */
+/* results_give copies the results to the output if `status` is SHEAF_OK. results_end does that, and
+ * then releases them. */
 sheaf_status results_give(const results *r, sheaf_status status, sheaf_output *out);
 void results_release(results *r);
 sheaf_status results_end(results *r, sheaf_status status, sheaf_output *out);

@@ -28,7 +28,7 @@ void rows_release(row_store *s)
         buffer_release(&s->streams[which]);
 }
 
-/* Rows mostly go to many places that each move forwards, too many for the hardware to follow. */
+/* The rows are written as many ascending streams, more than the hardware prefetcher can follow. */
 INLINE void put_each(char *to, const char *from, size_t width, const uint32_t *places, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

@@ -1,7 +1,7 @@
 #include "core/saved_sum.h"
 
-/* Carried digits are unique, and the finite part of an infinite sum does not depend on the
- * split. */
+/* Equal sums give equal bytes: digits are unique once carried, and the finite part of an infinite
+ * sum does not depend on the split. */
 void sum_encode(digit_span d, byte_writer *out)
 {
     int64_t carried[REAL_CELLS(MOST_FACTORS)];
@@ -21,18 +21,18 @@ void sum_encode(digit_span d, byte_writer *out)
         put_bytes(out, &(int32_t){(int32_t)carried[i]}, sizeof(int32_t));
 }
 
-bool is_within_reach(const sum_form *f, digit_span d, uint64_t count)
+bool is_possible_sum(const sum_form *f, digit_span d, uint64_t count)
 {
     const int32_t term_bits = f->origin == 0 ? 64 : degree_in(f) * F64_SPAN;
     if ((d.first + d.count) * DIGIT_BITS <= (size_t)term_bits)
         return true;
     exact sum;
-    exact reach;
+    exact largest;
     exact spare;
     exact_from_digits(&sum, d.digits, d.count, (int32_t)d.first * DIGIT_BITS - term_bits);
     sum.negative = false;
-    exact_from_count(&reach, count);
-    exact_subtract(&spare, &reach, &sum);
+    exact_from_count(&largest, count);
+    exact_subtract(&spare, &largest, &sum);
     return !spare.negative;
 }
 
@@ -55,7 +55,7 @@ sheaf_status sum_decode(const sum_form *f, bool may_be_infinite, uint64_t count,
         saved[CELL_DIGITS + i] = digit;
     }
     sum->span = (digit_span){saved, saved + CELL_DIGITS, first, length, 1};
-    return is_within_reach(f, sum->span, count)
+    return is_possible_sum(f, sum->span, count)
                ? SHEAF_OK
                : CORRUPT("a sum is too large for its count of values");
 }

@@ -29,12 +29,12 @@ void state_reset(state *s)
     EACH_STATEFUL (p, s->fn)
         p->combiner->steps->reset(p->combiner, state_of(s, p));
     s->count = 0;
-    s->torn = false;
+    s->is_half_merged = false;
 }
 
 sheaf_status state_check(const state *s)
 {
-    if (s->torn)
+    if (s->is_half_merged)
         return FAIL(SHEAF_ERR_CALLBACK, "a merge of %s failed part-way; reset the accumulator",
                     s->fn->description);
     return SHEAF_OK;
@@ -82,7 +82,8 @@ __attribute__((noinline)) static sheaf_status add_prepared(state *s, const tile 
     return SHEAF_OK;
 }
 
-/* Short rows and small groups make many tiles, most of which every part can take as they are. */
+/* Short rows and small groups make many tiles, and most need no conversion, so those skip the
+ * preparer. */
 sheaf_status state_add(state *s, const tile *t, char *room)
 {
     const sheaf_fn *fn = s->fn;
@@ -100,7 +101,7 @@ static sheaf_status merge_parts(state *s, const state *other, bool may_fail)
     EACH_STATEFUL (p, s->fn) {
         if ((p->combiner->fallible && p->combiner->custom) == may_fail) {
             TRY(p->combiner->steps->merge(p->combiner, state_of(s, p), state_of(other, p)));
-            s->torn = true;
+            s->is_half_merged = true;
         }
     }
     return SHEAF_OK;
@@ -116,10 +117,11 @@ sheaf_status state_merge(state *s, const state *other)
     EACH_STATEFUL (p, s->fn)
         if (p->combiner->steps->reserve_merge)
             TRY(p->combiner->steps->reserve_merge(p->combiner, state_of(s, p), state_of(other, p)));
-    /* What may fail goes first, so that only a second such part can leave the state torn. */
+    /* The merges that may fail go first, so the state is left half merged only if there are two of
+     * them. */
     TRY(merge_parts(s, other, true));
     TRY(merge_parts(s, other, false));
-    s->torn = false;
+    s->is_half_merged = false;
     s->count += other->count;
     return SHEAF_OK;
 }
@@ -146,7 +148,8 @@ sheaf_status state_append(const state *s, buffer *bytes, size_t *size)
     }
 }
 
-/* Each part saves its own copy of a sum that it shares. */
+/* Each part saves its own copy of a state that it shares. This checks that a later copy equals the
+ * first. */
 static sheaf_status skip_repeat(const state *s, const store *p, byte_reader *in)
 {
     unsigned char bytes[REAL_CELLS(MOST_FACTORS) * sizeof(int32_t) + 32];

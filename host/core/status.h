@@ -1,4 +1,4 @@
-/* The one way to fail. */
+/* How every call reports a failure: a status, and a message for this thread. */
 #ifndef SHEAF_CORE_STATUS_H
 #define SHEAF_CORE_STATUS_H
 
@@ -27,7 +27,7 @@ uint64_t errors_so_far(void);
             return FAIL(SHEAF_ERR_ARGUMENT, "%s: %s is null", __func__, #pointer); \
     } while (0)
 
-/* What every call checks of an output. */
+/* Refuses an output that has a capacity but no data. */
 #define REQUIRE_DATA(out, what)                                                                    \
     TRY((out)->data || (out)->capacity == 0                                                        \
             ? SHEAF_OK                                                                             \

@@ -16,7 +16,7 @@ static int64_t *row_at(const sum_rows *r, size_t row)
 
 void sum_rows_reset(sum_rows *r) { *r = (sum_rows){r->cells}; }
 
-static digit_range both(digit_range a, digit_range b)
+static digit_range union_of(digit_range a, digit_range b)
 {
     if (a.end == 0 || b.end == 0)
         return a.end == 0 ? b : a;
@@ -26,12 +26,12 @@ static digit_range both(digit_range a, digit_range b)
 sheaf_status sum_rows_reserve(sum_rows *r, size_t count, digit_range digits)
 {
     const digit_range old = r->digits;
-    const digit_range wider = both(old, digits);
+    const digit_range wider = union_of(old, digits);
     const size_t row_bytes = pitch_of(wider) * sizeof(int64_t);
     TRY(buffer_reserve(&r->cells, greater(count, r->count) * row_bytes,
                        r->count * pitch_of(old) * sizeof(int64_t)));
     r->digits = wider;
-    /* Rows move away from the start, so the last goes first. */
+    /* Widening moves each row to a higher address, so the last row is moved first. */
     for (size_t row = width_in(wider) > width_in(old) ? r->count : 0; row-- > 0;) {
         int64_t saved[2 * REAL_CELLS(1)];
         int64_t *to = row_at(r, row);
@@ -45,7 +45,7 @@ sheaf_status sum_rows_reserve(sum_rows *r, size_t count, digit_range digits)
     return SHEAF_OK;
 }
 
-sheaf_status sum_rows_expect(sum_rows *r, size_t count)
+sheaf_status sum_rows_reserve_typical(sum_rows *r, size_t count)
 {
     enum { USUAL_PITCH = CELL_DIGITS + 2 + SHARES + CARRY_DIGITS };
     return buffer_reserve(&r->cells, count * USUAL_PITCH * sizeof(int64_t),
@@ -81,7 +81,7 @@ void sum_rows_add_digits(sum_rows *r, size_t row, digit_span more)
         cells[CELL_DIGITS + more.first - r->digits.first + i] += more.digits[i];
 }
 
-/* A row that was given up is zero, but for its first cell, which links it to the next such row. */
+/* A free row is zero, except that its first cell links it to the next free row. */
 void sum_rows_join(sum_rows *r, size_t from, size_t into)
 {
     sum_rows_add_digits(r, into, sum_rows_digits(r, from));
@@ -90,7 +90,7 @@ void sum_rows_join(sum_rows *r, size_t from, size_t into)
     r->next_free = from + 1;
 }
 
-void sum_rows_note_adds(sum_rows *r, uint64_t uncarried)
+void sum_rows_count_adds(sum_rows *r, uint64_t uncarried)
 {
     r->uncarried += uncarried;
     if (r->uncarried <= MOST_UNCARRIED_IN_ROWS)
@@ -101,7 +101,8 @@ void sum_rows_note_adds(sum_rows *r, uint64_t uncarried)
     r->uncarried = r->count;
 }
 
-/* For infinities, NaNs and integers that no double holds. It counts the first two at once. */
+/* Splits weights that include infinities, NaNs, or integers that no double holds. Infinities and
+ * NaNs are recorded in their rows here. */
 static void split_slowly(sum_rows *r, factor weights, size_t count, const uint64_t *rows,
                          split_weights *to)
 {
@@ -166,6 +167,6 @@ sheaf_status sum_rows_add(sum_rows *r, isa set, factor weights, size_t count, co
     }
     for (; i < count; i++)
         add_shares(digits + split.digits[i], &split, i);
-    sum_rows_note_adds(r, count);
+    sum_rows_count_adds(r, count);
     return SHEAF_OK;
 }

@@ -6,11 +6,11 @@
 
 enum { LONGEST_TILE = 16384 };
 
-/* The bytes of the next tile that no pass over this one has asked for yet; see
+/* The bytes of the next tile that no pass over this one has prefetched yet; see
  * common/lookahead.h. */
-typedef struct upcoming {
+typedef struct prefetch_range {
     uint64_t address, bytes;
-} upcoming;
+} prefetch_range;
 
 /* From 1 to LONGEST_TILE contiguous, aligned elements; or more, for a combiner that takes them. */
 typedef struct tile {
@@ -27,11 +27,11 @@ typedef struct tile {
     /* Gaps are missing elements that are still in their places, and are part of `count`. */
     size_t gaps;
     const uint16_t *keep; /* null if there are no gaps; see common/keep.h */
-    upcoming next;
-    const uint64_t *in_gaps; /* the element that the gaps already hold, or null */
+    prefetch_range next;
+    const uint64_t *gaps_hold; /* the element that the gaps already hold, or null */
 } tile;
 
-/* Some of a tile of `type` that has no gaps, without its keys and times. */
+/* Returns a range of a tile of `type` that has no gaps. The keys and times are left out. */
 static inline tile tile_slice(const tile *t, sheaf_type type, size_t begin, size_t count)
 {
     return (tile){(const char *)t->values + begin * tile_width(type),
@@ -44,7 +44,8 @@ static inline tile tile_slice(const tile *t, sheaf_type type, size_t begin, size
                   t->salt + begin};
 }
 
-/* The values of a tile of `type`, widened: where they lie, or else in `room`. */
+/* Returns the values of a tile of `type` in their widened type, converting them into `room` if need
+ * be. */
 static inline const void *widened_values(const tile *t, sheaf_type type, void *room)
 {
     if (widened(type) == type)
@@ -53,16 +54,16 @@ static inline const void *widened_values(const tile *t, sheaf_type type, void *r
     return room;
 }
 
-/* Takes an even share of what is to come, for the first of `passes`. */
-static inline upcoming take_upcoming(upcoming *next, size_t passes)
+/* Removes and returns one pass's equal share of the bytes to prefetch, when `passes` remain. */
+static inline prefetch_range take_prefetch_share(prefetch_range *next, size_t passes)
 {
-    const upcoming share = {next->address, next->bytes > 0 ? next->bytes / passes : 0};
-    *next = (upcoming){next->address + share.bytes, next->bytes - share.bytes};
+    const prefetch_range share = {next->address, next->bytes > 0 ? next->bytes / passes : 0};
+    *next = (prefetch_range){next->address + share.bytes, next->bytes - share.bytes};
     return share;
 }
 
-/* For a pass that reads `bytes` at `values`, and asks for `share` meanwhile. */
-static inline lookahead lookahead_for(upcoming share, const void *values, size_t bytes)
+/* The lookahead for a pass that reads `bytes` at `values`, and prefetches `share` as it goes. */
+static inline lookahead lookahead_for(prefetch_range share, const void *values, size_t bytes)
 {
     return share.bytes == 0
                ? own_stream(values)

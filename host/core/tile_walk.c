@@ -31,8 +31,8 @@ static size_t tile_length(const sheaf_fn *fn, const input *in, span s)
                    1);
 }
 
-/* Shares out the buffer among the streams, the bits of the gaps, and state_add. */
-static sheaf_status give_room(tile_walk *w, const sheaf_fn *fn, bool has_gaps, buffer *tiles)
+/* Divides the buffer among the streams, the bits of the gaps, and state_add. */
+static sheaf_status assign_room(tile_walk *w, const sheaf_fn *fn, bool has_gaps, buffer *tiles)
 {
     const input *in = w->reader.in;
     const size_t gathered = input_is_plain(in) ? 0 : w->length;
@@ -59,7 +59,7 @@ static sheaf_status give_room(tile_walk *w, const sheaf_fn *fn, bool has_gaps, b
 static void begin(tile_walk *w, isa set, const sheaf_fn *fn, const input *in, span s, size_t length)
 {
     w->reader = tile_reader_at(in, s.begin, set);
-    w->reader.looks_ahead = !fn->lacks_gaps && !takes_one_pass(fn, in);
+    w->reader.looks_ahead = !fn->needs_packed_tiles && !takes_one_pass(fn, in);
     w->reader.gap = fn->store_count > 0 && !fn->converts ? &fn->stores->combiner->gap : NULL;
     w->left = s.count;
     w->length = length;
@@ -72,14 +72,14 @@ sheaf_status tile_walk_begin(tile_walk *w, isa set, const sheaf_fn *fn, const in
 {
     begin(w, set, fn, in, s, tile_length(fn, in, s));
     w->by_rows &= !goes_in_long_tiles(fn, in, s) || in->shape[in->rank - 1] >= LONG_TILE;
-    return give_room(w, fn, false, tiles);
+    return assign_room(w, fn, false, tiles);
 }
 
 sheaf_status tile_walk_of_length(tile_walk *w, isa set, const sheaf_fn *fn, const input *in, span s,
                                  size_t length, buffer *tiles)
 {
     begin(w, set, fn, in, s, length);
-    return give_room(w, fn, in->is_filtered, tiles);
+    return assign_room(w, fn, in->is_filtered, tiles);
 }
 
 tile tile_walk_next(tile_walk *w, size_t most)
@@ -94,9 +94,10 @@ sheaf_status add_span(isa set, const input *in, span s, state *into, buffer *til
 {
     const sheaf_fn *fn = into->fn;
     tile_walk w;
-    /* Each part has a cost for each tile, which outweighs the cache when there are several. */
+    /* Each store has a fixed cost for each tile. With several stores, longer tiles save more than
+     * their cache misses cost. */
     const size_t gapped_length = fn->store_count > 1 ? 2 * GAPPED_TILE : GAPPED_TILE;
-    TRY(in->is_filtered && !fn->lacks_gaps && is_number(fn->input)
+    TRY(in->is_filtered && !fn->needs_packed_tiles && is_number(fn->input)
             ? tile_walk_of_length(&w, set, fn, in, s, gapped_length, tiles)
             : tile_walk_begin(&w, set, fn, in, s, tiles));
     TRY(state_reserve(into, s.count));

@@ -5,7 +5,7 @@
 #include "core/state.h"
 #include "core/tiles.h"
 
-/* Positions of the input. */
+/* A range of positions of the input. */
 typedef struct span {
     uint64_t begin, count;
 } span;
@@ -19,14 +19,15 @@ typedef struct tile_walk {
     char *room;     /* for state_add */
 } tile_walk;
 
-/* The walk's memory is in `tiles`. The first packs what the filters keep. The second leaves gaps,
- * which the function must take, in tiles of up to `length`. */
+/* Both keep the walk's memory in `tiles`. With tile_walk_begin, tiles hold only the elements that
+ * the filters keep. With tile_walk_of_length, tiles have up to `length` elements, and dropped ones
+ * stay as gaps, which the function must take. */
 sheaf_status tile_walk_begin(tile_walk *w, isa set, const sheaf_fn *fn, const input *in, span s,
                              buffer *tiles);
 sheaf_status tile_walk_of_length(tile_walk *w, isa set, const sheaf_fn *fn, const input *in, span s,
                                  size_t length, buffer *tiles);
 
-/* From up to `most` positions; a filter may leave it empty. */
+/* Reads the next tile, from at most `most` positions. A filter may leave it empty. */
 tile tile_walk_next(tile_walk *w, size_t most);
 
 /* Adds on this thread. Unless the function is fallible, a failure changes nothing. */

@@ -127,10 +127,11 @@ INLINE tile read_streams(tile_reader *r, size_t count, bool may_count_up, const 
     r->position += count;
     advance(in, r->coordinates, count);
 
-    upcoming next = {0, 0};
+    prefetch_range next = {0, 0};
     if (r->looks_ahead && r->plain_rows[STREAM_VALUES] && r->position < in->count)
-        next = (upcoming){(uintptr_t)(values->data + offset_at(in, STREAM_VALUES, r->coordinates)),
-                          count * width_of(values->type)};
+        next = (prefetch_range){
+            (uintptr_t)(values->data + offset_at(in, STREAM_VALUES, r->coordinates)),
+            count * width_of(values->type)};
     return (tile){streams[STREAM_VALUES],
                   count,
                   streams[STREAM_SECOND],
@@ -159,8 +160,8 @@ static tile read_packed(tile_reader *r, size_t count)
     return t;
 }
 
-/* A tile that is returned at once is built in its place. Copying one just after writing it
- * stalls. */
+/* The tile is returned directly, so that the compiler builds it in the caller's memory. Copying a
+ * struct just after writing it would stall on store forwarding. */
 tile read_tile(tile_reader *r, size_t count)
 {
     const void *streams[ALL_STREAMS];

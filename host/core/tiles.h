@@ -10,11 +10,11 @@ typedef struct tile_reader {
     uint64_t position;
     uint64_t coordinates[SHEAF_MAX_RANK];
     bool plain_rows[ALL_STREAMS];
-    const uint64_t
-        *gap; /* what the first combiner wants in the gaps, if it takes the values as they are */
-    bool looks_ahead;        /* its tiles say where the next one lies */
-    char *room[ALL_STREAMS]; /* the caller's, for a tile of each stream; unused if the input is
-                                plain */
+    /* What the first combiner wants in the gaps, if it takes the values unconverted; or null. */
+    const uint64_t *gap;
+    bool looks_ahead; /* its tiles give the address of the next, for prefetching */
+    /* Memory from the caller for one tile of each stream. It is unused if the input is plain. */
+    char *room[ALL_STREAMS];
 } tile_reader;
 
 tile_reader tile_reader_at(const input *in, uint64_t position, isa set);

@@ -7,7 +7,7 @@
 
 #include "common/kind.h"
 
-const type_facts type_table[LAST_TYPE + 1] = {
+const type_info type_table[LAST_TYPE + 1] = {
     [SHEAF_I8] = {"i8", SIGNED_INTEGER, 1, SHEAF_I32},
     [SHEAF_I16] = {"i16", SIGNED_INTEGER, 2, SHEAF_I32},
     [SHEAF_I32] = {"i32", SIGNED_INTEGER, 4, SHEAF_I32},
@@ -32,7 +32,9 @@ size_t sheaf_type_size(sheaf_type type) { return width_of(type); }
 
 const char *sheaf_type_name(sheaf_type type)
 {
-    return is_record(type) ? "record" : facts_of(type)->name ? facts_of(type)->name : "unknown";
+    return is_record(type)            ? "record"
+           : type_info_of(type)->name ? type_info_of(type)->name
+                                      : "unknown";
 }
 
 int128 integer_value(sheaf_type type, const void *element)
@@ -99,7 +101,7 @@ type_label label_of(sheaf_type type)
     return label;
 }
 
-sheaf_type type_labelled(const char *label)
+sheaf_type type_from_label(const char *label)
 {
     for (sheaf_type type = SHEAF_I32; type <= (sheaf_type)LAST_TYPE; type++)
         if (is_number(type) && strcmp(label, sheaf_type_name(type)) == 0)

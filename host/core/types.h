@@ -13,28 +13,29 @@ __extension__ typedef unsigned __int128 uint128;
 
 typedef enum number_class { NOT_A_NUMBER, SIGNED_INTEGER, UNSIGNED_INTEGER, FLOATING } number_class;
 
-typedef struct type_facts {
+typedef struct type_info {
     const char *name;
     number_class number;
     uint32_t width;
     sheaf_type widened;
-    int32_t precision, least_exponent; /* of floats: the significand's bits, and the least unit */
-} type_facts;
+    /* For floats: the bits of the significand, and the exponent of the smallest subnormal. */
+    int32_t precision, least_exponent;
+} type_info;
 
 enum { LAST_TYPE = SHEAF_F16 };
-extern const type_facts type_table[LAST_TYPE + 1];
+extern const type_info type_table[LAST_TYPE + 1];
 
 /* All zeros for a record or an unknown type. */
-static inline const type_facts *facts_of(sheaf_type type)
+static inline const type_info *type_info_of(sheaf_type type)
 {
     return &type_table[(unsigned)type <= LAST_TYPE ? type : SHEAF_NO_KEY];
 }
 
-static inline bool is_number(sheaf_type type) { return facts_of(type)->number != NOT_A_NUMBER; }
-static inline bool is_float(sheaf_type type) { return facts_of(type)->number == FLOATING; }
+static inline bool is_number(sheaf_type type) { return type_info_of(type)->number != NOT_A_NUMBER; }
+static inline bool is_float(sheaf_type type) { return type_info_of(type)->number == FLOATING; }
 static inline bool is_unsigned(sheaf_type type)
 {
-    return facts_of(type)->number == UNSIGNED_INTEGER;
+    return type_info_of(type)->number == UNSIGNED_INTEGER;
 }
 static inline bool is_integer(sheaf_type type) { return is_number(type) && !is_float(type); }
 static inline bool is_offset_type(sheaf_type type)
@@ -43,19 +44,20 @@ static inline bool is_offset_type(sheaf_type type)
 }
 
 /* Kernels take i32, i64, f32 and f64. Other numbers become one of those with the same value; but
- * u64 becomes i64 with the same order, by losing 2^63. Anything else stays as it is. */
+ * u64 becomes i64 with the same order, by subtracting 2^63. Anything else stays as it is. */
 static inline sheaf_type widened(sheaf_type type)
 {
-    return is_number(type) ? facts_of(type)->widened : type;
+    return is_number(type) ? type_info_of(type)->widened : type;
 }
 
-/* The same, where the value matters and not just the order. */
+/* As `widened`, for functions that need the value and not just the order: u64 stays u64. */
 static inline sheaf_type widened_in_value(sheaf_type type)
 {
     return type == SHEAF_U64 ? type : widened(type);
 }
 
-/* The numbers that saved state of format 1 knows. */
+/* Whether saved state of this type needs format 2. Format 1 has only i32, i64, f32, f64 and
+ * records. */
 static inline bool needs_format_2(sheaf_type type) { return widened(type) != type; }
 
 static inline bool is_record(sheaf_type type)
@@ -65,7 +67,7 @@ static inline bool is_record(sheaf_type type)
 
 static inline size_t width_of(sheaf_type type)
 {
-    return is_record(type) ? (size_t)type - SHEAF_RECORDS : facts_of(type)->width;
+    return is_record(type) ? (size_t)type - SHEAF_RECORDS : type_info_of(type)->width;
 }
 
 /* Strings have no width, and are counted in bytes. */
@@ -75,7 +77,7 @@ static inline size_t elements_in(sheaf_type type, size_t size)
     return width > 0 ? size / width : size;
 }
 
-/* The signed integers of a widened number's width. */
+/* The type of the sort keys of a widened number: the signed integer of the same width. */
 static inline sheaf_type key_type_of(sheaf_type type)
 {
     return width_of(type) == sizeof(int32_t) ? SHEAF_I32 : SHEAF_I64;
@@ -138,11 +140,12 @@ static inline void set_integer(void *array, size_t width, size_t i, int64_t valu
         ((any_i64 *)array)[i] = value;
 }
 
-/* Of one number, which may be misaligned. The first is for integers; the second may round them. */
+/* These read one number, which may be misaligned. integer_value takes only integers, and real_value
+ * may round them. */
 int128 integer_value(sheaf_type type, const void *element);
 double real_value(sheaf_type type, const void *element);
 
-/* For the bits of a float type. Those of a NaN have a greater magnitude than infinity's. */
+/* These work on the bits of a float type. A NaN's magnitude bits are greater than infinity's. */
 static inline uint64_t magnitude_bits(sheaf_type type, uint64_t bits)
 {
     return bits & (type == SHEAF_F64 ? INT64_MAX : type == SHEAF_F32 ? INT32_MAX : INT16_MAX);
@@ -150,10 +153,10 @@ static inline uint64_t magnitude_bits(sheaf_type type, uint64_t bits)
 
 static inline uint64_t infinity_bits(sheaf_type type)
 {
-    return magnitude_bits(type, UINT64_MAX << (facts_of(type)->precision - 1));
+    return magnitude_bits(type, UINT64_MAX << (type_info_of(type)->precision - 1));
 }
 
-/* Of an integer type. */
+/* The limits of an integer type. */
 int128 least_integer(sheaf_type type);
 int128 greatest_integer(sheaf_type type);
 
@@ -168,9 +171,9 @@ typedef struct type_label {
 type_label label_of(sheaf_type type);
 
 /* The number or record type with that label, or 0. */
-sheaf_type type_labelled(const char *label);
+sheaf_type type_from_label(const char *label);
 
-/* These fail in the name of `user`. An element is a number or a record. */
+/* These name `user` in their messages. An element is a number or a record. */
 sheaf_status require_number(sheaf_type type, const char *user);
 sheaf_status require_element(sheaf_type type, const char *user);
 

@@ -2,10 +2,12 @@
 
 #include <string.h>
 
-/* Ranks by which a constructor tells the check what was wrong. */
+/* A view's constructor cannot fail, so it records an error as one of these ranks for view_check to
+ * report. */
 enum { RANK_WITHOUT_SHAPE = 0x7FFFFFFF, RANK_TOO_GREAT = RANK_WITHOUT_SHAPE - 1 };
 
-/* Copying this is several times quicker than the string instruction that compilers clear with. */
+/* Copying these zeros is several times quicker than the `rep stos` with which compilers clear a
+ * view. It is not const, so that they cannot see that it is zero. */
 sheaf_view blank_view;
 
 sheaf_view sheaf_array(sheaf_type type, const void *data, size_t count)

@@ -5,7 +5,7 @@
 
 #include "core/types.h"
 
-/* Whose buffer a view has. It is kept in one of the view's spare words. */
+/* The API that owns a view's device buffer. It is stored in the view's spare[API_OF_VIEW]. */
 typedef enum device_api { API_OPENCL, API_CUDA, DEVICE_APIS } device_api;
 enum { API_OF_VIEW = 0 };
 
@@ -34,10 +34,12 @@ typedef struct strings {
     size_t offset_width;
 } strings;
 
-/* `bounds` is overlapping records of two offsets, which can be masked like any array. */
+/* Checks a view of strings. `bounds` becomes a view with one record for each string, holding its
+ * two offsets, so that it can be filtered like any array. */
 sheaf_status view_of_strings(const sheaf_view *view, strings *found, sheaf_view *bounds);
 
-/* It must be checked before it is read. Bad offsets wrap, so that the check can recover them. */
+/* Returns string i, which must be checked before it is read. Invalid offsets wrap around, so the
+ * check can recover them for its message. */
 static inline string_ref string_at(const strings *s, const void *offsets, size_t i)
 {
     const uint64_t begin = (uint64_t)integer_at(offsets, s->offset_width, i);
@@ -60,7 +62,7 @@ static inline sheaf_status string_check(const strings *s, string_ref one)
     return string_is_valid(s, one) ? SHEAF_OK : refuse_string(s, one);
 }
 
-/* Checks all `count` of them. */
+/* Checks each of the first `count` strings. */
 sheaf_status strings_check(const strings *s, const void *offsets, size_t count);
 
 #endif

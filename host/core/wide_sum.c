@@ -35,7 +35,7 @@ INLINE void note_adds(const sum_form *f, wide_sum *w, uint64_t adds)
         carry(f, w);
 }
 
-/* The guesses stay: the next values are probably like the last. */
+/* The guessed exponent ranges are kept, since the next values are probably like the last. */
 void wide_sum_reset(const sum_form *f, wide_sum *w)
 {
     if (w->used_begin < w->used_end)

@@ -30,7 +30,8 @@ static inline monomial monomial_of(const sum_form *f, const tile *t)
                       {t->second, (int32_t)t->second_type, f->powers.y}};
 }
 
-/* In a sum of integers a double is an integer too, whose bits below the origin are zero. */
+/* Converts a double to a term. In a sum of integers the double is a whole number, so the bits that
+ * are shifted out are zero. */
 static inline term term_of_real(double value, int32_t origin)
 {
     term t = term_of_float(load_bits(&value, sizeof value), 64);
@@ -41,7 +42,8 @@ static inline term term_of_real(double value, int32_t origin)
     return t;
 }
 
-/* A value adds less than 2^34 to any cell, so this many leave room for a merge or a batch. */
+/* The most adds between carries. Each adds less than 2^34 to any cell, so this many leave room for
+ * a merge or a batch. */
 enum { MOST_UNCARRIED = 1 << 24 };
 
 typedef struct wide_sum {
@@ -76,7 +78,7 @@ void wide_sum_reset(const sum_form *f, wide_sum *w);
 
 /* Gaps must be zeros. */
 void wide_sum_add_tile(const sum_form *f, wide_sum *w, const tile *t);
-/* One element of a plain sum. */
+/* Adds one element to a sum of x. */
 void wide_sum_add_one(const sum_form *f, wide_sum *w, const void *value);
 void wide_sum_add_real(const sum_form *f, wide_sum *w, double value);
 void wide_sum_add_product(const sum_form *f, wide_sum *w, product p);
@@ -85,13 +87,13 @@ void wide_sum_add_digits(const sum_form *f, wide_sum *w, digit_span more);
 /* The same sum negated, in `room`. */
 digit_span negated_digits(digit_span d, int64_t room[REAL_CELLS(MOST_FACTORS)]);
 
-/* It has a digit to spare for a carry. */
+/* The span has one extra digit at the top, for a carry. */
 digit_span wide_sum_digits(const sum_form *f, const wide_sum *w);
 
-/* Rounded once, with its infinity or NaN. */
+/* Returns the sum rounded once to f64, or its infinity or NaN. */
 double wide_sum_round(const sum_form *f, const wide_sum *w);
 
-/* Of the finite part. */
+/* Converts the finite part of a sum. */
 void exact_from_span(exact *x, const sum_form *f, digit_span span);
 
 #endif

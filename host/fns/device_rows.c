@@ -2,8 +2,8 @@
 
 void append_clearing(device_job *job, size_t groups, size_t scratch_bytes)
 {
-    enum { BYTES_A_GROUP = 1 << 16 };
-    const size_t needed = divide_up(job->partial_bytes + scratch_bytes, BYTES_A_GROUP);
+    enum { BYTES_PER_GROUP = 1 << 16 };
+    const size_t needed = divide_up(job->partial_bytes + scratch_bytes, BYTES_PER_GROUP);
     append_pass(job, (device_pass){"clear_words",
                                    lesser(needed, greater(groups, 64)),
                                    {job->partial_bytes / sizeof(uint32_t),

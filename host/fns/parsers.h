@@ -1,11 +1,11 @@
-/* Makers of the functions that have parameters, from their text. */
+/* The parsers of the built-in functions that have parameters. */
 #ifndef SHEAF_FNS_PARSERS_H
 #define SHEAF_FNS_PARSERS_H
 
 #include "core/arguments.h"
 #include "sheaf/fn.h"
 
-/* It asks for its own arguments, and then calls arguments_finish. */
+/* A parser reads its function's arguments, calls arguments_finish, and makes the function. */
 typedef sheaf_status fn_parser(arguments *args, sheaf_type input, sheaf_fn **fn);
 
 fn_parser parse_sum, parse_variance, parse_stddev, parse_covariance, parse_quantiles, parse_tdigest,

@@ -65,14 +65,14 @@ static sheaf_status make_builtin(arguments *args, sheaf_type input, sheaf_fn **f
                 names);
 }
 
-/* "f64@8" */
+/* Parses a type and a byte offset, such as "f64@8". */
 static sheaf_status parse_field(const char *text, sheaf_type *type, size_t *offset)
 {
     type_label label = {""};
     const char *at = strchr(text, '@');
     if (at && (size_t)(at - text) < sizeof label.text)
         memcpy(label.text, text, (size_t)(at - text));
-    *type = type_labelled(label.text);
+    *type = type_from_label(label.text);
     if (!at || *type == 0 || at[1] == '\0' || at[1 + strspn(at + 1, "0123456789")] != '\0')
         return FAIL(SHEAF_ERR_ARGUMENT,
                     "field must be a type and a byte offset, such as f64@8, not '%s'", text);

@@ -19,7 +19,7 @@ static sheaf_status require_coder(const sheaf_fn *fn)
 }
 
 static sheaf_status write_all(saved_kind kind, const sheaf_fn *fn, body_writer *write_body,
-                              const void *thing, byte_writer *out)
+                              const void *object, byte_writer *out)
 {
     const size_t length = strlen(fn->description);
     put_bytes(out, magic, sizeof magic);
@@ -28,7 +28,7 @@ static sheaf_status write_all(saved_kind kind, const sheaf_fn *fn, body_writer *
     put_varint(out, fn->input);
     put_varint(out, length);
     put_bytes(out, fn->description, length);
-    TRY(write_body(thing, out));
+    TRY(write_body(object, out));
     for (size_t i = 0; i < fn->part_count; i++)
         out->needs_format_2 |=
             fn->parts[i].combiner->needs_format_2 || needs_format_2(fn->parts[i].combiner->input);
@@ -41,7 +41,7 @@ static sheaf_status write_all(saved_kind kind, const sheaf_fn *fn, body_writer *
 }
 
 sheaf_status saved_write(saved_kind kind, const sheaf_fn *fn, body_writer *write_body,
-                         const void *thing, void *bytes, size_t capacity, size_t *size)
+                         const void *object, void *bytes, size_t capacity, size_t *size)
 {
     REQUIRE(size);
     if (capacity > 0)
@@ -50,10 +50,10 @@ sheaf_status saved_write(saved_kind kind, const sheaf_fn *fn, body_writer *write
 
     byte_writer out = {0};
     const float_mode callers = float_mode_enter();
-    sheaf_status status = write_all(kind, fn, write_body, thing, &out);
+    sheaf_status status = write_all(kind, fn, write_body, object, &out);
     if (status == SHEAF_OK && out.size <= capacity) {
         out = (byte_writer){bytes, capacity, 0};
-        status = write_all(kind, fn, write_body, thing, &out);
+        status = write_all(kind, fn, write_body, object, &out);
     }
     float_mode_leave(callers);
     TRY(status);
@@ -128,7 +128,7 @@ static sheaf_status parse_saved_fn(const header *h, sheaf_fn **fn)
     return status;
 }
 
-static bool names(const header *h, const sheaf_fn *fn)
+static bool header_matches(const header *h, const sheaf_fn *fn)
 {
     return fn->custom == h->custom && fn->input == h->input &&
            strlen(fn->description) == h->length &&
@@ -145,7 +145,7 @@ sheaf_status saved_read(saved_kind kind, const sheaf_fn *fn, body_reader *read_b
     sheaf_fn *parsed = NULL;
     TRY(open_envelope(bytes, size, &in));
     TRY(read_header(&in, kind, &h));
-    if (fn && !names(&h, fn))
+    if (fn && !header_matches(&h, fn))
         return FAIL(SHEAF_ERR_MISMATCH,
                     "the state was saved by %.*s of %s, a different function from %s of %s",
                     (int)h.length, h.description, label_of(h.input).text, fn->description,
@@ -153,7 +153,7 @@ sheaf_status saved_read(saved_kind kind, const sheaf_fn *fn, body_reader *read_b
     TRY(fn ? require_coder(fn) : parse_saved_fn(&h, &parsed));
 
     const float_mode callers = float_mode_enter();
-    const sheaf_status status = fn || names(&h, parsed)
+    const sheaf_status status = fn || header_matches(&h, parsed)
                                     ? read_body(fn ? fn : parsed, &in, result)
                                     : CORRUPT("its function is not written as Sheaf writes it");
     float_mode_leave(callers);

@@ -1,6 +1,6 @@
-/* Allreduce and reduce of accumulators. Those of fixed size go in a packet, whose first page opens
- * the call. Any whose sums prove too wide for it go again in a wide one. The rest merge along a
- * tree. */
+/* Allreduce and reduce of accumulators. States of fixed size go in one packet, whose first page
+ * also carries the message header. A state with a sum that spans too many digits for that packet is
+ * sent again in a wide one. All other states merge along a tree. */
 #include "mpi/accs.h"
 
 typedef struct reduction {
@@ -9,8 +9,8 @@ typedef struct reduction {
     size_t count;
     size_t pages;
     uint64_t *words, *wide_words;
-    bool *needs_wide; /* each accumulator */
-    cargo *for_tree;  /* the accumulators, and then their totals */
+    bool *needs_wide;  /* one flag for each accumulator */
+    payload *for_tree; /* the accumulators, and then their totals */
     size_t tree_count;
 } reduction;
 
@@ -24,7 +24,8 @@ static sheaf_packet packet_at(const reduction *r, uint64_t *words, bool is_wide)
 
 static size_t pages_of(const sheaf_packet *p) { return divide_up(p->used, SHEAF_PAGE_WORDS); }
 
-/* In the wide packet each starts a page, so that any of them fit the room that all of them need. */
+/* In the wide packet each accumulator starts a page, so that any subset fits in the memory reserved
+ * for all of them. */
 static void end_page(sheaf_packet *p) { p->used = pages_of(p) * SHEAF_PAGE_WORDS; }
 
 static sheaf_status check_totals(const reduction *r)
@@ -39,12 +40,13 @@ static sheaf_status check_totals(const reduction *r)
     return SHEAF_OK;
 }
 
-/* All the memory for packets is found first, so that the opening can tell every rank of a lack. */
+/* All the memory for packets is allocated first, so that the opening allreduce can report a failure
+ * to every rank. */
 static sheaf_status prepare(reduction *r)
 {
     sheaf_packet packet = packet_at(r, NULL, false);
     sheaf_packet wide = packet_at(r, NULL, true);
-    TRY(call_note_accs(r->call, r->accs, r->count));
+    TRY(fingerprint_accs(r->call, r->accs, r->count));
     TRY(check_totals(r));
     for (size_t i = 0; i < r->count; i++) {
         r->tree_count += !goes_in_packet(r->accs[i]);
@@ -55,13 +57,13 @@ static sheaf_status prepare(reduction *r)
         }
     }
     r->pages = pages_of(&packet);
-    r->words = zeros((r->pages + pages_of(&wide)) * PAGE_BYTES + 2 * r->tree_count * sizeof(cargo) +
-                         r->count,
-                     1);
+    r->words = allocate_zeroed((r->pages + pages_of(&wide)) * PAGE_BYTES +
+                                   2 * r->tree_count * sizeof(payload) + r->count,
+                               1);
     if (!r->words)
         return SHEAF_ERR_MEMORY;
     r->wide_words = r->words + r->pages * SHEAF_PAGE_WORDS;
-    r->for_tree = (cargo *)(r->wide_words + wide.used);
+    r->for_tree = (payload *)(r->wide_words + wide.used);
     r->needs_wide = (bool *)(r->for_tree + 2 * r->tree_count);
 
     packet = packet_at(r, r->words, false);
@@ -76,7 +78,7 @@ static sheaf_status prepare(reduction *r)
     return SHEAF_OK;
 }
 
-/* Every rank has the same packet, and so finds the same here. */
+/* Every rank has the same merged packet, so all agree on which sums need the wide one. */
 static sheaf_status merge_wide_sums(const reduction *r)
 {
     sheaf_packet packet = packet_at(r, r->words, false);
@@ -157,5 +159,5 @@ sheaf_status sheaf_mpi_reduce(sheaf_acc *const *accs, size_t count, int root, MP
 {
     call c;
     TRY(call_begin(&c, comm, __func__));
-    return reduce_accs(&c, call_note_root(&c, root), accs, accs, count, root);
+    return reduce_accs(&c, fingerprint_root(&c, root), accs, accs, count, root);
 }

@@ -3,7 +3,8 @@
 
 #include "mpi/tree.h"
 
-/* A whole allreduce or reduce, from its opening. The totals may be the accumulators. */
+/* Performs an allreduce or a reduce, including the opening allreduce. `status` is this rank's
+ * status so far. The totals may be the accumulators themselves. */
 sheaf_status reduce_accs(call *c, sheaf_status status, sheaf_acc *const *accs,
                          sheaf_acc *const *totals, size_t count, int root);
 

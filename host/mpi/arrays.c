@@ -18,7 +18,7 @@ static sheaf_status add_locally(array_call *a, const double *results)
     sheaf_fn *fn = NULL;
     if (a->count > 0 && !results)
         return FAIL(SHEAF_ERR_ARGUMENT, "the place for the result is null");
-    a->accs = zeros(a->count, sizeof(sheaf_acc *));
+    a->accs = allocate_zeroed(a->count, sizeof(sheaf_acc *));
     if (!a->accs)
         return SHEAF_ERR_MEMORY;
     sheaf_status status = a->make(SHEAF_F64, &fn);

@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 /* Ties go by rank, so that the order of MPI's merges cannot matter. */
-static void merge_headers(call_header *into, const call_header *h)
+static void merge_headers(message_header *into, const message_header *h)
 {
     if (h->least_fingerprint < into->least_fingerprint ||
         (h->least_fingerprint == into->least_fingerprint && h->least_rank < into->least_rank)) {
@@ -28,7 +28,7 @@ static void merge_opening(void *other, void *pages, int *count, MPI_Datatype *ty
     for (size_t at = 0; at < (size_t)*count * SHEAF_PAGE_WORDS; at += SHEAF_PAGE_WORDS) {
         uint64_t *ours = (uint64_t *)pages + at;
         const uint64_t *theirs = (const uint64_t *)other + at;
-        merge_headers((call_header *)ours, (const call_header *)theirs);
+        merge_headers((message_header *)ours, (const message_header *)theirs);
         sheaf_packet_merge(ours + HEADER_WORDS, theirs + HEADER_WORDS,
                            SHEAF_PAGE_WORDS - HEADER_WORDS);
     }
@@ -41,7 +41,8 @@ static void merge_pages(void *other, void *pages, int *count, MPI_Datatype *type
 }
 // NOLINTEND(readability-non-const-parameter)
 
-/* A *holder* is a communicator with an attribute whose deletion gives the operations up. */
+/* The operations are shared, and freed with their last *holder*: a communicator with an attribute
+ * whose delete callback releases them. */
 static struct {
     pthread_mutex_t lock;
     size_t holders;

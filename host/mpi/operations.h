@@ -10,20 +10,21 @@
 
 enum { PAGE_BYTES = SHEAF_PAGE_WORDS * sizeof(uint64_t) };
 
-typedef struct call_header {
-    /* The extremes of the ranks' fingerprints of their calls, and who had them. */
+typedef struct message_header {
+    /* The least and the greatest of the ranks' fingerprints, and the ranks that had them. */
     uint64_t least_fingerprint, greatest_fingerprint;
     int32_t least_rank, greatest_rank;
-    /* Of the lowest rank that failed. */
+    /* The status and the number of the lowest rank that failed. */
     int32_t status, failed_rank;
-} call_header;
+} message_header;
 
-enum { HEADER_WORDS = sizeof(call_header) / sizeof(uint64_t) };
+enum { HEADER_WORDS = sizeof(message_header) / sizeof(uint64_t) };
 
 typedef struct operations {
     MPI_Datatype page;
     MPI_Op merge_opening, merge_pages; /* with a header, and without */
-    int duplicate_key; /* of the attribute in which a communicator keeps Sheaf's duplicate of it */
+    /* The key of the attribute in which a communicator keeps Sheaf's duplicate of it. */
+    int duplicate_key;
 } operations;
 
 /* They are made once, and last until MPI_Finalize. Without MPI_Init they last until every

@@ -5,7 +5,7 @@ struct sheaf_mpi_plan {
     MPI_Comm comm; /* its own, so that plans may be started in any order */
     MPI_Request request;
     operations operations;
-    bool is_in_session;  /* and so does not end with MPI_Finalize */
+    bool is_in_session;  /* made without MPI_Init, so MPI_Finalize does not end it */
     sheaf_packet packet; /* wide, since there is no second round */
     size_t pages, count;
     sheaf_acc *accs[];
@@ -27,7 +27,7 @@ void sheaf_mpi_plan_free(sheaf_mpi_plan *plan)
 static sheaf_status make_plan(call *c, sheaf_acc *const *accs, size_t count, sheaf_mpi_plan **plan)
 {
     sheaf_packet measured = {NULL, 0, (size_t)c->rank, (size_t)c->size, true};
-    TRY(call_note_accs(c, accs, count));
+    TRY(fingerprint_accs(c, accs, count));
     for (size_t i = 0; i < count; i++) {
         const bool is_fixed = sheaf_image_size(sheaf_acc_fn(accs[i])) > 0;
         if (is_fixed)
@@ -37,7 +37,7 @@ static sheaf_status make_plan(call *c, sheaf_acc *const *accs, size_t count, she
                         "a plan takes states of fixed size, up to 1 GiB in all, and so not %s",
                         sheaf_fn_describe(sheaf_acc_fn(accs[i])));
     }
-    sheaf_mpi_plan *made = *plan = zeros(1, sizeof *made + count * sizeof(sheaf_acc *));
+    sheaf_mpi_plan *made = *plan = allocate_zeroed(1, sizeof *made + count * sizeof(sheaf_acc *));
     if (!made)
         return SHEAF_ERR_MEMORY;
     *made = (sheaf_mpi_plan){MPI_COMM_NULL,
@@ -48,7 +48,7 @@ static sheaf_status make_plan(call *c, sheaf_acc *const *accs, size_t count, she
                              count};
     for (size_t i = 0; i < count; i++)
         made->accs[i] = accs[i];
-    made->packet.words = zeros(made->pages, PAGE_BYTES);
+    made->packet.words = allocate_zeroed(made->pages, PAGE_BYTES);
     return made->packet.words ? SHEAF_OK : SHEAF_ERR_MEMORY;
 }
 
@@ -91,7 +91,7 @@ sheaf_status sheaf_mpi_start(sheaf_mpi_plan *plan)
     return SHEAF_OK;
 }
 
-/* All are checked before any is replaced. */
+/* Every accumulator's total is checked before any state is replaced. */
 static sheaf_status finish(sheaf_mpi_plan *plan)
 {
     for (size_t replaces = 0; replaces < 2; replaces++) {

@@ -3,10 +3,11 @@
 #include "core/checksum.h"
 #include "mpi/shuffle.h"
 
-/* Elements of one width or, if that is 0, strings. On the wire a string follows its size. */
+/* Elements of one width or, if that is 0, strings. In a message each string is preceded by its
+ * size. */
 typedef struct members {
     size_t width, count;
-    parcel bytes;
+    message_buffer bytes;
     int64_t *offsets;
 } members;
 
@@ -19,7 +20,7 @@ typedef struct operation {
     const sheaf_view *inputs;
     size_t count;
     sheaf_output *callers[2]; /* the second is for the offsets of strings */
-    sheaf_output aside[2];
+    sheaf_output temporary[2];
     bool of_strings;
     members *held;
     sheaf_view *views;
@@ -27,7 +28,7 @@ typedef struct operation {
 
 static void members_free(members *m)
 {
-    parcel_free(&m->bytes);
+    message_buffer_free(&m->bytes);
     free(m->offsets);
 }
 
@@ -36,24 +37,25 @@ static sheaf_status copy_members(sheaf_ctx *ctx, const sheaf_view *input, member
 {
     TRY(sheaf_sets_bound(SHEAF_UNION_ALL, input, 1, &m->count));
     if (m->width > 0) {
-        m->bytes.bytes = zeros(m->count, m->width);
+        m->bytes.bytes = allocate_zeroed(m->count, m->width);
         sheaf_output out = {input->type, m->bytes.bytes, m->count};
         return out.data ? sheaf_sets(ctx, SHEAF_UNION_ALL, input, 1, &out) : SHEAF_ERR_MEMORY;
     }
     sheaf_output bytes = {SHEAF_U8};
-    sheaf_output offsets = {SHEAF_I64, m->offsets = zeros(m->count + 1, sizeof(int64_t)),
+    sheaf_output offsets = {SHEAF_I64, m->offsets = allocate_zeroed(m->count + 1, sizeof(int64_t)),
                             m->count + 1};
     sheaf_status status = m->offsets ? SHEAF_ERR_CAPACITY : SHEAF_ERR_MEMORY;
     while (status == SHEAF_ERR_CAPACITY) {
-        TRY(parcel_extend(&m->bytes, bytes.count));
+        TRY(message_buffer_extend(&m->bytes, bytes.count));
         bytes = (sheaf_output){SHEAF_U8, m->bytes.bytes, m->bytes.size};
         status = sheaf_sets_of_strings(ctx, SHEAF_UNION_ALL, input, 1, &bytes, &offsets);
     }
     return status;
 }
 
-/* Moves each rank's place on past its members, and writes them there unless `to` is null. */
-static void deal(const members *m, size_t ranks, uint64_t *places, char *to)
+/* Assigns each member to a rank by its hash, and advances that rank's offset in `places` past it.
+ * It also writes the member there, unless `to` is null. */
+static void partition_members(const members *m, size_t ranks, uint64_t *places, char *to)
 {
     const size_t prefix = m->width > 0 ? 0 : sizeof(string_size);
     for (size_t i = 0; i < m->count; i++) {
@@ -74,15 +76,15 @@ static sheaf_status pack_members(const operation *o, const sheaf_view *input, sh
     members m = {sheaf_type_size(input->type)};
     TRY(shuffle_begin(&o->call, s));
     sheaf_status status = copy_members(o->ctx, input, &m);
-    uint64_t *places = s->received_sizes; /* not yet needed as that */
+    uint64_t *places = s->received_sizes; /* borrowed until the sizes are exchanged */
     if (status == SHEAF_OK) {
-        deal(&m, ranks, s->sent_sizes, NULL);
+        partition_members(&m, ranks, s->sent_sizes, NULL);
         for (size_t rank = 1; rank < ranks; rank++)
             places[rank] = places[rank - 1] + s->sent_sizes[rank - 1];
-        status = parcel_extend(&s->sent, places[ranks - 1] + s->sent_sizes[ranks - 1]);
+        status = message_buffer_extend(&s->sent, places[ranks - 1] + s->sent_sizes[ranks - 1]);
     }
     if (status == SHEAF_OK)
-        deal(&m, ranks, places, s->sent.bytes);
+        partition_members(&m, ranks, places, s->sent.bytes);
     members_free(&m);
     return status;
 }
@@ -94,7 +96,7 @@ static size_t size_at(const char *prefix)
     return size;
 }
 
-/* Strings close up over their sizes. */
+/* Makes a view of the received members. Strings are moved together, over their size prefixes. */
 static sheaf_status view_received(sheaf_type type, members *m, sheaf_view *view)
 {
     char *bytes = m->bytes.bytes;
@@ -104,7 +106,7 @@ static sheaf_status view_received(sheaf_type type, members *m, sheaf_view *view)
     }
     for (size_t at = 0; at < m->bytes.size; at += sizeof(string_size) + size_at(bytes + at))
         m->count++;
-    m->offsets = zeros(m->count + 1, sizeof(int64_t));
+    m->offsets = allocate_zeroed(m->count + 1, sizeof(int64_t));
     if (!m->offsets)
         return SHEAF_ERR_MEMORY;
     for (size_t i = 0; i < m->count; i++) {
@@ -120,11 +122,11 @@ static sheaf_status view_received(sheaf_type type, members *m, sheaf_view *view)
 static sheaf_status prepare(operation *o)
 {
     TRY(sheaf_sets_bound(o->op, o->inputs, o->count, &(size_t){0}));
-    call_note_number(&o->call, o->op);
+    fingerprint_number(&o->call, o->op);
     for (size_t i = 0; i < o->count; i++)
-        call_note_number(&o->call, o->inputs[i].type);
-    o->held = zeros(o->count, sizeof *o->held);
-    o->views = zeros(o->count, sizeof *o->views);
+        fingerprint_number(&o->call, o->inputs[i].type);
+    o->held = allocate_zeroed(o->count, sizeof *o->held);
+    o->views = allocate_zeroed(o->count, sizeof *o->views);
     return o->held && o->views ? SHEAF_OK : SHEAF_ERR_MEMORY;
 }
 
@@ -137,11 +139,12 @@ static sheaf_status operate(operation *o)
         bytes += o->held[i].bytes.size;
     }
     TRY(sheaf_sets_bound(o->op, o->views, o->count, &most));
-    TRY(output_aside(o->callers[0], o->of_strings ? bytes : most, &o->aside[0]));
+    TRY(temporary_output(o->callers[0], o->of_strings ? bytes : most, &o->temporary[0]));
     if (!o->of_strings)
-        return sheaf_sets(o->ctx, o->op, o->views, o->count, &o->aside[0]);
-    TRY(output_aside(o->callers[1], most + 1, &o->aside[1]));
-    return sheaf_sets_of_strings(o->ctx, o->op, o->views, o->count, &o->aside[0], &o->aside[1]);
+        return sheaf_sets(o->ctx, o->op, o->views, o->count, &o->temporary[0]);
+    TRY(temporary_output(o->callers[1], most + 1, &o->temporary[1]));
+    return sheaf_sets_of_strings(o->ctx, o->op, o->views, o->count, &o->temporary[0],
+                                 &o->temporary[1]);
 }
 
 static sheaf_status shuffle_and_operate(operation *o)
@@ -162,8 +165,8 @@ static sheaf_status run(operation o, MPI_Comm comm, const char *name)
     TRY(call_begin(&o.call, comm, name));
     const sheaf_status status = shuffle_and_operate(&o);
     for (size_t i = 0; i < 2; i++) {
-        output_hand_over(&o.aside[i], status, o.callers[i]);
-        free(o.aside[i].data);
+        commit_output(&o.temporary[i], status, o.callers[i]);
+        free(o.temporary[i].data);
     }
     for (size_t i = 0; o.held && i < o.count; i++)
         members_free(&o.held[i]);

@@ -1,4 +1,5 @@
-/* Every rank sends each a stretch of one parcel, and gets theirs end to end, by rank. */
+/* An all-to-all exchange. Every rank sends a range of one buffer to each rank, and receives their
+ * ranges end to end, in the order of the ranks. */
 #ifndef SHEAF_MPI_SHUFFLE_H
 #define SHEAF_MPI_SHUFFLE_H
 
@@ -6,14 +7,14 @@
 
 typedef struct shuffle {
     uint64_t *sent_sizes, *received_sizes; /* for each rank */
-    parcel sent;
+    message_buffer sent;
 } shuffle;
 
-/* The end is due even if the beginning fails. */
+/* shuffle_end must be called even if shuffle_begin fails. */
 sheaf_status shuffle_begin(const call *c, shuffle *s);
 void shuffle_end(shuffle *s);
 
-/* In a call that has opened. It gives every rank the same status. */
-sheaf_status shuffle_run(call *c, sheaf_status status, const shuffle *s, parcel *received);
+/* The call must have opened. It returns the same status on every rank. */
+sheaf_status shuffle_run(call *c, sheaf_status status, const shuffle *s, message_buffer *received);
 
 #endif

@@ -22,7 +22,7 @@ sheaf_status status_of_mpi(int code, const char *call)
     return FAIL(SHEAF_ERR_MPI, "%s failed: %s", call, cause);
 }
 
-void *zeros(size_t count, size_t size)
+void *allocate_zeroed(size_t count, size_t size)
 {
     void *block = calloc(greater(count, 1), greater(size, 1));
     if (!block)
@@ -30,37 +30,37 @@ void *zeros(size_t count, size_t size)
     return block;
 }
 
-sheaf_status parcel_extend(parcel *p, size_t more)
+sheaf_status message_buffer_extend(message_buffer *p, size_t more)
 {
     char *bytes = realloc(p->bytes, greater(p->size + more, 1));
     if (!bytes)
         return FAIL(SHEAF_ERR_MEMORY, "out of memory: could not allocate %zu bytes",
                     p->size + more);
-    *p = (parcel){bytes, p->size + more};
+    *p = (message_buffer){bytes, p->size + more};
     return SHEAF_OK;
 }
 
-void parcel_free(parcel *p)
+void message_buffer_free(message_buffer *p)
 {
     free(p->bytes);
-    *p = (parcel){0};
+    *p = (message_buffer){0};
 }
 
-sheaf_status output_aside(const sheaf_output *callers, size_t most, sheaf_output *aside)
+sheaf_status temporary_output(const sheaf_output *callers, size_t most, sheaf_output *temporary)
 {
     if (!callers)
         return FAIL(SHEAF_ERR_ARGUMENT, "an output is null");
     REQUIRE_DATA(callers, "output");
     const size_t capacity = lesser(callers->capacity, most);
-    *aside =
-        (sheaf_output){callers->type, zeros(capacity, sheaf_type_size(callers->type)), capacity};
-    return aside->data ? SHEAF_OK : SHEAF_ERR_MEMORY;
+    *temporary = (sheaf_output){
+        callers->type, allocate_zeroed(capacity, sheaf_type_size(callers->type)), capacity};
+    return temporary->data ? SHEAF_OK : SHEAF_ERR_MEMORY;
 }
 
-void output_hand_over(const sheaf_output *aside, sheaf_status status, sheaf_output *callers)
+void commit_output(const sheaf_output *temporary, sheaf_status status, sheaf_output *callers)
 {
-    if (aside->data && (status == SHEAF_OK || status == SHEAF_ERR_CAPACITY))
-        callers->count = aside->count;
-    if (aside->data && status == SHEAF_OK && aside->count > 0)
-        memcpy(callers->data, aside->data, aside->count * sheaf_type_size(aside->type));
+    if (temporary->data && (status == SHEAF_OK || status == SHEAF_ERR_CAPACITY))
+        callers->count = temporary->count;
+    if (temporary->data && status == SHEAF_OK && temporary->count > 0)
+        memcpy(callers->data, temporary->data, temporary->count * sheaf_type_size(temporary->type));
 }

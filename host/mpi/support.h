@@ -1,4 +1,5 @@
-/* Errors and memory for this library, which has only the core's public calls. */
+/* Errors and memory for the MPI library, which can use only the public calls of the main
+ * library. */
 #ifndef SHEAF_MPI_SUPPORT_H
 #define SHEAF_MPI_SUPPORT_H
 
@@ -19,21 +20,22 @@ sheaf_status status_of_mpi(int code, const char *call);
 #define TRY_MPI(function, ...) TRY(status_of_mpi(function(__VA_ARGS__), #function))
 
 /* Zeroed, for free(). Null, with the last error set, if there is no memory. */
-void *zeros(size_t count, size_t size);
+void *allocate_zeroed(size_t count, size_t size);
 
-/* Bytes on their way. All zeros is an empty one. */
-typedef struct parcel {
+/* The bytes of a message. All zeros is an empty one. */
+typedef struct message_buffer {
     char *bytes;
     size_t size;
-} parcel;
+} message_buffer;
 
 /* Makes it longer, keeping what it holds. */
-sheaf_status parcel_extend(parcel *p, size_t more);
-void parcel_free(parcel *p);
+sheaf_status message_buffer_extend(message_buffer *p, size_t more);
+void message_buffer_free(message_buffer *p);
 
-/* An output like the caller's, to be handed over once all ranks have succeeded. Its data is for
- * free(). It has room for `most`, or less if the caller's has. */
-sheaf_status output_aside(const sheaf_output *callers, size_t most, sheaf_output *aside);
-void output_hand_over(const sheaf_output *aside, sheaf_status status, sheaf_output *callers);
+/* The first makes a temporary output of the caller's type, with room for `most` results or the
+ * caller's capacity if that is less. Its data is for free(). The second copies it to the caller's
+ * output, once all ranks have succeeded. */
+sheaf_status temporary_output(const sheaf_output *callers, size_t most, sheaf_output *temporary);
+void commit_output(const sheaf_output *temporary, sheaf_status status, sheaf_output *callers);
 
 #endif

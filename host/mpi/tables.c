@@ -1,4 +1,5 @@
-/* Tables and grids across ranks. Unlike windows are found when the tables are merged. */
+/* Tables and grids across ranks. Tables with different windows are detected when they are
+ * merged. */
 #include "mpi/shuffle.h"
 #include "mpi/tree.h"
 
@@ -7,8 +8,8 @@ static sheaf_status open_with(call *c, MPI_Comm comm, const char *name, const sh
     TRY(call_begin(c, comm, name));
     if (!table)
         return call_agree(c, FAIL(SHEAF_ERR_ARGUMENT, "%s: table is null", name));
-    call_note_fn(c, sheaf_table_fn(table));
-    call_note_number(c, sheaf_table_key_type(table));
+    fingerprint_fn(c, sheaf_table_fn(table));
+    fingerprint_number(c, sheaf_table_key_type(table));
     return call_agree(c, SHEAF_OK);
 }
 
@@ -16,17 +17,17 @@ sheaf_status sheaf_mpi_table_allreduce(sheaf_table *table, MPI_Comm comm)
 {
     call c;
     TRY(open_with(&c, comm, __func__, table));
-    const cargo own = {.table = table};
+    const payload own = {.table = table};
     return merge_along_tree(&c, &own, &own, 1, EVERY_RANK);
 }
 
 static sheaf_status reduce_grid(call *c, sheaf_status status, sheaf_grid *grid, int root)
 {
-    const cargo own = {.grid = grid};
+    const payload own = {.grid = grid};
     if (!grid)
         return call_agree(c, FAIL(SHEAF_ERR_ARGUMENT, "the grid is null"));
-    call_note_fn(c, sheaf_grid_fn(grid));
-    call_note(c, sheaf_grid_shape(grid), sheaf_grid_rank(grid) * sizeof(size_t));
+    fingerprint_fn(c, sheaf_grid_fn(grid));
+    fingerprint_bytes(c, sheaf_grid_shape(grid), sheaf_grid_rank(grid) * sizeof(size_t));
     TRY(call_agree(c, status));
     return merge_along_tree(c, &own, &own, 1, root);
 }
@@ -42,20 +43,20 @@ sheaf_status sheaf_mpi_grid_reduce(sheaf_grid *grid, int root, MPI_Comm comm)
 {
     call c;
     TRY(call_begin(&c, comm, __func__));
-    return reduce_grid(&c, call_note_root(&c, root), grid, root);
+    return reduce_grid(&c, fingerprint_root(&c, root), grid, root);
 }
 
 static sheaf_status pack_pieces(const call *c, const sheaf_table *table, shuffle *s)
 {
     TRY(shuffle_begin(c, s));
-    sheaf_table **pieces = zeros((size_t)c->size, sizeof(sheaf_table *));
+    sheaf_table **pieces = allocate_zeroed((size_t)c->size, sizeof(sheaf_table *));
     if (!pieces)
         return SHEAF_ERR_MEMORY;
     sheaf_status status = sheaf_table_split(table, (size_t)c->size, pieces);
     for (int rank = 0; rank < c->size; rank++) {
         const size_t before = s->sent.size;
         if (status == SHEAF_OK)
-            status = cargo_pack((cargo){.table = pieces[rank]}, &s->sent);
+            status = payload_pack((payload){.table = pieces[rank]}, &s->sent);
         s->sent_sizes[rank] = s->sent.size - before;
         sheaf_table_free(pieces[rank]);
     }
@@ -63,18 +64,18 @@ static sheaf_status pack_pieces(const call *c, const sheaf_table *table, shuffle
     return status;
 }
 
-static sheaf_status merge_pieces(cargo own, parcel received, cargo *total)
+static sheaf_status merge_pieces(payload own, message_buffer received, payload *total)
 {
     for (const char *next = received.bytes; next < received.bytes + received.size;)
-        TRY(cargo_unpack(own, &next, total));
+        TRY(payload_unpack(own, &next, total));
     return SHEAF_OK;
 }
 
 sheaf_status sheaf_mpi_table_shuffle(sheaf_table *table, MPI_Comm comm)
 {
-    const cargo own = {.table = table};
-    cargo total = {0};
-    parcel received = {0};
+    const payload own = {.table = table};
+    payload total = {0};
+    message_buffer received = {0};
     shuffle s;
     call c;
     TRY(open_with(&c, comm, __func__, table));
@@ -83,8 +84,8 @@ sheaf_status sheaf_mpi_table_shuffle(sheaf_table *table, MPI_Comm comm)
     if (status == SHEAF_OK)
         status = call_agree(&c, merge_pieces(own, received, &total));
     if (status == SHEAF_OK)
-        cargo_swap(own, total);
-    cargo_free(&total);
-    parcel_free(&received);
+        payload_swap(own, total);
+    payload_free(&total);
+    message_buffer_free(&received);
     return status;
 }

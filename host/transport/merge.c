@@ -8,8 +8,8 @@ static uint64_t merged_counts(uint64_t a, uint64_t b)
     return (a & b & ~sum & COUNT_MARK) ? sum | COUNT_MARK : RECORD_OVERFLOW;
 }
 
-/* Digits keep their places, and are not carried. So those that stay in the window are the same sums
- * in any order of merging. */
+/* Digits are added at their own positions and are not carried. So the highest SHORT_DIGITS digits,
+ * which are kept, have the same sums in any order of merging. */
 static void merge_short_sums(uint64_t *ours, const uint64_t *theirs)
 {
     record_tag tag = tag_at(ours);

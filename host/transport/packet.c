@@ -4,7 +4,8 @@
 #include "simd/float_mode.h"
 #include "transport/records.h"
 
-/* The next record, after the rest of the page if it does not fit there. Null when measuring. */
+/* Returns the next record, which starts a new page if it does not fit in this one. Null when only
+ * measuring. */
 static uint64_t *next_record(sheaf_packet *p, size_t words)
 {
     if (p->used % SHEAF_PAGE_WORDS + words > SHEAF_PAGE_WORDS)
@@ -13,7 +14,8 @@ static uint64_t *next_record(sheaf_packet *p, size_t words)
     return p->words ? p->words + p->used - words : NULL;
 }
 
-/* Goes through words that are added, in as many records as the pages need. */
+/* An iterator over words that merge by addition. They are split into as many records as the pages
+ * need. */
 typedef struct added_words {
     sheaf_packet *packet;
     size_t left;
@@ -46,26 +48,32 @@ static void skip_added(added_words *a)
         next_added_record(a);
 }
 
-typedef enum travel { AS_SHORT_SUM, AS_WIDE_SUM, AS_COUNTS, AS_FACTORS, AS_FOLDED } travel;
+typedef enum packet_form {
+    AS_SHORT_SUM,
+    AS_WIDE_SUM,
+    AS_COUNTS,
+    AS_FACTORS,
+    AS_FOLDED
+} packet_form;
 
-static travel travel_of(const sheaf_packet *p, const combiner *c)
+static packet_form packet_form_of(const sheaf_packet *p, const combiner *c)
 {
     if (c->steps->copy_sum)
         return p->is_wide ? AS_WIDE_SUM : AS_SHORT_SUM;
-    return c->is_counts                                                 ? AS_COUNTS
+    return c->state_is_counts                                           ? AS_COUNTS
            : c->reduction == ONLY(REDUCE_PRODUCT) && is_float(c->input) ? AS_FACTORS
                                                                         : AS_FOLDED;
 }
 
 static added_words added_for(sheaf_packet *p, const combiner *c, bool writes)
 {
-    const travel way = travel_of(p, c);
+    const packet_form form = packet_form_of(p, c);
     const size_t of_state = c->state_size / sizeof(uint64_t);
     return (added_words){p,
-                         way == AS_WIDE_SUM  ? c->cell.sum.cell_count
-                         : way == AS_COUNTS  ? of_state
-                         : way == AS_FACTORS ? p->ranks * of_state
-                                             : 0,
+                         form == AS_WIDE_SUM  ? c->cell.sum.cell_count
+                         : form == AS_COUNTS  ? of_state
+                         : form == AS_FACTORS ? p->ranks * of_state
+                                              : 0,
                          writes};
 }
 
@@ -106,7 +114,8 @@ static void put_sum(const combiner *c, const void *state, uint64_t *record, adde
         record[SHORT_DIGITS - i] = (uint64_t)cells[CELL_DIGITS + (size_t)tag.end - 1 - i];
 }
 
-/* The state of an extreme's index is two words, and any other is the first of those. */
+/* The state of argmin or argmax is an element and an index. That of a binary operation is only the
+ * element. */
 static void put_folded(const combiner *c, const void *state, uint64_t *record)
 {
     const uint32_t reduction = (uint32_t)__builtin_ctz(c->reduction);
@@ -117,28 +126,28 @@ static void put_folded(const combiner *c, const void *state, uint64_t *record)
     memcpy(record + 1, state, c->state_size);
 }
 
-static uint64_t *record_for(sheaf_packet *p, travel way)
+static uint64_t *record_for(sheaf_packet *p, packet_form form)
 {
-    return way == AS_SHORT_SUM ? next_record(p, 1 + SHORT_DIGITS)
-           : way == AS_FOLDED  ? next_record(p, 1 + FOLDED_WORDS)
-                               : NULL;
+    return form == AS_SHORT_SUM ? next_record(p, 1 + SHORT_DIGITS)
+           : form == AS_FOLDED  ? next_record(p, 1 + FOLDED_WORDS)
+                                : NULL;
 }
 
 static void put_store(sheaf_packet *p, const combiner *c, const void *state)
 {
-    const travel way = travel_of(p, c);
+    const packet_form form = packet_form_of(p, c);
     const size_t of_state = c->state_size / sizeof(uint64_t);
-    uint64_t *record = record_for(p, way);
+    uint64_t *record = record_for(p, form);
     added_words added = added_for(p, c, true);
     if (!p->words) {
         skip_added(&added);
-    } else if (way == AS_SHORT_SUM || way == AS_WIDE_SUM) {
+    } else if (form == AS_SHORT_SUM || form == AS_WIDE_SUM) {
         put_sum(c, state, record, &added);
     } else if (record) {
         put_folded(c, state, record);
     } else {
         for (size_t i = 0, words = added.left; i < words; i++)
-            *next_added(&added) = way == AS_COUNTS || i / of_state == p->rank
+            *next_added(&added) = form == AS_COUNTS || i / of_state == p->rank
                                       ? ((const uint64_t *)state)[i % of_state]
                                       : 0;
     }
@@ -174,18 +183,18 @@ static void get_sum(const combiner *c, void *state, const uint64_t *record, adde
     c->steps->add_digits(c, state, d);
 }
 
-/* Into an empty state. */
-static void get_store(const combiner *c, travel way, void *state, const uint64_t *record,
+/* Reads one store of a packet into an empty state. */
+static void get_store(const combiner *c, packet_form form, void *state, const uint64_t *record,
                       added_words *added)
 {
-    if (way == AS_SHORT_SUM || way == AS_WIDE_SUM) {
+    if (form == AS_SHORT_SUM || form == AS_WIDE_SUM) {
         get_sum(c, state, record, added);
     } else if (record) {
         memcpy(state, record + 1, c->state_size);
     } else {
         for (size_t i = 0; added->left > 0 || added->next != added->end; i++) {
             const uint64_t word = *next_added(added);
-            if (way == AS_COUNTS)
+            if (form == AS_COUNTS)
                 ((uint64_t *)state)[i] = word;
             else
                 (void)c->steps->merge(c, state, &(scaled){word, (int64_t)*next_added(added)});
@@ -193,23 +202,24 @@ static void get_store(const combiner *c, travel way, void *state, const uint64_t
     }
 }
 
-/* It only checks and moves on, unless it is given a state. */
+/* Reads one function's state. If `into` is null, it only checks the records and advances past
+ * them. */
 static sheaf_status get_state(sheaf_packet *p, const sheaf_fn *fn, state *into)
 {
     const uint64_t count = *next_record(p, 1);
     bool is_too_wide = false;
     EACH_STATEFUL (s, fn) {
-        const travel way = travel_of(p, s->combiner);
-        const uint64_t *record = record_for(p, way);
+        const packet_form form = packet_form_of(p, s->combiner);
+        const uint64_t *record = record_for(p, form);
         added_words added = added_for(p, s->combiner, false);
-        if (way == AS_SHORT_SUM &&
+        if (form == AS_SHORT_SUM &&
             tag_at(record).end > s->combiner->cell.sum.cell_count - CELL_DIGITS)
             return FAIL(SHEAF_ERR_MISMATCH, "the packet has a sum that is not of %s",
                         fn->description);
         is_too_wide |=
-            way == AS_SHORT_SUM && tag_at(record).end > tag_at(record).first + SHORT_DIGITS;
+            form == AS_SHORT_SUM && tag_at(record).end > tag_at(record).first + SHORT_DIGITS;
         if (into)
-            get_store(s->combiner, way, state_of(into, s), record, &added);
+            get_store(s->combiner, form, state_of(into, s), record, &added);
         skip_added(&added);
     }
     if (into)

@@ -25,9 +25,10 @@ typedef struct record_tag {
     uint8_t kind;
     uint8_t length; /* the words that follow */
     uint8_t op, type;
-    /* A short sum has the digits just below `end`. No rank has a digit outside these two. */
+    /* A short sum holds the SHORT_DIGITS digits just below `end`. Every rank's nonzero digits lie
+     * from `first` to before `end`. */
     uint8_t first, end;
-    uint8_t infinities; /* a bit for each of the cells that count them */
+    uint8_t infinities; /* one bit for each sign of infinity */
     uint8_t zero;
 } record_tag;
 

@@ -53,7 +53,8 @@ static const combiner_steps steps = {.reset = reset,
                                      .decode = decode_verbatim,
                                      .equal = equal};
 
-/* The ends of a narrow integer are not those of its widened type. */
+/* The identity of min or max is a limit of the input type, which differs from that of the widened
+ * type. */
 static uint64_t identity_of(binary_op op, sheaf_type input)
 {
     uint64_t identity = 0;

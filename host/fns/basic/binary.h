@@ -1,4 +1,4 @@
-/* The state of min or max, for a function that reads it. */
+/* The combiner of a binary operation, which max_abs uses as a source. */
 #ifndef SHEAF_FNS_BASIC_BINARY_H
 #define SHEAF_FNS_BASIC_BINARY_H
 

@@ -16,12 +16,13 @@ static void reset(const combiner *self, void *state)
 static sheaf_status merge(const combiner *self, void *state, const void *other)
 {
     const extreme_index *e = (const extreme_index *)self;
-    const located *rival = other;
+    const located *candidate = other;
     located *best = state;
     uint64_t winner = best->value;
-    e->scalar->fold[e->op](&rival->value, 1, &winner, own_stream(rival));
-    if (winner != best->value || (rival->value == best->value && rival->index < best->index))
-        *best = (located){winner, rival->index};
+    e->scalar->fold[e->op](&candidate->value, 1, &winner, own_stream(candidate));
+    if (winner != best->value ||
+        (candidate->value == best->value && candidate->index < best->index))
+        *best = (located){winner, candidate->index};
     return SHEAF_OK;
 }
 
@@ -34,11 +35,12 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     reset(self, &own);
     kernels->fold[e->op](t->values, t->count, &own.value, tile_lookahead(t, self->tile_type));
 
-    /* Most tiles cannot win even with their least index, and need no second look. */
-    located hoped = *best;
+    /* Most tiles cannot beat the best so far, even with their lowest index, and so need no search
+     * for the index. */
+    located best_possible = *best;
     own.index = t->indices ? INT64_MIN : t->first_index;
-    (void)merge(self, &hoped, &own);
-    if (hoped.value == best->value && hoped.index == best->index)
+    (void)merge(self, &best_possible, &own);
+    if (best_possible.value == best->value && best_possible.index == best->index)
         return SHEAF_OK;
     own.index =
         kernels->least_index(t->values, t->count, &own.value, t->indices, t->first_index, t->keep);

@@ -5,7 +5,7 @@
 
 #include "core/fn.h"
 
-/* An exponent sticks here, far past the range of any type, so that adding two cannot overflow. */
+/* Exponents saturate here, far past the range of any type, so that adding two cannot overflow. */
 #define LARGEST_EXPONENT ((int64_t)1 << 61)
 
 static int64_t clamped(int64_t exponent, int64_t limit)
@@ -49,7 +49,8 @@ static scaled scaled_element(const combiner *self, uint64_t element)
     return kernels_for(ISA_SCALAR, self->tile_type)->scaled_product(&element, 1);
 }
 
-/* A NaN that no product gives. It says that a significand and an exponent follow. */
+/* A NaN that no product gives. In saved state it means that a significand and an exponent
+ * follow. */
 static uint64_t escape_of(sheaf_type type) { return infinity_bits(type) + 1; }
 
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)

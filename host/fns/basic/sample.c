@@ -1,6 +1,6 @@
 /* sample: a reservoir, whose values are kept in a random order.
  *
- * All states start from one seed. Each stirs its first tile's salt and the values that it takes
+ * All states start from one seed. Each mixes its first tile's salt and the values that it takes
  * into its generator, so that threads, keys and ranks do not choose the same places. */
 #include <inttypes.h>
 #include <math.h>
@@ -20,8 +20,8 @@ typedef struct sample {
 } sample;
 
 /* Input number t, counted from 1, should enter a full reservoir with chance k / t. To skip most of
- * them unread, each from `first` on is a candidate with the greater chance k / first, and the
- * `candidate` that comes of that enters with chance first / t. */
+ * them unread, each from `first` on is a candidate with the greater chance k / first, and the next
+ * `candidate` then enters with chance first / t. */
 typedef struct reservoir {
     uint64_t seen, random, first, candidate;
     buffer values;
@@ -36,7 +36,10 @@ static uint64_t random_below(reservoir *r, uint64_t limit)
 {
     return mul_hi(next_random(&r->random), limit);
 }
-static void stir(reservoir *r, uint64_t bits) { r->random = scrambled(r->random) ^ bits; }
+static void mix_into_generator(reservoir *r, uint64_t bits)
+{
+    r->random = scrambled(r->random) ^ bits;
+}
 
 static void reset(const combiner *self, void *state)
 {
@@ -71,7 +74,7 @@ static void take(const combiner *self, reservoir *r, const char *value)
     if (r->seen <= k_of(self))
         memmove(r->values.bytes + (held - 1) * width, place, width);
     memcpy(place, value, width);
-    stir(r, checksum_of(value, width));
+    mix_into_generator(r, checksum_of(value, width));
 }
 
 static sheaf_status add(const combiner *self, void *state, const tile *t)
@@ -80,7 +83,7 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     const uint64_t before = r->seen;
     const uint64_t after = before + t->count;
     if (before == 0)
-        stir(r, t->salt);
+        mix_into_generator(r, t->salt);
     for (uint64_t next; (next = r->seen < k_of(self) ? r->seen + 1 : r->candidate) <= after;) {
         r->seen = next;
         if (next <= k_of(self) || random_below(r, next) < r->first)
@@ -93,24 +96,25 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     return SHEAF_OK;
 }
 
-/* Each place draws a side from an urn of all the inputs. It takes that side's value in the same
- * place if it can, so even two reservoirs that made the very same choices give no input twice. */
+/* Each place of the merged reservoir picks one of the two sides, in proportion to the inputs that
+ * each has left. It takes that side's value from the same place if it can, so no input is taken
+ * twice, even if both reservoirs made the same random choices. */
 static sheaf_status merge(const combiner *self, void *state, const void *other)
 {
     const size_t width = width_of(self->tile_type);
     const reservoir *sides[] = {state, other};
     reservoir *r = state;
-    uint64_t in_urn[] = {sides[0]->seen, sides[1]->seen};
-    stir(r, sides[1]->random);
+    uint64_t inputs_left[] = {sides[0]->seen, sides[1]->seen};
+    mix_into_generator(r, sides[1]->random);
     /* A small reservoir has all its inputs, and adding them is quicker than a draw for each place.
      */
-    if (in_urn[0] > 0 && in_urn[1] < k_of(self) / 4)
-        return add(self, r, &(tile){sides[1]->values.bytes, in_urn[1]});
+    if (inputs_left[0] > 0 && inputs_left[1] < k_of(self) / 4)
+        return add(self, r, &(tile){sides[1]->values.bytes, inputs_left[1]});
     r->seen += sides[1]->seen;
     for (size_t place = lesser(r->seen, k_of(self)); place-- > 0;) {
-        const bool side = random_below(r, in_urn[0] + in_urn[1]) >= in_urn[0];
+        const bool side = random_below(r, inputs_left[0] + inputs_left[1]) >= inputs_left[0];
         memmove(r->values.bytes + place * width,
-                sides[side]->values.bytes + lesser(--in_urn[side], place) * width, width);
+                sides[side]->values.bytes + lesser(--inputs_left[side], place) * width, width);
     }
     if (r->seen >= k_of(self))
         draw_candidate(self, r);
@@ -200,7 +204,7 @@ sheaf_status sheaf_fn_sample(sheaf_type input, size_t k, uint64_t seed, sheaf_fn
 
 sheaf_status parse_sample(arguments *args, sheaf_type input, sheaf_fn **fn)
 {
-    const uint64_t k = argument_how_many(args, "k", 1, SHEAF_MAX_KEPT);
+    const uint64_t k = argument_required_count(args, "k", 1, SHEAF_MAX_KEPT);
     uint64_t seed = 0;
     argument_whole(args, "seed", 0, UINT64_MAX, &seed);
     TRY(arguments_finish(args));

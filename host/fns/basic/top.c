@@ -3,21 +3,21 @@
 
 #include <stdio.h>
 
-#include "fns/basic/least.h"
+#include "fns/basic/k_smallest.h"
 #include "fns/parsers.h"
 
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
-    least_offer((const least_fn *)self, state, t->isa, t->values, t->count);
+    k_smallest_add((const k_smallest_fn *)self, state, t->isa, t->values, t->count);
     return SHEAF_OK;
 }
 
 static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
 {
-    const least_fn *fn = (const least_fn *)self;
+    const k_smallest_fn *fn = (const k_smallest_fn *)self;
     const size_t width = width_of(self->tile_type);
     size_t kept = 0;
-    TRY(least_sorted(fn, state, &out->work, &kept));
+    TRY(k_smallest_sorted(fn, state, &out->work, &kept));
     char *best = out->work.bytes;
     if (!fn->compare) {
         for (size_t i = 0; i < kept && fn->is_reversed; i++)
@@ -31,20 +31,20 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
 
 static bool equal(const combiner *self, const combiner *other)
 {
-    const least_fn *a = (const least_fn *)self;
-    const least_fn *b = (const least_fn *)other;
+    const k_smallest_fn *a = (const k_smallest_fn *)self;
+    const k_smallest_fn *b = (const k_smallest_fn *)other;
     return a->compare == b->compare && a->user == b->user;
 }
 
-static const combiner_steps steps = {.reset = least_reset,
-                                     .reserve = least_reserve,
+static const combiner_steps steps = {.reset = k_smallest_reset,
+                                     .reserve = k_smallest_reserve,
                                      .add = add,
-                                     .merge = least_merge,
-                                     .compact = least_compact,
-                                     .destroy = least_destroy,
+                                     .merge = k_smallest_merge,
+                                     .compact = k_smallest_compact,
+                                     .destroy = k_smallest_destroy,
                                      .extract = extract,
-                                     .encode = least_encode,
-                                     .decode = least_decode,
+                                     .encode = k_smallest_encode,
+                                     .decode = k_smallest_decode,
                                      .equal = equal};
 
 static sheaf_status make(bool is_top, sheaf_type input, size_t k, sheaf_compare *compare,
@@ -56,20 +56,20 @@ static sheaf_status make(bool is_top, sheaf_type input, size_t k, sheaf_compare 
     TRY(require_range(name, "k", k, 1, SHEAF_MAX_KEPT));
     (void)snprintf(parameters, sizeof parameters, "%zu", k);
     const sheaf_type type = compare ? input : widened(input);
-    const least_fn made = {{.steps = &steps,
-                            .name = name,
-                            .parameters = parameters,
-                            .input = input,
-                            .output = input,
-                            .tile_type = type,
-                            .most_results = k,
-                            .state_size = sizeof(least),
-                            .custom = compare != NULL},
-                           k,
-                           type,
-                           .is_reversed = is_top,
-                           .compare = compare,
-                           .user = user};
+    const k_smallest_fn made = {{.steps = &steps,
+                                 .name = name,
+                                 .parameters = parameters,
+                                 .input = input,
+                                 .output = input,
+                                 .tile_type = type,
+                                 .most_results = k,
+                                 .state_size = sizeof(k_smallest),
+                                 .custom = compare != NULL},
+                                k,
+                                type,
+                                .is_reversed = is_top,
+                                .compare = compare,
+                                .user = user};
     return fn_create(&made.base, sizeof made, fn);
 }
 
@@ -99,7 +99,7 @@ sheaf_status sheaf_fn_bottom_by(sheaf_type record, size_t k, sheaf_compare *comp
 
 sheaf_status parse_top_or_bottom(arguments *args, sheaf_type input, sheaf_fn **fn)
 {
-    const uint64_t k = argument_how_many(args, "k", 1, SHEAF_MAX_KEPT);
+    const uint64_t k = argument_required_count(args, "k", 1, SHEAF_MAX_KEPT);
     TRY(arguments_finish(args));
     return make(strcmp(args->owner, "top") == 0, input, k, NULL, NULL, fn);
 }

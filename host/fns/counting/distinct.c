@@ -25,31 +25,32 @@ typedef struct distinct {
 /* A register's number, and then its rank in the low bits. */
 typedef uint32_t entry;
 
-typedef struct loglog {
+typedef struct hyperloglog {
     bool is_dense;
     size_t listed;
-    uint8_t floor;      /* no register is below it, so most hashes need no look */
-    size_t since_floor; /* hashes that have passed it since it was found */
+    /* No register is below this, so most hashes can be rejected without reading a register. */
+    uint8_t floor;
+    size_t since_floor; /* hashes that were not rejected since the floor was computed */
     buffer entries;     /* ascending */
     buffer registers;
-} loglog;
+} hyperloglog;
 
 static size_t place_in(entry e) { return e >> RANK_BITS; }
 static uint8_t rank_in(entry e) { return e & ((1 << RANK_BITS) - 1); }
-static entry *entries_of(const loglog *l) { return (entry *)l->entries.bytes; }
-static uint8_t *registers_of(const loglog *l) { return (uint8_t *)l->registers.bytes; }
+static entry *entries_of(const hyperloglog *l) { return (entry *)l->entries.bytes; }
+static uint8_t *registers_of(const hyperloglog *l) { return (uint8_t *)l->registers.bytes; }
 static size_t top_rank(const distinct *fn) { return 65 - fn->precision; }
 
 static void reset(const combiner *self, void *state)
 {
-    loglog *l = state;
-    *l = (loglog){.entries = l->entries, .registers = l->registers};
+    hyperloglog *l = state;
+    *l = (hyperloglog){.entries = l->entries, .registers = l->registers};
 }
 
 static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
 {
     const distinct *fn = (const distinct *)self;
-    loglog *l = state;
+    hyperloglog *l = state;
     if (l->is_dense)
         return SHEAF_OK;
     TRY(buffer_reserve(&l->entries, lesser(total, fn->most_entries) * sizeof(entry),
@@ -59,12 +60,12 @@ static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
 
 static void destroy(const combiner *self, void *state)
 {
-    buffer_release(&((loglog *)state)->entries);
-    buffer_release(&((loglog *)state)->registers);
+    buffer_release(&((hyperloglog *)state)->entries);
+    buffer_release(&((hyperloglog *)state)->registers);
 }
 
-/* Turns dense if the list might not hold that many more. */
-static void expect(const distinct *fn, loglog *l, size_t more)
+/* Changes to the dense form if the sparse list might not hold `more` new entries. */
+static void make_dense_if_needed(const distinct *fn, hyperloglog *l, size_t more)
 {
     if (l->is_dense || l->listed + more <= fn->most_entries)
         return;
@@ -74,7 +75,7 @@ static void expect(const distinct *fn, loglog *l, size_t more)
     l->is_dense = true;
 }
 
-static void raise_entry(loglog *l, entry e)
+static void raise_entry(hyperloglog *l, entry e)
 {
     entry *list = entries_of(l);
     size_t at = 0;
@@ -88,7 +89,7 @@ static void raise_entry(loglog *l, entry e)
     }
 }
 
-INLINE void raise_to(loglog *l, size_t place, uint32_t rank)
+INLINE void raise_to(hyperloglog *l, size_t place, uint32_t rank)
 {
     if (l->is_dense)
         registers_of(l)[place] = (uint8_t)greater(registers_of(l)[place], rank);
@@ -96,7 +97,7 @@ INLINE void raise_to(loglog *l, size_t place, uint32_t rank)
         raise_entry(l, (entry)place << RANK_BITS | rank);
 }
 
-static void find_floor(const distinct *fn, loglog *l)
+static void find_floor(const distinct *fn, hyperloglog *l)
 {
     uint8_t floor = registers_of(l)[0];
     for (size_t i = 0; i < fn->registers; i++)
@@ -108,9 +109,9 @@ static void find_floor(const distinct *fn, loglog *l)
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
     const distinct *fn = (const distinct *)self;
-    loglog *l = state;
+    hyperloglog *l = state;
     _Alignas(BLOCK_ALIGNMENT) uint64_t hashes[HASH_BLOCK];
-    expect(fn, l, t->count);
+    make_dense_if_needed(fn, l, t->count);
     for (size_t first = 0; first < t->count; first += HASH_BLOCK) {
         /* With their top bits flipped, hashes order as signed keys. */
         const size_t passed =
@@ -131,8 +132,8 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
 static sheaf_status merge(const combiner *self, void *state, const void *other)
 {
     const distinct *fn = (const distinct *)self;
-    const loglog *theirs = other;
-    expect(fn, state, theirs->is_dense ? fn->registers : theirs->listed);
+    const hyperloglog *theirs = other;
+    make_dense_if_needed(fn, state, theirs->is_dense ? fn->registers : theirs->listed);
     if (theirs->is_dense)
         for (size_t i = 0; i < fn->registers; i++)
             raise_to(state, i, registers_of(theirs)[i]);
@@ -170,7 +171,7 @@ static double tau(double x)
 }
 
 /* How many registers have each rank. */
-static void count_ranks(const distinct *fn, const loglog *l, size_t *counts)
+static void count_ranks(const distinct *fn, const hyperloglog *l, size_t *counts)
 {
     if (l->is_dense) {
         for (size_t i = 0; i < fn->registers; i++)
@@ -195,11 +196,11 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
     return put_estimate(out, m * m / (2 * M_LN2 * harmonic));
 }
 
-/* The saved form follows from the registers alone, whichever form they are held in. */
+/* The saved form depends only on the registers, and not on whether the state is sparse or dense. */
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
 {
     const distinct *fn = (const distinct *)self;
-    const loglog *l = state;
+    const hyperloglog *l = state;
     size_t counts[1 << RANK_BITS] = {0};
     count_ranks(fn, l, counts);
     put_varint(out, fn->registers - counts[0]);
@@ -214,7 +215,7 @@ static sheaf_status encode(const combiner *self, const void *state, byte_writer 
     return SHEAF_OK;
 }
 
-static bool is_sound(const distinct *fn, const loglog *l, size_t used)
+static bool is_valid(const distinct *fn, const hyperloglog *l, size_t used)
 {
     for (size_t i = 0; i < l->listed; i++, used--) {
         const entry e = entries_of(l)[i];
@@ -231,7 +232,7 @@ static bool is_sound(const distinct *fn, const loglog *l, size_t used)
 static sheaf_status decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
 {
     const distinct *fn = (const distinct *)self;
-    loglog *l = state;
+    hyperloglog *l = state;
     uint64_t used = 0;
     const void *bytes = NULL;
     TRY(get_varint(in, lesser(count, fn->registers), &used));
@@ -242,7 +243,7 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
     memcpy(is_dense ? l->registers.bytes : l->entries.bytes, bytes, size);
     l->is_dense = is_dense;
     l->listed = is_dense ? 0 : used;
-    return is_sound(fn, l, used) ? SHEAF_OK : CORRUPT("a HyperLogLog's registers are impossible");
+    return is_valid(fn, l, used) ? SHEAF_OK : CORRUPT("a HyperLogLog's registers are impossible");
 }
 
 static device_job plan(const combiner *self, const device_batch *batch)
@@ -258,7 +259,7 @@ static sheaf_status absorb(const combiner *self, void *state, const device_batch
                            const void *partials)
 {
     const distinct *fn = (const distinct *)self;
-    expect(fn, state, batch->count);
+    make_dense_if_needed(fn, state, batch->count);
     for (size_t i = 0; i < fn->registers; i++)
         raise_to(state, i, ((const uint32_t *)partials)[i]);
     return SHEAF_OK;
@@ -289,7 +290,7 @@ sheaf_status sheaf_fn_distinct(sheaf_type input, size_t precision, sheaf_fn **fn
                             .output = SHEAF_I64,
                             .tile_type = widened(input),
                             .most_results = 1,
-                            .state_size = sizeof(loglog),
+                            .state_size = sizeof(hyperloglog),
                             .host_only = !is_number(input)},
                            precision,
                            registers,

@@ -22,22 +22,22 @@ typedef struct frequencies {
     uint64_t multipliers[MOST_ROWS];
 } frequencies;
 
-typedef struct tally {
+typedef struct count_min {
     uint64_t count;
     buffer hashes; /* ascending, while the count is at most MOST_LISTED */
     buffer counters;
-} tally;
+} count_min;
 
-static bool has_counters(const tally *t) { return t->count > MOST_LISTED; }
-static uint64_t *hashes_of(const tally *t) { return (uint64_t *)t->hashes.bytes; }
-static uint64_t *counters_of(const tally *t) { return (uint64_t *)t->counters.bytes; }
+static bool has_counters(const count_min *t) { return t->count > MOST_LISTED; }
+static uint64_t *hashes_of(const count_min *t) { return (uint64_t *)t->hashes.bytes; }
+static uint64_t *counters_of(const count_min *t) { return (uint64_t *)t->counters.bytes; }
 static size_t cells_of(const frequencies *fn) { return fn->width * fn->depth; }
 
-static void reset(const combiner *self, void *state) { ((tally *)state)->count = 0; }
+static void reset(const combiner *self, void *state) { ((count_min *)state)->count = 0; }
 
 static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
 {
-    tally *t = state;
+    count_min *t = state;
     if (has_counters(t))
         return SHEAF_OK;
     TRY(buffer_reserve(&t->hashes, lesser(total, MOST_LISTED) * sizeof(uint64_t),
@@ -49,19 +49,19 @@ static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
 
 static void destroy(const combiner *self, void *state)
 {
-    buffer_release(&((tally *)state)->hashes);
-    buffer_release(&((tally *)state)->counters);
+    buffer_release(&((count_min *)state)->hashes);
+    buffer_release(&((count_min *)state)->counters);
 }
 
-static void count_hashes(const frequencies *fn, tally *t, isa set, const uint64_t *hashes,
+static void count_hashes(const frequencies *fn, count_min *t, isa set, const uint64_t *hashes,
                          size_t count)
 {
     kernels_for(set, SHEAF_I64)
         ->count_in_rows(hashes, count, fn->multipliers, fn->depth, fn->width, counters_of(t));
 }
 
-/* For when the count is about to pass MOST_LISTED, if it has not already. */
-static void start_counters(const frequencies *fn, tally *t)
+/* Changes from the list of hashes to the counters, unless that is already done. */
+static void start_counters(const frequencies *fn, count_min *t)
 {
     if (has_counters(t))
         return;
@@ -69,7 +69,7 @@ static void start_counters(const frequencies *fn, tally *t)
     count_hashes(fn, t, best_isa(), hashes_of(t), t->count);
 }
 
-static void take_hashes(const frequencies *fn, tally *t, isa set, const uint64_t *hashes,
+static void take_hashes(const frequencies *fn, count_min *t, isa set, const uint64_t *hashes,
                         size_t count)
 {
     if (t->count + count > MOST_LISTED) {
@@ -98,8 +98,8 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
 static sheaf_status merge(const combiner *self, void *state, const void *other)
 {
     const frequencies *fn = (const frequencies *)self;
-    const tally *theirs = other;
-    tally *t = state;
+    const count_min *theirs = other;
+    count_min *t = state;
     if (!has_counters(theirs)) {
         take_hashes(fn, t, best_isa(), hashes_of(theirs), theirs->count);
         return SHEAF_OK;
@@ -111,7 +111,7 @@ static sheaf_status merge(const combiner *self, void *state, const void *other)
     return SHEAF_OK;
 }
 
-static uint64_t estimate(const frequencies *fn, const tally *t, uint64_t hash)
+static uint64_t estimate(const frequencies *fn, const count_min *t, uint64_t hash)
 {
     uint64_t found = has_counters(t) ? t->count : 0;
     if (has_counters(t))
@@ -125,11 +125,12 @@ static uint64_t estimate(const frequencies *fn, const tally *t, uint64_t hash)
     return found;
 }
 
-/* In every row the commonest value's count is no more than the greatest counter. */
+/* Estimates the count of the most frequent value, which is at most the greatest counter of every
+ * row. */
 static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
 {
     const frequencies *fn = (const frequencies *)self;
-    const tally *t = state;
+    const count_min *t = state;
     uint64_t most = has_counters(t) ? count : 0;
     for (size_t i = 0; !has_counters(t) && i < count; i++)
         most += hashes_of(t)[i] == hashes_of(t)[i - most];
@@ -144,7 +145,7 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
 
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
 {
-    const tally *t = state;
+    const count_min *t = state;
     if (has_counters(t))
         for (size_t c = 0; c < cells_of((const frequencies *)self); c++)
             put_varint(out, counters_of(t)[c]);
@@ -163,7 +164,7 @@ static sheaf_status decode_row(const frequencies *fn, uint64_t *row, uint64_t le
 static sheaf_status decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
 {
     const frequencies *fn = (const frequencies *)self;
-    tally *t = state;
+    count_min *t = state;
     if (count > MOST_LISTED && in->left < cells_of(fn))
         return CORRUPT("it ends too soon");
     TRY(reserve(self, t, count));
@@ -197,7 +198,7 @@ static sheaf_status absorb(const combiner *self, void *state, const device_batch
                            const void *partials)
 {
     const frequencies *fn = (const frequencies *)self;
-    tally *t = state;
+    count_min *t = state;
     if (batch->count <= MOST_LISTED) {
         take_hashes(fn, t, best_isa(), partials, batch->count);
         return SHEAF_OK;
@@ -220,7 +221,8 @@ static const combiner_steps steps = {.reset = reset,
                                      .plan = plan,
                                      .absorb = absorb};
 
-/* A row is over by more than epsilon * n at most half the time, and the rows err independently. */
+/* A row overestimates by more than epsilon * n with probability at most 1/2, and the rows are
+ * independent. */
 static sheaf_status make(sheaf_type input, double epsilon, double confidence, sheaf_fn **fn)
 {
     char parameters[96];
@@ -236,7 +238,7 @@ static sheaf_status make(sheaf_type input, double epsilon, double confidence, sh
                          .output = SHEAF_I64,
                          .tile_type = widened(input),
                          .most_results = 1,
-                         .state_size = sizeof(tally),
+                         .state_size = sizeof(count_min),
                          .host_only = !is_number(input),
                          .heavy = true},
                         (uint32_t)ceil(2 / epsilon),
@@ -279,8 +281,8 @@ static sheaf_status prepare_queries(sheaf_type type, const sheaf_view *values, i
                : SHEAF_OK;
 }
 
-static sheaf_status put_estimates(const frequencies *fn, const tally *t, const sheaf_view *values,
-                                  results *out)
+static sheaf_status put_estimates(const frequencies *fn, const count_min *t,
+                                  const sheaf_view *values, results *out)
 {
     const sheaf_type type = fn->base.input;
     input in;

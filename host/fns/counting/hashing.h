@@ -6,7 +6,7 @@
 
 enum { HASH_BLOCK = 512 };
 
-/* Hashes up to a block of the tile's values from place `first` on, and says how many. */
+/* Hashes up to HASH_BLOCK of the tile's values from index `first` on, and returns how many. */
 size_t hash_block(sheaf_type type, const tile *t, size_t first, uint64_t *hashes);
 
 /* Puts the nearest i64. */

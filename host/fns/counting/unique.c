@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "fns/basic/least.h"
+#include "fns/basic/k_smallest.h"
 #include "fns/counting/hashing.h"
 #include "fns/parsers.h"
 #include "sheaf/counting.h"
@@ -16,17 +16,18 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
     _Alignas(BLOCK_ALIGNMENT) uint64_t hashes[HASH_BLOCK];
     for (size_t first = 0; first < t->count; first += HASH_BLOCK)
-        least_offer((const least_fn *)self, state, t->isa, hashes,
-                    hash_block(self->tile_type, t, first, hashes));
+        k_smallest_add((const k_smallest_fn *)self, state, t->isa, hashes,
+                       hash_block(self->tile_type, t, first, hashes));
     return SHEAF_OK;
 }
 
-/* If the k-th hash lies a fraction u up the range, (k - 1) / u has no bias. */
+/* If the k-th smallest hash is a fraction u of the range of hashes, (k - 1) / u is an unbiased
+ * estimate. */
 static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
 {
-    const least_fn *fn = (const least_fn *)self;
+    const k_smallest_fn *fn = (const k_smallest_fn *)self;
     size_t kept = 0;
-    TRY(least_sorted(fn, state, &out->work, &kept));
+    TRY(k_smallest_sorted(fn, state, &out->work, &kept));
     if (kept < fn->k)
         return put_integer(out, (int64_t)kept);
     const uint64_t below =
@@ -34,15 +35,15 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
     return put_estimate(out, fmax((double)kept, (double)(kept - 1) * 0x1p64 / (double)below));
 }
 
-static const combiner_steps steps = {.reset = least_reset,
-                                     .reserve = least_reserve,
+static const combiner_steps steps = {.reset = k_smallest_reset,
+                                     .reserve = k_smallest_reserve,
                                      .add = add,
-                                     .merge = least_merge,
-                                     .compact = least_compact,
-                                     .destroy = least_destroy,
+                                     .merge = k_smallest_merge,
+                                     .compact = k_smallest_compact,
+                                     .destroy = k_smallest_destroy,
                                      .extract = extract,
-                                     .encode = least_encode,
-                                     .decode = least_decode};
+                                     .encode = k_smallest_encode,
+                                     .decode = k_smallest_decode};
 
 sheaf_status sheaf_fn_unique(sheaf_type input, size_t size, sheaf_fn **fn)
 {
@@ -50,17 +51,17 @@ sheaf_status sheaf_fn_unique(sheaf_type input, size_t size, sheaf_fn **fn)
     TRY(require_element_or_string(input, "unique"));
     TRY(require_range("unique", "size", size, LEAST_SIZE, SHEAF_MAX_KEPT));
     (void)snprintf(parameters, sizeof parameters, "%zu", size);
-    const least_fn made = {{.steps = &steps,
-                            .name = "unique",
-                            .parameters = parameters,
-                            .input = input,
-                            .output = SHEAF_I64,
-                            .tile_type = widened(input),
-                            .most_results = 1,
-                            .state_size = sizeof(least)},
-                           size,
-                           SHEAF_I64,
-                           .drops_copies = true};
+    const k_smallest_fn made = {{.steps = &steps,
+                                 .name = "unique",
+                                 .parameters = parameters,
+                                 .input = input,
+                                 .output = SHEAF_I64,
+                                 .tile_type = widened(input),
+                                 .most_results = 1,
+                                 .state_size = sizeof(k_smallest)},
+                                size,
+                                SHEAF_I64,
+                                .drops_copies = true};
     return fn_create(&made.base, sizeof made, fn);
 }
 

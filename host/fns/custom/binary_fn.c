@@ -12,14 +12,14 @@ typedef struct binary_fn {
     char identity[];
 } binary_fn;
 
-typedef struct maybe {
+typedef struct optional_value {
     bool present;
     _Alignas(STATE_ALIGNMENT) char value[];
-} maybe;
+} optional_value;
 
-static void reset(const combiner *self, void *state) { ((maybe *)state)->present = false; }
+static void reset(const combiner *self, void *state) { ((optional_value *)state)->present = false; }
 
-static void take(const combiner *self, maybe *held, const char *values, size_t count)
+static void take(const combiner *self, optional_value *held, const char *values, size_t count)
 {
     const binary_fn *fn = (const binary_fn *)self;
     const size_t width = width_of(self->input);
@@ -38,7 +38,7 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
 
 static sheaf_status merge(const combiner *self, void *state, const void *other)
 {
-    take(self, state, ((const maybe *)other)->value, 1);
+    take(self, state, ((const optional_value *)other)->value, 1);
     return SHEAF_OK;
 }
 
@@ -46,19 +46,19 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
 {
     const binary_fn *fn = (const binary_fn *)self;
     if (count > 0)
-        return put_element(out, self->input, ((const maybe *)state)->value);
+        return put_element(out, self->input, ((const optional_value *)state)->value);
     return fn->identity_size > 0 ? put_element(out, self->input, fn->identity) : SHEAF_OK;
 }
 
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
 {
-    put_bytes(out, ((const maybe *)state)->value, width_of(self->input));
+    put_bytes(out, ((const optional_value *)state)->value, width_of(self->input));
     return SHEAF_OK;
 }
 
 static sheaf_status decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
 {
-    maybe *held = state;
+    optional_value *held = state;
     held->present = true;
     return get_bytes(in, held->value, width_of(self->input));
 }
@@ -94,7 +94,7 @@ sheaf_status sheaf_fn_binary(const char *name, sheaf_type type, sheaf_binary_cal
                          .input = type,
                          .output = type,
                          .most_results = 1,
-                         .state_size = sizeof(maybe) + width_of(type),
+                         .state_size = sizeof(optional_value) + width_of(type),
                          .custom = true},
                         combine,
                         user,

@@ -9,7 +9,7 @@ enum { LARGEST_STATE = 1 << 30 };
 
 typedef struct custom {
     combiner base;
-    sheaf_custom_definition calls; /* without its texts, which the base has */
+    sheaf_custom_definition calls; /* its name and parameters are null, since `base` has them */
 } custom;
 
 /* Resetting cannot fail and creating can, so the user's state is created when first needed. */
@@ -23,8 +23,8 @@ static const sheaf_custom_definition *calls_of(const combiner *self)
     return &((const custom *)self)->calls;
 }
 
-static sheaf_status blame(const combiner *self, const char *callback, uint64_t errors_before,
-                          sheaf_status status)
+static sheaf_status report_callback_status(const combiner *self, const char *callback,
+                                           uint64_t errors_before, sheaf_status status)
 {
     if (status == SHEAF_OK)
         return status;
@@ -35,11 +35,11 @@ static sheaf_status blame(const combiner *self, const char *callback, uint64_t e
                 (int)status);
 }
 
-#define TRY_CALLBACK(self, callback, ...)                                        \
-    do {                                                                         \
-        const uint64_t errors = errors_so_far();                                 \
-        TRY(blame(self, #callback, errors,                                       \
-                  calls_of(self)->callback(calls_of(self)->user, __VA_ARGS__))); \
+#define TRY_CALLBACK(self, callback, ...)                                                         \
+    do {                                                                                          \
+        const uint64_t errors = errors_so_far();                                                  \
+        TRY(report_callback_status(self, #callback, errors,                                       \
+                                   calls_of(self)->callback(calls_of(self)->user, __VA_ARGS__))); \
     } while (0)
 
 static void reset(const combiner *self, void *state)

@@ -14,7 +14,8 @@ typedef struct list_fn {
     size_t buffer_size;
 } list_fn;
 
-/* Past the buffer there is a place for the value that overfills it, and one for a result. */
+/* `values` has room for buffer_size + 2 elements: one extra value, which triggers a reduce, and its
+ * result. */
 typedef struct list {
     size_t length;
     _Alignas(STATE_ALIGNMENT) char values[];

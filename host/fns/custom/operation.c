@@ -65,7 +65,7 @@ static bool equal(const combiner *self, const combiner *other)
            strcmp(a->prelude, b->prelude) == 0;
 }
 
-/* The same kernel then merges what its groups found. */
+/* Each work-group folds part of the batch. A second pass of the same kernel folds their results. */
 static device_job plan(const combiner *self, const device_batch *batch)
 {
     const operation *op = (const operation *)self;

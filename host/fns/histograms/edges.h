@@ -1,4 +1,5 @@
-/* What histogram and weighted_histogram share. The edges are the combiner's list. */
+/* What histogram and weighted_histogram share. The edges are the combiner's list. A *place* is a
+ * bin, or one of the three counters for values below the edges, values above them, and NaNs. */
 #ifndef SHEAF_FNS_HISTOGRAMS_EDGES_H
 #define SHEAF_FNS_HISTOGRAMS_EDGES_H
 
@@ -18,7 +19,8 @@ static inline size_t places_of(const combiner *self)
     return self->list_length - 1 + PLACES_OUTSIDE;
 }
 
-/* Of up to BIN_BLOCK values of a tile, from `first` on. Gives their number. */
+/* Finds the places of up to BIN_BLOCK values of a tile, from index `first` on, and returns how
+ * many. */
 size_t find_places(const combiner *self, const tile *t, size_t first, uint64_t *places);
 
 /* Steps. */
@@ -26,11 +28,11 @@ sheaf_status histogram_extract(const combiner *self, const void *state, uint64_t
                                results *out);
 device_job histogram_plan(const combiner *self, const device_batch *batch);
 
-/* A saved histogram lists only the places that are not empty, each after the gap before it. This
- * reads a gap, and moves `place` from the one after the last to the next. */
+/* A saved histogram lists only the places that are not empty, each preceded by the number of empty
+ * places before it. This reads that number, and adds it to `place`. */
 sheaf_status get_place(const combiner *self, byte_reader *in, size_t *place);
 
-/* The edges are listed, or else even. */
+/* If `edges` is null, the bins are evenly spaced from `low` to `high`. */
 typedef struct histogram_spec {
     const double *edges;
     size_t bins;

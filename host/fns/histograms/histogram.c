@@ -8,8 +8,8 @@ enum { COPIES = 4, STEP = 8, MOST_COPIED = 1024 + PLACES_OUTSIDE };
 
 static void reset(const combiner *self, void *state) { memset(state, 0, self->state_size); }
 
-/* Neighbours in a smooth field share a bin, and would wait for one another. So they take turns
- * among copies of the counts. */
+/* Neighbouring values of a smooth field fall in the same bin, so each increment would wait for the
+ * one before. Consecutive values therefore go to different copies of the counts. */
 static void count_in_copies(const combiner *self, uint64_t *counts, const tile *t)
 {
     _Static_assert(LONGEST_TILE <= UINT16_MAX, "a tile cannot overflow a copy");
@@ -102,8 +102,8 @@ static const combiner_steps steps = {.reset = reset,
                                      .plan = histogram_plan,
                                      .absorb = absorb};
 
-static const histogram prototype = {{&steps, "histogram", .output = SHEAF_I64, .is_counts = true},
-                                    put_count};
+static const histogram prototype = {
+    {&steps, "histogram", .output = SHEAF_I64, .state_is_counts = true}, put_count};
 
 sheaf_status sheaf_fn_histogram(sheaf_type input, size_t bins, double low, double high,
                                 sheaf_fn **fn)

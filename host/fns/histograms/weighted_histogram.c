@@ -14,7 +14,7 @@ static void destroy(const combiner *self, void *state)
 
 static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
 {
-    return sum_rows_expect(state, places_of(self));
+    return sum_rows_reserve_typical(state, places_of(self));
 }
 
 static sheaf_status make_rows(const combiner *self, sum_rows *rows, digit_range digits)
@@ -48,7 +48,7 @@ static sheaf_status merge(const combiner *self, void *state, const void *other)
     const sum_rows *theirs = other;
     for (size_t place = 0; place < theirs->count; place++)
         sum_rows_add_digits(state, place, sum_rows_digits(theirs, place));
-    sum_rows_note_adds(state, theirs->uncarried);
+    sum_rows_count_adds(state, theirs->uncarried);
     return SHEAF_OK;
 }
 
@@ -60,7 +60,7 @@ static sheaf_status absorb(const combiner *self, void *state, const device_batch
     TRY(make_rows(self, state, digits_to_hold(device_row(&from, 0))));
     for (size_t place = 0; place < places_of(self); place++)
         sum_rows_add_digits(state, place, device_row(&from, place));
-    sum_rows_note_adds(state, batch->count);
+    sum_rows_count_adds(state, batch->count);
     return SHEAF_OK;
 }
 
@@ -116,7 +116,7 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
         TRY(sum_decode(&f, true, count, in, &sum));
         TRY(make_rows(self, state, digits_to_hold(sum.span)));
         sum_rows_add_digits(state, place, sum.span);
-        sum_rows_note_adds(state, 1);
+        sum_rows_count_adds(state, 1);
     }
     return SHEAF_OK;
 }

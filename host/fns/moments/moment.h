@@ -5,7 +5,8 @@
 
 #include "core/fn.h"
 
-/* A sum, ready for a formula. `special` is 0 if it is finite, and otherwise infinite or NaN. */
+/* An exact sum, as a formula gets it. `special` is 0 if the sum is finite, and otherwise its
+ * infinity or NaN. */
 typedef struct total {
     exact value;
     double special;

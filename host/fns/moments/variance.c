@@ -12,33 +12,35 @@ typedef struct ratio {
     exact dividend, divisor;
 } ratio;
 
-/* False if the result is NaN. */
-static bool spread(const exact *n, const exact *freedom, const total *xy, const total *x,
-                   const total *y, ratio *r)
+/* Computes (n * Sxy - Sx * Sy) / (n * freedom) as an exact ratio. Returns false if the result is
+ * NaN. */
+static bool covariance_ratio(const exact *n, const exact *degrees_of_freedom, const total *xy,
+                             const total *x, const total *y, ratio *r)
 {
     exact left;
     exact right;
     exact_multiply(&left, n, &xy->value);
     exact_multiply(&right, &x->value, &y->value);
     exact_subtract(&r->dividend, &left, &right);
-    exact_multiply(&r->divisor, n, freedom);
+    exact_multiply(&r->divisor, n, degrees_of_freedom);
     return r->divisor.length > 0 && xy->special == 0 && x->special == 0 && y->special == 0;
 }
 
 /* The sums are Sxy, Sx and, unless y is x, Sy. */
-static bool unweighted_spread(const moment *self, const total *sums, uint64_t count, ratio *r)
+static bool unweighted_ratio(const moment *self, const total *sums, uint64_t count, ratio *r)
 {
     exact n;
-    exact freedom;
+    exact degrees_of_freedom;
     exact_from_count(&n, count);
-    exact_from_count(&freedom, count - lesser(count, self->base.cell.formula.ddof));
-    return spread(&n, &freedom, &sums[0], &sums[1], &sums[self->term_count - 1], r);
+    exact_from_count(&degrees_of_freedom, count - lesser(count, self->base.cell.formula.ddof));
+    return covariance_ratio(&n, &degrees_of_freedom, &sums[0], &sums[1],
+                            &sums[self->term_count - 1], r);
 }
 
 static sheaf_status finish(const moment *self, const total *sums, uint64_t count, results *out)
 {
     ratio r;
-    const bool defined = unweighted_spread(self, sums, count, &r);
+    const bool defined = unweighted_ratio(self, sums, count, &r);
     return put_real(out,
                     defined ? exact_round_ratio(&r.dividend, &r.divisor, out->type) : (double)NAN);
 }
@@ -46,17 +48,18 @@ static sheaf_status finish(const moment *self, const total *sums, uint64_t count
 static sheaf_status finish_root(const moment *self, const total *sums, uint64_t count, results *out)
 {
     ratio r;
-    const bool defined = unweighted_spread(self, sums, count, &r);
+    const bool defined = unweighted_ratio(self, sums, count, &r);
     return put_real(out,
                     defined ? exact_round_root(&r.dividend, &r.divisor, out->type) : (double)NAN);
 }
 
-/* The sums are Swxx, Swx and Sw. A weight that is not finite shows in all three. */
+/* The sums are Swxx, Swx and Sw. A weight that is not finite makes all three so. */
 static sheaf_status finish_weighted(const moment *self, const total *sums, uint64_t count,
                                     results *out)
 {
     ratio r;
-    const bool defined = spread(&sums[2].value, &sums[2].value, &sums[0], &sums[1], &sums[1], &r);
+    const bool defined =
+        covariance_ratio(&sums[2].value, &sums[2].value, &sums[0], &sums[1], &sums[1], &r);
     return put_real(out,
                     defined ? exact_round_ratio(&r.dividend, &r.divisor, out->type) : (double)NAN);
 }
@@ -71,9 +74,9 @@ static sheaf_status finish_correlation(const moment *self, const total *sums, ui
     ratio squared;
     exact n;
     exact_from_count(&n, count);
-    if (!spread(&n, &n, &sums[0], &sums[1], &sums[2], &xy) ||
-        !spread(&n, &n, &sums[3], &sums[1], &sums[1], &xx) ||
-        !spread(&n, &n, &sums[4], &sums[2], &sums[2], &yy) || xx.dividend.length == 0 ||
+    if (!covariance_ratio(&n, &n, &sums[0], &sums[1], &sums[2], &xy) ||
+        !covariance_ratio(&n, &n, &sums[3], &sums[1], &sums[1], &xx) ||
+        !covariance_ratio(&n, &n, &sums[4], &sums[2], &sums[2], &yy) || xx.dividend.length == 0 ||
         yy.dividend.length == 0)
         return put_real(out, (double)NAN);
     exact_multiply(&squared.dividend, &xy.dividend, &xy.dividend);

@@ -51,7 +51,8 @@ size_t answers_to(quantile_question asked, uint64_t values)
     return asked.at && values > 0 ? asked.count : lesser(asked.count, values);
 }
 
-/* An even one is ceil(place * n / gaps) - 1, in parts that cannot overflow. */
+/* The index of an evenly spaced quantile is ceil(place * n / gaps) - 1. It is computed in parts
+ * that cannot overflow. */
 uint64_t index_of_answer(quantile_question asked, size_t place, uint64_t values)
 {
     const size_t gaps = asked.count - 1;
@@ -69,7 +70,7 @@ static int by_index(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-void sort_aims(aim *aims, size_t count) { qsort(aims, count, sizeof *aims, by_index); }
+void sort_aims(aim *targets, size_t count) { qsort(targets, count, sizeof *targets, by_index); }
 
 /* Doubles that are not negative order as their bits do. */
 void order_probabilities(quantile_question asked, aim *order)

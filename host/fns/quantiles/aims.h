@@ -1,5 +1,6 @@
-/* Which sorted indices are wanted, of `values` inputs. Sketches and selections agree on them.
- * All of these need the default floating-point mode, unless they say otherwise. */
+/* Turns probabilities into target ranks: zero-based indices into `values` sorted inputs. Sketches
+ * and exact selections share this code, so they agree. These need the default floating-point mode,
+ * unless they say otherwise. */
 #ifndef SHEAF_FNS_QUANTILES_AIMS_H
 #define SHEAF_FNS_QUANTILES_AIMS_H
 
@@ -15,8 +16,8 @@ typedef struct aim {
 sheaf_status check_list_of_targets(const void *list, size_t count);
 sheaf_status check_probabilities(const double *probabilities, size_t count);
 
-/* The least k from 0 to n with k / n >= p, the quotient being rounded as p was. So a probability
- * that was written in decimal means that decimal. */
+/* Returns the least k from 0 to n for which k / n, rounded to f64, is at least the probability. So
+ * a probability that was written in decimal is treated as that decimal. */
 uint64_t least_numerator(double probability, uint64_t n);
 
 uint64_t index_at(double probability, uint64_t values);
@@ -30,9 +31,9 @@ static inline double probability_of_answer(quantile_question asked, size_t place
     return asked.at ? asked.at[place] : (double)place / (double)(asked.count - 1);
 }
 
-void sort_aims(aim *aims, size_t count);
+void sort_aims(aim *targets, size_t count);
 
-/* Lists the places of the answers, from that of the least probability up. */
+/* Lists the places of the results in ascending order of their probabilities. */
 void order_probabilities(quantile_question asked, aim *order);
 
 #endif

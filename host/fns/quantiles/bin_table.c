@@ -2,7 +2,7 @@
 
 #include "common/hash.h"
 
-enum { SLOTS_A_BIN = 3, FEWEST_SLOT_BITS = 4 };
+enum { SLOTS_PER_BIN = 3, FEWEST_SLOT_BITS = 4 };
 
 static bin_slot *slots_of(const bin_table *t) { return (bin_slot *)t->slots.bytes; }
 static bin_slot occupied_slot(const bin_table *t, size_t i)
@@ -15,7 +15,7 @@ static size_t slot_count(const bin_table *t)
 }
 static uint32_t slot_bits_for(size_t bins)
 {
-    return (uint32_t)greater(bits_in(SLOTS_A_BIN * bins), FEWEST_SLOT_BITS);
+    return (uint32_t)greater(bits_in(SLOTS_PER_BIN * bins), FEWEST_SLOT_BITS);
 }
 
 void bin_table_reset(bin_table *t)
@@ -33,8 +33,8 @@ void bin_table_release(bin_table *t)
     buffer_release(&t->taken);
 }
 
-/* Settling at the first bin too many would raise the shift one step at a time, with a sort for each
- * step. Twice as many bins show nearly how far it must go. */
+/* Settling as soon as there is one bin too many would raise the shift one step at a time, with a
+ * sort for each step. Waiting for twice as many bins lets one sort find nearly the final shift. */
 static size_t most_unsettled(const bin_rules *rules) { return 2 * rules->bins; }
 
 static size_t most_occupied(const bin_rules *rules, uint64_t total)
@@ -46,7 +46,7 @@ sheaf_status bin_table_reserve(const bin_rules *rules, bin_table *t, uint64_t to
 {
     const size_t bins = most_occupied(rules, total);
     TRY(buffer_reserve(&t->scratch, bins * sizeof(bin_slot), 0));
-    TRY(sum_rows_expect(&t->weights, rules->has_weights ? bins + APART_KINDS : 0));
+    TRY(sum_rows_reserve_typical(&t->weights, rules->has_weights ? bins + APART_KINDS : 0));
     TRY(buffer_reserve(&t->taken, bins * sizeof(uint32_t), t->occupied * sizeof(uint32_t)));
     return buffer_reserve(&t->slots, sizeof(bin_slot) << slot_bits_for(bins),
                           slot_count(t) * sizeof(bin_slot));
@@ -65,8 +65,8 @@ static bin_slot *probe(const bin_rules *rules, const bin_table *t, int64_t top)
     return &slots_of(t)[slot];
 }
 
-/* The fuller of two bins gets the first slot that they share, since it is looked up more often. The
- * other is still found, because no slot between the two is empty. */
+/* When two bins collide, the one with the larger count is moved to their first slot, since it is
+ * looked up more often. Probing still finds the other, because no slot between the two is empty. */
 bin_slot *bin_table_slot(const bin_rules *rules, bin_table *t, int64_t top)
 {
     bin_slot *first = &slots_of(t)[first_slot(t, top)];
@@ -144,8 +144,9 @@ static bool has_room_for(const bin_table *t, uint32_t slot_bits)
     return sizeof(bin_slot) << slot_bits <= t->slots.capacity;
 }
 
-/* A frequent bin that is not in its first slot costs a mispredicted branch each time. Another
- * multiplier, or more slots, usually mends that. Where none does, the tries grow rarer. */
+/* A frequent bin that is not in its first slot costs a mispredicted branch at each lookup. Another
+ * multiplier, or more slots, usually fixes that. If rehashing keeps failing, it is tried less and
+ * less often. */
 static void rehash(const bin_rules *rules, bin_table *t)
 {
     const bool grows = t->rehashes > 0 && has_room_for(t, t->slot_bits + 1);
@@ -153,31 +154,31 @@ static void rehash(const bin_rules *rules, bin_table *t)
     rebuild(rules, t, t->shift, t->slot_bits + grows);
 }
 
-/* Fourfold where there is room, since each growth puts every bin in again. */
+/* Grows fourfold if the reserved memory allows, since each growth inserts every bin again. */
 static void grow(const bin_rules *rules, bin_table *t, size_t bins)
 {
     const uint32_t needed = slot_bits_for(bins);
     rebuild(rules, t, t->shift, needed + (t->occupied > 0 && has_room_for(t, needed + 1)));
 }
 
-void bin_table_expect(const bin_rules *rules, bin_table *t, size_t more)
+void bin_table_prepare_inserts(const bin_rules *rules, bin_table *t, size_t more)
 {
     if (t->occupied > most_unsettled(rules))
         bin_table_settle(rules, t);
-    if (SLOTS_A_BIN * (t->occupied + more) >= slot_count(t))
+    if (SLOTS_PER_BIN * (t->occupied + more) >= slot_count(t))
         grow(rules, t, t->occupied + more);
     else if (t->collisions > slot_count(t) / 4 << t->rehashes / 4)
         rehash(rules, t);
 }
 
-void bin_table_include(bin_table *t, key_span keys)
+void bin_table_extend_extremes(bin_table *t, key_span keys)
 {
     t->extremes = t->occupied > 0 ? spanning(t->extremes, keys) : keys;
 }
 
 uint64_t *bin_table_amount(const bin_rules *rules, bin_table *t, int64_t key)
 {
-    bin_table_expect(rules, t, 1);
+    bin_table_prepare_inserts(rules, t, 1);
     return &bin_table_slot(rules, t, key | low_bits_of_bin(t->shift))->amount;
 }
 
@@ -194,20 +195,20 @@ static void add_amount(const bin_rules *rules, bin_table *t, uint64_t *ours, con
 void bin_table_merge(const bin_rules *rules, bin_table *t, const bin_table *other)
 {
     for (size_t kind = 0; kind < APART_KINDS; kind++)
-        if (other->apart[kind] > 0)
-            add_amount(rules, t, &t->apart[kind], other, other->apart[kind]);
+        if (other->special[kind] > 0)
+            add_amount(rules, t, &t->special[kind], other, other->special[kind]);
     if (other->occupied > 0)
-        bin_table_include(t, other->extremes);
+        bin_table_extend_extremes(t, other->extremes);
     bin_table_coarsen(rules, t, other->shift);
     if (other->occupied > 0)
-        bin_table_expect(rules, t, other->occupied);
+        bin_table_prepare_inserts(rules, t, other->occupied);
     for (size_t i = 0; i < other->occupied; i++) {
         const bin_slot theirs = occupied_slot(other, i);
         add_amount(rules, t,
                    &bin_table_slot(rules, t, theirs.top | low_bits_of_bin(t->shift))->amount, other,
                    theirs.amount);
     }
-    sum_rows_note_adds(&t->weights, other->weights.uncarried);
+    sum_rows_count_adds(&t->weights, other->weights.uncarried);
     bin_table_settle(rules, t);
 }
 
@@ -226,8 +227,8 @@ static size_t list_apart(const bin_rules *rules, const bin_table *t, uint32_t fi
     size_t count = 0;
     for (uint32_t kind = first; kind < end; kind++) {
         const int64_t key = key_of_apart(rules->keys, kind);
-        if (t->apart[kind] > 0)
-            to[count++] = (listed_bin){{key, key}, t->apart[kind]};
+        if (t->special[kind] > 0)
+            to[count++] = (listed_bin){{key, key}, t->special[kind]};
     }
     return count;
 }

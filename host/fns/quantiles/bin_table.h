@@ -1,8 +1,9 @@
 /* The state of binned and weighted quantiles: a hash table of the occupied bins; see common/bins.h.
  *
- * Once it is *settled*, its shift is the least that leaves at most `bins` bins occupied. The shift
- * only rises when some of the values already need it to, so it depends on the values alone.
- * docs/quantiles.md has the argument. */
+ * A key's bin is the key without its lowest `shift` bits. The table is *settled* when its shift is
+ * the smallest that leaves at most `bins` bins occupied. The shift rises only when the values so
+ * far require it, so the settled shift does not depend on their order. docs/quantiles.md has the
+ * argument. */
 #ifndef SHEAF_FNS_QUANTILES_BIN_TABLE_H
 #define SHEAF_FNS_QUANTILES_BIN_TABLE_H
 
@@ -11,7 +12,9 @@
 
 /* An *amount* is a count or, with weights, one more than the number of a row. It is 0 for none. */
 typedef struct bin_slot {
-    int64_t top; /* the key of zero in an empty slot, since no bin has that top */
+    /* The greatest key of the bin. An empty slot has the key of zero, which is the top of no
+     * bin. */
+    int64_t top;
     uint64_t amount;
 } bin_slot;
 
@@ -27,12 +30,12 @@ typedef struct bin_rules {
 typedef struct bin_table {
     uint32_t shift;
     uint32_t slot_bits; /* 0 until it has slots */
-    uint32_t rehashes;  /* at this shift, each with a new multiplier */
+    uint32_t rehashes;  /* how many multipliers have been tried at this shift */
     uint64_t multiplier;
     size_t occupied;
     uint64_t collisions; /* since the slots were last filled */
     key_span extremes;   /* of the keys in bins */
-    uint64_t apart[APART_KINDS];
+    uint64_t special[APART_KINDS];
     sum_rows weights;
     buffer slots, scratch;
     buffer taken; /* the numbers of the occupied slots */
@@ -50,24 +53,27 @@ static inline bin_hash hash_of(const bin_table *t)
  * that room. */
 sheaf_status bin_table_reserve(const bin_rules *rules, bin_table *t, uint64_t total);
 
-/* Is due before `more` bins are looked up: up to BIN_BLOCK, or up to `bins` if it is settled. It
- * may change the shift and the slots. */
-void bin_table_expect(const bin_rules *rules, bin_table *t, size_t more);
+/* Must be called before looking up `more` bins, which is at most BIN_BLOCK, or at most `bins` if
+ * the table is settled. It may change the shift and move the slots. */
+void bin_table_prepare_inserts(const bin_rules *rules, bin_table *t, size_t more);
 
-/* The slot of a bin, which it claims if the bin is new. The caller then gives it an amount. */
+/* Returns the slot of a bin, inserting the bin if it is new. The caller must then give it an
+ * amount. */
 bin_slot *bin_table_slot(const bin_rules *rules, bin_table *t, int64_t top);
 
-/* Before the keys are put in their bins. */
-void bin_table_include(bin_table *t, key_span keys);
+/* Extends the table's extremes to these keys. It must be called before they are put in their
+ * bins. */
+void bin_table_extend_extremes(bin_table *t, key_span keys);
 
-/* The first does nothing unless that shift is the greater. */
+/* bin_table_coarsen raises the shift to at least `shift`. bin_table_settle raises it until at most
+ * `bins` bins are occupied. */
 void bin_table_coarsen(const bin_rules *rules, bin_table *t, uint32_t shift);
 void bin_table_settle(const bin_rules *rules, bin_table *t);
 
 /* The amount of a key's bin, for a caller that has one key at a time. */
 uint64_t *bin_table_amount(const bin_rules *rules, bin_table *t, int64_t key);
 
-/* With weights, gives the amount a row if it has none. */
+/* For a table with weights: returns the amount's row, first allocating one if it has none. */
 static inline size_t row_for(bin_table *t, uint64_t *amount)
 {
     if (*amount == 0)
@@ -80,13 +86,14 @@ void bin_table_merge(const bin_rules *rules, bin_table *t, const bin_table *othe
 /* Copies the occupied slots, in the order of their bins. */
 void bin_table_sort(const bin_rules *rules, const bin_table *t, bin_slot *sorted);
 
-/* A bin, cut to the extremes; or else a value that is apart. */
+/* The keys of a bin, clipped to the table's extremes; or a zero, infinity or NaN, which is counted
+ * outside the bins. */
 typedef struct listed_bin {
     key_span keys;
     uint64_t amount;
 } listed_bin;
 
-/* Lists them in order, at the start of `work`. */
+/* Lists the bins in ascending order, at the start of `work`. */
 sheaf_status bin_table_list(const bin_rules *rules, const bin_table *t, buffer *work,
                             size_t *count);
 

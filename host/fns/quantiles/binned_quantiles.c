@@ -17,10 +17,11 @@ static void count_keys(const bin_rules *rules, bin_table *t, isa set, const int6
                        size_t count, uintptr_t later_values)
 {
     binned_block block;
-    bin_table_expect(rules, t, count);
+    bin_table_prepare_inserts(rules, t, count);
     const key_span span = wide_kernels_for(set)->find_bins(keys, count, hash_of(t), &block);
-    bin_table_include(t, span);
-    /* In sorted or smooth data, every increment would wait for the one before. */
+    bin_table_extend_extremes(t, span);
+    /* In sorted or smooth data a whole block often falls in one bin, where each increment would
+     * wait for the one before. So such a block is counted with one addition. */
     if ((span.least ^ span.greatest) >> t->shift == 0) {
         bin_table_slot(rules, t, *block.tops)->amount += count;
         return;
@@ -28,7 +29,7 @@ static void count_keys(const bin_rules *rules, bin_table *t, isa set, const int6
     char *slots = t->slots.bytes;
     size_t i = 0;
     for (; i + STEP <= count; i += STEP) {
-        /* Memory would otherwise be idle for the whole of this loop. */
+        /* This loop reads no input, so it prefetches the values of a later block. */
         __builtin_prefetch(
             (const void *)(later_values + i * sizeof *keys)); // NOLINT(*-no-int-to-ptr)
         /* Some processors make a load wait until every earlier store has its address. */
@@ -53,7 +54,7 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
         const char *values = (const char *)t->values + done * width_of(self->tile_type);
         size_t count = lesser(BIN_BLOCK, t->count - done);
         if (to_wide_keys(t->isa, self->input, values, count, keys))
-            count = wide_kernels_for(t->isa)->drop_apart(rules->keys, keys, count, table->apart);
+            count = wide_kernels_for(t->isa)->drop_apart(rules->keys, keys, count, table->special);
         if (count > 0)
             count_keys(rules, table, t->isa, keys, count,
                        (uintptr_t)values + PREFETCH_BYTES + sizeof keys);
@@ -62,7 +63,7 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
     return SHEAF_OK;
 }
 
-/* The bins' amounts have become running counts. */
+/* Puts the value at a sorted index. The amounts in `list` must be cumulative counts. */
 static sheaf_status put_at_index(const combiner *self, const listed_bin *list, size_t length,
                                  uint64_t index, quantile_side side, results *out)
 {

@@ -4,16 +4,17 @@
 
 enum { RUN_CENTROIDS = 3 };
 
-/* Fills centroids from the left. */
-typedef struct filler {
+/* Builds a list of centroids in ascending order. */
+typedef struct builder {
     centroids out;
     uint64_t total;
-    uint64_t room; /* in the last centroid */
+    uint64_t room; /* the weight that the last centroid can still take */
     size_t compression;
-    uint64_t run_divisor; /* see least_run; 0 keeps no run apart */
-} filler;
+    /* See min_run_weight. With 0, runs of equal values get no centroids of their own. */
+    uint64_t run_divisor;
+} builder;
 
-/* What is still to be poured of one ascending list: centroids, or else values that weigh 1. */
+/* The unread part of one ascending list: of centroids, or else of values with weight 1. */
 typedef struct source {
     const centroid *next, *end;
     const double *next_value, *values_end;
@@ -24,19 +25,20 @@ static double clamped(double x, double least, double most)
     return x < least ? least : x > most ? most : x;
 }
 
-/* From a to b >= a as t goes from 0 to 1, and never falling. */
+/* Interpolates from a to b >= a as t goes from 0 to 1. The result is monotonic in t. */
 static double between(double a, double b, double t)
 {
     return clamped(isinf(b - a) ? 2 * (a / 2 + t * (b / 2 - a / 2)) : a + t * (b - a), a, b);
 }
 
-/* The scales alone never use this many, but memory does not depend on that. */
-static bool is_full(const filler *f) { return f->out.count + 2 >= most_centroids(f->compression); }
+/* The scale functions alone never fill the list. This check keeps the memory bounded without
+ * relying on that. */
+static bool is_full(const builder *f) { return f->out.count + 2 >= most_centroids(f->compression); }
 
-/* The most that the next centroid may weigh: the lesser of what two of the paper's scales allow.
- * The arcsine keeps the middle fine. The logistic, by which the odds of the weight so far grow by a
- * fixed factor, keeps the tails so. */
-static uint64_t weight_allowed(const filler *f)
+/* The most that the next centroid may weigh: the lesser of the limits from two of the paper's scale
+ * functions. The arcsine keeps centroids small in the middle. The logistic, under which the odds of
+ * the weight so far grow by a fixed factor, keeps them small in the tails. */
+static uint64_t weight_allowed(const builder *f)
 {
     if (f->total <= f->compression)
         return 1;
@@ -50,7 +52,7 @@ static uint64_t weight_allowed(const filler *f)
     return greater((uint64_t)(arcsine < logistic ? arcsine : logistic), 1);
 }
 
-static void pour(filler *f, centroid c)
+static void add_centroid(builder *f, centroid c)
 {
     if (c.weight <= f->room) {
         centroid *last = &f->out.list[f->out.count - 1];
@@ -64,8 +66,8 @@ static void pour(filler *f, centroid c)
     f->out.weight += c.weight;
 }
 
-/* A run of equal values is kept apart if it weighs this much. */
-static uint64_t least_run(const filler *f)
+/* The weight from which a run of equal values gets centroids of its own. */
+static uint64_t min_run_weight(const builder *f)
 {
     const bool has_room = f->out.count + RUN_CENTROIDS + 2 < most_centroids(f->compression);
     return f->run_divisor > 0 && has_room && f->total > f->compression
@@ -73,8 +75,9 @@ static uint64_t least_run(const filler *f)
                : UINT64_MAX;
 }
 
-/* A run's first and last values are centroids of their own, so the line between them is flat. */
-static void pour_run(filler *f, double value, uint64_t weight)
+/* A run's first and last values are centroids of their own, so interpolation within the run gives
+ * exactly its value. */
+static void add_run(builder *f, double value, uint64_t weight)
 {
     f->out.list[f->out.count++] = (centroid){value, 1};
     f->out.list[f->out.count++] = (centroid){value, weight - 2};
@@ -83,8 +86,9 @@ static void pour_run(filler *f, double value, uint64_t weight)
     f->room = 0;
 }
 
-/* Pours as many values as there is room for, stopping at the limit and before a long run. */
-static void pour_values(filler *f, source *s, double limit, uint64_t long_run)
+/* Adds as many values as the last centroid has room for, stopping at `limit` and before a long
+ * run. */
+static void add_values(builder *f, source *s, double limit, uint64_t long_run)
 {
     const double *next = s->next_value;
     const size_t left = (size_t)(s->values_end - next);
@@ -97,7 +101,7 @@ static void pour_values(filler *f, source *s, double limit, uint64_t long_run)
         excess += next[count] * 0x1p-32 - *next * 0x1p-32;
     // NOLINTNEXTLINE(*.NullDereference): weight is left, so the source has values
     const double mean = (*next / 2 + excess / (double)count * 0x1p31) * 2;
-    pour(f, (centroid){clamped(mean, *next, next[count - 1]), count});
+    add_centroid(f, (centroid){clamped(mean, *next, next[count - 1]), count});
     s->next_value += count;
 }
 
@@ -108,9 +112,9 @@ static double next_mean(const source *s)
                                             : INFINITY;
 }
 
-/* Passes over the copies of a value, and gives their weight. A heavy centroid with no single value
- * before it may only happen to have that mean. */
-static uint64_t pass_copies(source *s, double value)
+/* Skips the copies of a value, and returns their weight. A centroid of greater weight counts only
+ * after one of weight 1, since otherwise it may have that mean by chance. */
+static uint64_t skip_copies(source *s, double value)
 {
     uint64_t weight = 0;
     for (; s->next != s->end && s->next->mean == value && (weight > 0 || s->next->weight == 1);
@@ -121,41 +125,42 @@ static uint64_t pass_copies(source *s, double value)
     return weight;
 }
 
-static bool pour_if_run(filler *f, source *a, source *b, double value)
+static bool add_if_run(builder *f, source *a, source *b, double value)
 {
     source a_after = *a;
     source b_after = *b;
-    const uint64_t weight = pass_copies(&a_after, value) + pass_copies(&b_after, value);
-    if (weight < RUN_CENTROIDS || weight < least_run(f))
+    const uint64_t weight = skip_copies(&a_after, value) + skip_copies(&b_after, value);
+    if (weight < RUN_CENTROIDS || weight < min_run_weight(f))
         return false;
-    pour_run(f, value, weight);
+    add_run(f, value, weight);
     *a = a_after;
     *b = b_after;
     return true;
 }
 
-static void pour_both(filler *f, source a, source b)
+static void merge_sources(builder *f, source a, source b)
 {
     for (double last = NAN; f->out.weight < f->total;) {
         source *first = next_mean(&a) <= next_mean(&b) ? &a : &b;
         const double value = next_mean(first);
-        if (value != last && pour_if_run(f, &a, &b, value))
+        if (value != last && add_if_run(f, &a, &b, value))
             continue;
         last = value;
         if (first->next != first->end)
-            pour(f, *first->next++);
+            add_centroid(f, *first->next++);
         else
-            pour_values(f, first, next_mean(&a), f->room > 1 ? least_run(f) : UINT64_MAX);
+            add_values(f, first, next_mean(&a), f->room > 1 ? min_run_weight(f) : UINT64_MAX);
     }
 }
 
-/* If there are too many runs to keep apart, only the heavier ones are, or else none. */
+/* If the runs would overfill the list, the merge is repeated with only the longer runs kept
+ * separate, and then with none. */
 static centroids merged(centroids a, source b, uint64_t b_weight, size_t compression,
                         centroid *room)
 {
     for (uint64_t divisor = 4;; divisor /= 4) {
-        filler f = {{room}, a.weight + b_weight, 0, compression, divisor};
-        pour_both(&f, (source){a.list, a.count > 0 ? a.list + a.count : a.list}, b);
+        builder f = {{room}, a.weight + b_weight, 0, compression, divisor};
+        merge_sources(&f, (source){a.list, a.count > 0 ? a.list + a.count : a.list}, b);
         if (!is_full(&f) || divisor == 0)
             return f.out;
     }

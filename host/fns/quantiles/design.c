@@ -1,4 +1,5 @@
-/* A *level* is a rung that collapses. One that merges c keys costs 1 / (2c) of epsilon. */
+/* A *stage* is a level whose merges collapse. A stage that merges c keys costs 1 / (2c) of
+ * epsilon. */
 #include "fns/quantiles/design.h"
 
 #include <math.h>
@@ -10,8 +11,9 @@ enum { COST_BITS = 48, LEAST_BASE_LOG = 10, TOP_LOG_ABOVE_BASE = 3 };
 
 static uint64_t cost_of(size_t log_keys) { return (uint64_t)1 << (COST_BITS - 1 - log_keys); }
 
-/* Level l has weight 2^l, so its merges are of runs on this rung. */
-static size_t rung_of(size_t level, size_t log_keys) { return level + log_keys - 1; }
+/* Returns the level of a stage. The keys of stage s have weight 2^s, and it merges 2^log_keys of
+ * them. */
+static size_t level_of_stage(size_t stage, size_t log_keys) { return stage + log_keys - 1; }
 
 design design_for(size_t q, double epsilon, uint64_t max_input)
 {
@@ -20,30 +22,32 @@ design design_for(size_t q, double epsilon, uint64_t max_input)
     while (20 * cost_of(base) > budget)
         base++;
 
-    /* Level 0 does half of all the work, so it is short. The others start long enough for any n,
-     * costing under 0.33 epsilon in all. Level 0 counts twice, to cover rounding the bound up. */
-    size_t log_keys[RUNGS] = {base - 1};
+    /* Stage 0 does half of all the work, so its runs are short. The others start long enough for
+     * any n, costing under 0.33 epsilon in all. Stage 0 counts twice, to cover rounding the bound
+     * up. */
+    size_t log_keys[LEVELS] = {base - 1};
     uint64_t spent = 2 * cost_of(base - 1);
-    for (size_t level = 1; level < RUNGS; level++) {
-        log_keys[level] = base + TOP_LOG_ABOVE_BASE;
-        spent += rung_of(level, log_keys[level]) < RUNGS ? cost_of(log_keys[level]) : 0;
+    for (size_t stage = 1; stage < LEVELS; stage++) {
+        log_keys[stage] = base + TOP_LOG_ABOVE_BASE;
+        spent += level_of_stage(stage, log_keys[stage]) < LEVELS ? cost_of(log_keys[stage]) : 0;
     }
 
-    /* What is left of epsilon shortens the levels that max_input reaches, lowest first. */
+    /* What is left of epsilon shortens the stages that max_input reaches, lowest first. */
     for (size_t shorter = base + TOP_LOG_ABOVE_BASE - 1; shorter >= base; shorter--) {
-        for (size_t level = 1; log_keys[level] == shorter + 1; level++) {
-            const size_t rung = rung_of(level, shorter);
-            if (rung + 1 >= RUNGS || max_input >> rung == 0 ||
+        for (size_t stage = 1; log_keys[stage] == shorter + 1; stage++) {
+            const size_t level = level_of_stage(stage, shorter);
+            if (level + 1 >= LEVELS || max_input >> level == 0 ||
                 spent + cost_of(shorter + 1) > budget)
                 break;
             spent += cost_of(shorter + 1);
-            log_keys[level] = shorter;
+            log_keys[stage] = shorter;
         }
     }
 
-    design d = {.first_rung = rung_of(0, log_keys[0]), .exact_limit = greater(q, ALWAYS_EXACT)};
-    for (size_t level = 0; rung_of(level, log_keys[level]) < RUNGS; level++)
-        d.collapses |= (uint64_t)1 << rung_of(level, log_keys[level]);
+    design d = {.first_level = level_of_stage(0, log_keys[0]),
+                .exact_limit = greater(q, ALWAYS_EXACT)};
+    for (size_t stage = 0; level_of_stage(stage, log_keys[stage]) < LEVELS; stage++)
+        d.collapses |= (uint64_t)1 << level_of_stage(stage, log_keys[stage]);
     return d;
 }
 
@@ -51,25 +55,26 @@ uint64_t total_collapsed(const design *d, uint64_t count)
 {
     const uint64_t sorted = sorted_part(d, count);
     uint64_t total = 0;
-    for (size_t rung = d->first_rung; sorted >> rung != 0; rung++)
-        if (collapses_at(d->collapses, rung))
-            total += run_weight(d->collapses, rung) * (sorted >> rung >> 1);
+    for (size_t level = d->first_level; sorted >> level != 0; level++)
+        if (collapses_at(d->collapses, level))
+            total += run_weight(d->collapses, level) * (sorted >> level >> 1);
     return total;
 }
 
-/* The run may err as far each way as the collapses that it replaces, less half its own weight. */
-size_t counting_slack(const design *d, size_t rung)
+/* A counted run may be off, in either direction, by the error of the collapses that it replaces,
+ * less half its own weight. */
+size_t counting_slack(const design *d, size_t level)
 {
-    const uint64_t weight = run_weight(d->collapses, rung);
-    return (greater(total_collapsed(d, (uint64_t)1 << rung), weight) - weight) / 2;
+    const uint64_t weight = run_weight(d->collapses, level);
+    return (greater(total_collapsed(d, (uint64_t)1 << level), weight) - weight) / 2;
 }
 
-size_t fullest_bucket(const design *d, size_t rung)
+size_t fullest_bucket(const design *d, size_t level)
 {
     enum { LEAST_WEIGHT = 16 * SAMPLES_A_KEY, LEAST_SAMPLES_IN_FULLEST = 5 };
-    const uint64_t weight = run_weight(d->collapses, rung);
-    if (rung < FIRST_COUNTED_RUNG || rung > LAST_COUNTED_RUNG || weight < LEAST_WEIGHT)
+    const uint64_t weight = run_weight(d->collapses, level);
+    if (level < FIRST_COUNTED_LEVEL || level > LAST_COUNTED_LEVEL || weight < LEAST_WEIGHT)
         return 0;
-    const uint64_t fullest = counting_slack(d, rung);
+    const uint64_t fullest = counting_slack(d, level);
     return fullest * SAMPLES_A_KEY >= LEAST_SAMPLES_IN_FULLEST * weight ? fullest : 0;
 }

@@ -5,7 +5,7 @@
 #include "fns/quantiles/binned.h"
 #include "fns/quantiles/weights.h"
 
-enum { LISTED_A_BIN = 4, SAMPLES_A_BIN = 32 };
+enum { LISTED_PER_BIN = 4, SAMPLES_PER_BIN = 32 };
 
 typedef struct bins_shape {
     size_t count, rows, sample;
@@ -18,15 +18,15 @@ static bins_shape shape_for(const combiner *self, const device_batch *batch)
     const size_t count = batch->count;
     const size_t sample = count <= bins       ? 0
                           : batch->is_careful ? count
-                                              : lesser(count, SAMPLES_A_BIN * bins);
+                                              : lesser(count, SAMPLES_PER_BIN * bins);
     return (bins_shape){count,
-                        APART_KINDS + lesser(count, sample == count ? bins : LISTED_A_BIN * bins),
+                        APART_KINDS + lesser(count, sample == count ? bins : LISTED_PER_BIN * bins),
                         sample, self->wants_second ? batch->second : 0};
 }
 
 device_job binned_plan(const combiner *self, const device_batch *batch)
 {
-    enum { SAMPLES_A_GROUP = 1024 };
+    enum { SAMPLES_PER_GROUP = 1024 };
     const size_t bins = rules_of(self)->bins;
     const bins_shape s = shape_for(self, batch);
     const size_t last_slots = (size_t)1 << slot_bits_within(s.rows - APART_KINDS);
@@ -36,7 +36,7 @@ device_job binned_plan(const combiner *self, const device_batch *batch)
         .partial_bytes = bin_cells_at(batch->groups, s.rows) + device_rows_bytes(s.rows, s.weight),
         .failure_at = offsetof(bins_header, has_overflowed)};
     device_pass pass = {"find_bins",
-                        lesser(batch->groups, divide_up(s.sample, SAMPLES_A_GROUP)),
+                        lesser(batch->groups, divide_up(s.sample, SAMPLES_PER_GROUP)),
                         {[BINS_ROWS] = s.rows,
                          [BINS_WEIGHT_KIND] = s.weight,
                          [BINS_IS_U64] = self->input == SHEAF_U64,
@@ -57,7 +57,7 @@ device_job binned_plan(const combiner *self, const device_batch *batch)
 static uint64_t *amount_for_row(const bin_rules *rules, bin_table *t, const int64_t *tops,
                                 size_t row)
 {
-    return row < APART_KINDS ? &t->apart[row] : bin_table_amount(rules, t, tops[row]);
+    return row < APART_KINDS ? &t->special[row] : bin_table_amount(rules, t, tops[row]);
 }
 
 static bool is_zero(digit_span sum)
@@ -79,7 +79,7 @@ static sheaf_status absorb_weights(const bin_rules *rules, bin_table *t, const i
         if (!is_zero(sum))
             sum_rows_add_digits(&t->weights, row_for(t, amount_for_row(rules, t, tops, row)), sum);
     }
-    sum_rows_note_adds(&t->weights, s.count);
+    sum_rows_count_adds(&t->weights, s.count);
     return SHEAF_OK;
 }
 
@@ -100,7 +100,7 @@ sheaf_status binned_absorb(const combiner *self, void *state, const device_batch
     key_span extremes = *of_groups;
     for (const key_span *own = of_groups; own < of_groups + batch->groups; own++)
         extremes = spanning(extremes, *own);
-    bin_table_include(t, extremes);
+    bin_table_extend_extremes(t, extremes);
     bin_table_coarsen(rules, t, shift_in_round(header, LISTING_ROUND, rules->bins));
     if (rules->has_weights)
         TRY(absorb_weights(rules, t, tops, s, used));

@@ -20,14 +20,15 @@ static inline order order_of_numbers(isa set, sheaf_type type)
 
 int order_compare(const order *o, const void *a, const void *b);
 
-/* The room, in keys, that sorting `count` values needs for the run, and again for work. */
+/* The keys of memory that sorting `count` values needs for `run`, and again for `work`. */
 size_t order_room(size_t count);
 void order_sort(const order *o, const void *values, size_t count, void *run, void *work);
 
 /* `out` has room for both runs, and overlaps neither. */
 void order_merge(const order *o, const void *a, const void *b, size_t length, keep kept, void *out);
 
-/* Each gives its argument's key or value: the argument itself, or one that it puts in `room`. */
+/* These convert a value to its key, and a key to its value. A record is returned as it is, and a
+ * number is written to `room`. */
 const void *order_key(const order *o, const void *value, uint64_t *room);
 const void *order_value(const order *o, const void *key, uint64_t *room);
 

@@ -1,5 +1,5 @@
-/* The parameter that every function of quantiles has: how many even ones, or a list of
- * probabilities. A combiner keeps it as `most_results` and `list`. */
+/* The parameter that every function of quantiles has: a number of evenly spaced quantiles, or a
+ * list of probabilities. A combiner keeps it as `most_results` and `list`. */
 #ifndef SHEAF_FNS_QUANTILES_PROBABILITIES_H
 #define SHEAF_FNS_QUANTILES_PROBABILITIES_H
 
@@ -17,8 +17,8 @@ quantile_question parse_probabilities(arguments *args, size_t default_q, buffer 
 
 sheaf_status check_question(const char *owner, quantile_question asked);
 
-/* As fn_create. The text has `before`, the question, and then the prototype's parameters; and
- * `before` is null if q is given by position. */
+/* As fn_create. The parameters in the description are `before`, then q or the list, and then the
+ * prototype's. If `before` is null, q is written without its key. */
 sheaf_status create_quantile_fn(combiner *prototype, size_t size, quantile_question asked,
                                 const char *before, sheaf_fn **fn);
 

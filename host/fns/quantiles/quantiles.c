@@ -7,8 +7,8 @@
 
 #include "core/sized.h"
 #include "fns/parsers.h"
-#include "fns/quantiles/coder.h"
 #include "fns/quantiles/device.h"
+#include "fns/quantiles/saved_sketch.h"
 #include "simd/float_mode.h"
 
 static const double least_epsilon = 1e-7;
@@ -22,7 +22,7 @@ static void reset(const combiner *self, void *state)
     sketch *s = state;
     s->sorted = 0;
     s->waiting = 0;
-    s->lean = 0;
+    s->bias = 0;
 }
 
 static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
@@ -51,8 +51,9 @@ static sheaf_status compact(const combiner *self, void *state)
 }
 static void destroy(const combiner *self, void *state) { sketch_release(state); }
 
-/* Some copy of the answer for an index lies within the rank error of it. So the answer for an index
- * that far below is certainly no greater than the true value. The two ends are exact. */
+/* Returns the index to look up for an estimate or a bound. The sketch's value for an index is
+ * within `error` ranks of that index, so its value for index - error is at most the true value, and
+ * its value for index + error is at least that. The two ends are exact. */
 static uint64_t index_on_side(uint64_t index, quantile_side side, uint64_t error, uint64_t last)
 {
     if (side == QUANTILE_ESTIMATE || index == 0 || index == last)
@@ -77,23 +78,23 @@ static sheaf_status answer(const combiner *self, const void *state, uint64_t cou
     const size_t room = walk_room(&fn->kind, state);
     const uint64_t error = sketch_rank_error(&fn->kind, state);
     TRY(buffer_reserve(&out->work, room + wanted * (sizeof(aim) + sizeof(void *)), 0));
-    aim *aims = (aim *)(out->work.bytes + room);
-    const void **keys = (const void **)(aims + wanted);
+    aim *targets = (aim *)(out->work.bytes + room);
+    const void **keys = (const void **)(targets + wanted);
     for (size_t i = 0; i < wanted; i++) {
         const size_t place = fn->options.descending ? wanted - 1 - i : i;
         const uint64_t index = index_of_answer(asked, place, count);
-        aims[i] = (aim){index_on_side(fn->options.descending ? count - 1 - index : index,
-                                      asked.side, error, count - 1),
-                        place};
+        targets[i] = (aim){index_on_side(fn->options.descending ? count - 1 - index : index,
+                                         asked.side, error, count - 1),
+                           place};
     }
     if (asked.at)
-        sort_aims(aims, wanted);
+        sort_aims(targets, wanted);
 
     uint64_t value_room = 0;
     walk w;
     walk_begin(&w, &fn->kind, state, out->work.bytes);
     for (size_t i = 0; i < wanted; i++)
-        keys[aims[i].place] = walk_to(&w, aims[i].index);
+        keys[targets[i].place] = walk_to(&w, targets[i].index);
     for (size_t i = 0; i < wanted; i++)
         TRY(put_on_side(out, self, order_value(&fn->kind.order, keys[i], &value_room), asked.side));
     return SHEAF_OK;
@@ -148,7 +149,8 @@ const quantiles *as_quantiles(const combiner *c)
     return c->steps == &steps ? (const quantiles *)c : NULL;
 }
 
-/* A listed probability gets an error that is small beside its distance from the nearer end. */
+/* The default epsilon for a list is a tenth of the smallest distance of a probability from 0 or
+ * 1. */
 static double default_epsilon(quantile_question asked)
 {
     double epsilon = asked.at ? greatest_default_epsilon : 1 / (double)asked.count;
@@ -161,7 +163,7 @@ static double default_epsilon(quantile_question asked)
     return fmin(fmax(epsilon, least_epsilon), greatest_default_epsilon);
 }
 
-static sheaf_status settle_options(quantiles *fn, quantile_question asked)
+static sheaf_status apply_defaults(quantiles *fn, quantile_question asked)
 {
     sheaf_quantiles_options *options = &fn->options;
     TRY(check_question("quantiles", asked));
@@ -193,7 +195,7 @@ static sheaf_status make(sheaf_type input, quantile_question asked, order o,
                       .kind.order = o};
     TRY(sized_read(&made.options, sizeof made.options, options, "sheaf_quantiles_options"));
     const float_mode callers = float_mode_enter();
-    const sheaf_status status = settle_options(&made, asked);
+    const sheaf_status status = apply_defaults(&made, asked);
     float_mode_leave(callers);
     TRY(status);
     (void)snprintf(parameters, sizeof parameters, ",epsilon=%s,max_input=%" PRIu64 "%s",

@@ -5,7 +5,7 @@ uint64_t sketch_rank_error(const sketch_kind *k, const sketch *s)
     return (total_collapsed(&k->design, sketch_count(s)) + 1) / 2;
 }
 
-static bool counts(const order *o, const void *key, const void *limit, bool or_equal)
+static bool is_within_limit(const order *o, const void *key, const void *limit, bool or_equal)
 {
     return order_compare(o, key, limit) < (or_equal ? 1 : 0);
 }
@@ -16,7 +16,7 @@ static size_t rank_in_run(const order *o, const char *run, size_t length, const 
     size_t low = 0;
     while (low < length) {
         const size_t middle = (low + length) / 2;
-        if (counts(o, run + middle * o->width, limit, or_equal))
+        if (is_within_limit(o, run + middle * o->width, limit, or_equal))
             low = middle + 1;
         else
             length = middle;
@@ -29,20 +29,20 @@ static uint64_t rank_in_runs(const sketch_kind *k, const sketch *s, const void *
 {
     const order *o = &k->order;
     const uint64_t collapses = k->design.collapses;
-    if (s->sorted == 0 || !counts(o, sketch_extreme(k, s, LEAST_KEY), limit, or_equal))
+    if (s->sorted == 0 || !is_within_limit(o, sketch_extreme(k, s, LEAST_KEY), limit, or_equal))
         return 0;
-    if (counts(o, sketch_extreme(k, s, GREATEST_KEY), limit, or_equal))
+    if (is_within_limit(o, sketch_extreme(k, s, GREATEST_KEY), limit, or_equal))
         return s->sorted;
 
     uint64_t rank = 0;
-    for (size_t rung = k->design.first_rung; s->sorted >> rung != 0; rung++)
-        if (has_run(s->sorted, rung))
-            rank += run_weight(collapses, rung) * rank_in_run(o, sketch_run(k, s, rung),
-                                                              run_length(collapses, rung), limit,
-                                                              or_equal);
-    if (s->lean > 0 && rank < (uint64_t)s->lean / 2)
+    for (size_t level = k->design.first_level; s->sorted >> level != 0; level++)
+        if (has_run(s->sorted, level))
+            rank += run_weight(collapses, level) * rank_in_run(o, sketch_run(k, s, level),
+                                                               run_length(collapses, level), limit,
+                                                               or_equal);
+    if (s->bias > 0 && rank < (uint64_t)s->bias / 2)
         return 0;
-    return lesser(rank - (uint64_t)(s->lean / 2), s->sorted);
+    return lesser(rank - (uint64_t)(s->bias / 2), s->sorted);
 }
 
 uint64_t sketch_rank_of(const sketch_kind *k, const sketch *s, const void *value, bool or_equal)
@@ -53,7 +53,8 @@ uint64_t sketch_rank_of(const sketch_kind *k, const sketch *s, const void *value
     const void *limit = order_key(o, value, &limit_room);
     uint64_t rank = rank_in_runs(k, s, limit, or_equal);
     for (size_t i = 0; i < s->waiting; i++)
-        rank += counts(o, order_key(o, s->pending.bytes + i * o->width, &room), limit, or_equal);
+        rank += is_within_limit(o, order_key(o, s->pending.bytes + i * o->width, &room), limit,
+                                or_equal);
     return rank;
 }
 
@@ -95,17 +96,17 @@ static void include_pending(walk *w, const sketch *s, char *run)
 void walk_begin(walk *w, const sketch_kind *k, const sketch *s, char *room)
 {
     const uint64_t collapses = k->design.collapses;
-    *w = (walk){.kind = k, .count = sketch_count(s), .lean = s->lean};
+    *w = (walk){.kind = k, .count = sketch_count(s), .bias = s->bias};
     if (s->sorted > 0) {
         w->least = sketch_extreme(k, s, LEAST_KEY);
         w->greatest = sketch_extreme(k, s, GREATEST_KEY);
     }
-    for (size_t rung = k->design.first_rung; s->sorted >> rung != 0; rung++) {
-        if (has_run(s->sorted, rung)) {
-            const char *run = sketch_run(k, s, rung);
+    for (size_t level = k->design.first_level; s->sorted >> level != 0; level++) {
+        if (has_run(s->sorted, level)) {
+            const char *run = sketch_run(k, s, level);
             w->heap[w->cursors++] =
-                (cursor){run, run + run_length(collapses, rung) * k->order.width,
-                         run_weight(collapses, rung)};
+                (cursor){run, run + run_length(collapses, level) * k->order.width,
+                         run_weight(collapses, level)};
         }
     }
     if (s->waiting > 0)
@@ -116,14 +117,14 @@ void walk_begin(walk *w, const sketch_kind *k, const sketch *s, char *room)
 
 const void *walk_to(walk *w, uint64_t index)
 {
-    if (index == 0 || (w->lean < 0 && index < (uint64_t)-w->lean / 2))
+    if (index == 0 || (w->bias < 0 && index < (uint64_t)-w->bias / 2))
         return w->least;
-    const uint64_t aim = index + (uint64_t)(w->lean / 2);
-    if (index == w->count - 1 || aim >= w->count)
+    const uint64_t target = index + (uint64_t)(w->bias / 2);
+    if (index == w->count - 1 || target >= w->count)
         return w->greatest;
 
     cursor *first = w->heap;
-    while (w->passed + first->weight <= aim) {
+    while (w->passed + first->weight <= target) {
         w->passed += first->weight;
         first->key += w->kind->order.width;
         if (first->key == first->end)

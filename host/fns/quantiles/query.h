@@ -1,4 +1,4 @@
-/* Questions to a sketch, in ascending order. None changes it. */
+/* Queries of a sketch, which do not change it. Ranks and indices are in ascending order. */
 #ifndef SHEAF_FNS_QUANTILES_QUERY_H
 #define SHEAF_FNS_QUANTILES_QUERY_H
 
@@ -6,7 +6,7 @@
 
 uint64_t sketch_rank_error(const sketch_kind *k, const sketch *s);
 
-/* The inputs below `value`, and those equal to it if asked. */
+/* Estimates how many inputs are below `value`, or are at most `value` if `or_equal`. */
 uint64_t sketch_rank_of(const sketch_kind *k, const sketch *s, const void *value, bool or_equal);
 
 typedef struct cursor {
@@ -18,14 +18,14 @@ typedef struct cursor {
 typedef struct walk {
     const sketch_kind *kind;
     uint64_t count;
-    int64_t lean;
+    int64_t bias;
     const char *least, *greatest;
-    uint64_t passed; /* the weight of the keys behind it */
-    cursor heap[RUNGS + 1];
+    uint64_t passed; /* the total weight of the keys already passed */
+    cursor heap[LEVELS + 1];
     size_t cursors;
 } walk;
 
-/* It needs this many bytes of room, for as long as it lasts. */
+/* A walk needs this many bytes at `room`, for as long as it is used. */
 size_t walk_room(const sketch_kind *k, const sketch *s);
 void walk_begin(walk *w, const sketch_kind *k, const sketch *s, char *room);
 

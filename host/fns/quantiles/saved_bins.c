@@ -12,7 +12,7 @@ static void encode_amount(const bin_rules *rules, const bin_table *t, uint64_t a
         put_varint(out, amount);
 }
 
-/* Numbers count up from that of the least bin that there could be. */
+/* Bins are numbered from 0, which is the bin of the smallest possible key. */
 static uint64_t number_of(const bin_table *t, int64_t key)
 {
     return ((uint64_t)key ^ (uint64_t)INT64_MIN) >> t->shift;
@@ -36,11 +36,11 @@ sheaf_status binned_encode(const combiner *self, const void *state, byte_writer 
     const bin_table *t = state;
     uint64_t kinds = 0;
     for (size_t kind = 0; kind < APART_KINDS; kind++)
-        kinds |= (uint64_t)(t->apart[kind] > 0) << kind;
+        kinds |= (uint64_t)(t->special[kind] > 0) << kind;
     put_varint(out, kinds);
     for (size_t kind = 0; kind < APART_KINDS; kind++)
-        if (t->apart[kind] > 0)
-            encode_amount(rules, t, t->apart[kind], out);
+        if (t->special[kind] > 0)
+            encode_amount(rules, t, t->special[kind], out);
     put_varint(out, t->occupied);
     if (t->occupied == 0)
         return SHEAF_OK;
@@ -56,9 +56,10 @@ typedef struct decoder {
     const bin_rules *rules;
     bin_table *table;
     byte_reader *in;
-    uint64_t count;     /* of all the values */
-    uint64_t left;      /* the values that no amount has yet accounted for */
-    weight_sum *weight; /* of the amounts so far, which may all end in one bin */
+    uint64_t count; /* of all the values */
+    uint64_t left;  /* the values that no amount has yet accounted for */
+    /* The sum of the weights so far. It is checked because a later merge may join all the bins. */
+    weight_sum *weight;
 } decoder;
 
 static sheaf_status decode_weight(decoder *d, uint64_t *amount)
@@ -73,11 +74,11 @@ static sheaf_status decode_weight(decoder *d, uint64_t *amount)
         return CORRUPT("a bin has an impossible weight");
     d->left--;
     wide_sum_add_digits(&f, wide_sum_of(d->weight), sum.span);
-    if (!is_within_reach(&f, wide_sum_digits(&f, wide_sum_of(d->weight)), d->count))
+    if (!is_possible_sum(&f, wide_sum_digits(&f, wide_sum_of(d->weight)), d->count))
         return CORRUPT("the weights are too large for their count of values");
     TRY(sum_rows_reserve(rows, rows->count + 1, digits_to_hold(sum.span)));
     sum_rows_add_digits(rows, row_for(d->table, amount), sum.span);
-    sum_rows_note_adds(rows, 1);
+    sum_rows_count_adds(rows, 1);
     return SHEAF_OK;
 }
 
@@ -97,12 +98,13 @@ static sheaf_status decode_bins(decoder *d, size_t bins)
     bin_table *t = d->table;
     uint64_t shift = 0;
     key_span extremes = {0, INT64_MAX};
-    /* One step of the shift leaves at least half of the bins. */
+    /* Raising the shift by one at most halves the bins, so a shift above 0 implies that more than
+     * half of them are occupied. */
     TRY(get_varint(d->in, 2 * bins > d->rules->bins && d->count > d->rules->bins ? 63 : 0, &shift));
     TRY(get_bytes(d->in, &extremes, shift > 0 ? sizeof extremes : sizeof extremes.least));
     TRY(bin_table_reserve(d->rules, t, bins));
     t->shift = (uint32_t)shift;
-    bin_table_expect(d->rules, t, bins);
+    bin_table_prepare_inserts(d->rules, t, bins);
     uint64_t number = number_of(t, extremes.least);
     int64_t top = 0;
     for (size_t i = 0; i < bins; i++) {
@@ -113,7 +115,7 @@ static sheaf_status decode_bins(decoder *d, size_t bins)
         number += gap + (i > 0);
         top = (int64_t)(number << shift ^ (uint64_t)INT64_MIN) | low_bits_of_bin(t->shift);
         if (shift == 0 && !is_binned(d, top))
-            return CORRUPT("a bin has a value that is counted apart");
+            return CORRUPT("a bin has a value that is counted outside the bins");
         TRY(decode_amount(d, &bin_table_slot(d->rules, t, top)->amount));
     }
     t->extremes = (key_span){extremes.least, shift > 0 ? extremes.greatest : top};
@@ -138,7 +140,7 @@ sheaf_status binned_decode(const combiner *self, void *state, uint64_t count, by
         return CORRUPT("integers have a value that only floats can");
     for (size_t kind = 0; kind < APART_KINDS; kind++)
         if (kinds >> kind & 1)
-            TRY(decode_amount(&d, &d.table->apart[kind]));
+            TRY(decode_amount(&d, &d.table->special[kind]));
     TRY(get_varint(in, lesser(lesser(d.rules->bins, d.left), in->left), &bins));
     TRY(bins > 0 ? decode_bins(&d, bins) : SHEAF_OK);
     return d.left == 0 || d.rules->has_weights ? SHEAF_OK

@@ -1,4 +1,4 @@
-/* tdigest. Values wait as doubles, are sorted by the vector kernels, and are poured into
+/* tdigest. Values are buffered as doubles, sorted by the vector kernels, and then merged into the
  * centroids. */
 #include "sheaf/tdigest.h"
 
@@ -11,7 +11,7 @@
 #include "fns/quantiles/probabilities.h"
 #include "simd/float_mode.h"
 
-enum { LEAST_COMPRESSION = 10, MOST_COMPRESSION = 10000, WAITING_A_CENTROID = 40 };
+enum { LEAST_COMPRESSION = 10, MOST_COMPRESSION = 10000, WAITING_PER_CENTROID = 40 };
 enum { MINUS_INFINITIES, PLUS_INFINITIES, NANS, NOT_FINITE };
 
 typedef struct tdigest {
@@ -21,11 +21,11 @@ typedef struct tdigest {
 
 typedef struct summary {
     centroids finite;
-    uint64_t others[NOT_FINITE];
+    uint64_t not_finite[NOT_FINITE];
 } summary;
 
 typedef struct digest {
-    summary poured; /* its list is in the first buffer */
+    summary merged; /* its list is in the first buffer */
     buffer lists[2];
     size_t waiting;
     buffer values;
@@ -34,13 +34,13 @@ typedef struct digest {
 static size_t compression_of(const combiner *self) { return ((const tdigest *)self)->compression; }
 static size_t most_waiting(const combiner *self)
 {
-    return WAITING_A_CENTROID * compression_of(self);
+    return WAITING_PER_CENTROID * compression_of(self);
 }
 
 static void reset(const combiner *self, void *state)
 {
     digest *d = state;
-    d->poured = (summary){{(centroid *)d->lists[0].bytes}};
+    d->merged = (summary){{(centroid *)d->lists[0].bytes}};
     d->waiting = 0;
 }
 
@@ -52,8 +52,8 @@ static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
     TRY(buffer_reserve(&d->values, lesser(total, most_waiting(self)) * sizeof(double),
                        d->waiting * sizeof(double)));
     TRY(buffer_reserve(&d->lists[1], list_bytes, 0));
-    TRY(buffer_reserve(&d->lists[0], list_bytes, d->poured.finite.count * sizeof(centroid)));
-    d->poured.finite.list = (centroid *)d->lists[0].bytes;
+    TRY(buffer_reserve(&d->lists[0], list_bytes, d->merged.finite.count * sizeof(centroid)));
+    d->merged.finite.list = (centroid *)d->lists[0].bytes;
     return SHEAF_OK;
 }
 
@@ -72,7 +72,7 @@ static void destroy(const combiner *self, void *state)
     buffer_release(&d->values);
 }
 
-/* It sorts the values where they lie. */
+/* Returns the summary with these values merged in. It sorts them in place. */
 static summary with_values(const combiner *self, summary s, isa set, double *values, size_t count,
                            centroid *room)
 {
@@ -80,9 +80,9 @@ static summary with_values(const combiner *self, summary s, isa set, double *val
     kernels_for(set, SHEAF_I64)->select_range(values, count, 0, count);
     kernels_for(set, SHEAF_F64)->from_keys(values, count, values);
     for (; count > 0 && *values == -INFINITY; count--, values++)
-        s.others[MINUS_INFINITIES]++;
+        s.not_finite[MINUS_INFINITIES]++;
     for (; count > 0 && !isfinite(values[count - 1]); count--)
-        s.others[isnan(values[count - 1]) ? NANS : PLUS_INFINITIES]++;
+        s.not_finite[isnan(values[count - 1]) ? NANS : PLUS_INFINITIES]++;
     s.finite = centroids_with_values(s.finite, values, count, compression_of(self), room);
     return s;
 }
@@ -105,7 +105,7 @@ static void take(const combiner *self, digest *d, isa set, sheaf_type type, cons
         values += taken * width_of(type);
         count -= taken;
         if (d->waiting == most_waiting(self)) {
-            d->poured = with_values(self, d->poured, set, waiting, d->waiting,
+            d->merged = with_values(self, d->merged, set, waiting, d->waiting,
                                     (centroid *)d->lists[1].bytes);
             d->waiting = 0;
             swap_lists(d);
@@ -123,73 +123,75 @@ static sheaf_status merge(const combiner *self, void *state, const void *other)
 {
     const digest *theirs = other;
     digest *d = state;
-    if (theirs->poured.finite.count > 0) {
-        d->poured.finite = centroids_merged(d->poured.finite, theirs->poured.finite,
+    if (theirs->merged.finite.count > 0) {
+        d->merged.finite = centroids_merged(d->merged.finite, theirs->merged.finite,
                                             compression_of(self), (centroid *)d->lists[1].bytes);
         swap_lists(d);
     }
     for (size_t kind = 0; kind < NOT_FINITE; kind++)
-        d->poured.others[kind] += theirs->poured.others[kind];
+        d->merged.not_finite[kind] += theirs->merged.not_finite[kind];
     take(self, d, best_isa(), SHEAF_F64, theirs->values.bytes, theirs->waiting);
     return SHEAF_OK;
 }
 
-/* What a digest would be if its waiting values were poured, worked out in other memory. */
-typedef struct settled {
+/* A digest with its buffered values merged in. It is computed in separate memory, so reading never
+ * changes the state. */
+typedef struct snapshot {
     summary all;
     double *middles;
     uint64_t count;
-} settled;
+} snapshot;
 
-static sheaf_status settle(const combiner *self, const digest *d, buffer *work, settled *s)
+static sheaf_status take_snapshot(const combiner *self, const digest *d, buffer *work, snapshot *s)
 {
     const size_t most =
-        lesser(d->poured.finite.weight + d->waiting, most_centroids(compression_of(self)));
+        lesser(d->merged.finite.weight + d->waiting, most_centroids(compression_of(self)));
     TRY(buffer_reserve(
         work, most * (sizeof(centroid) + sizeof(double)) + (d->waiting + 1) * sizeof(double), 0));
     centroid *room = (centroid *)work->bytes;
-    *s = (settled){d->poured, (double *)(room + most)};
+    *s = (snapshot){d->merged, (double *)(room + most)};
     if (d->waiting > 0)
         s->all =
             with_values(self, s->all, best_isa(),
                         memcpy(s->middles + most, d->values.bytes, d->waiting * sizeof(double)),
                         d->waiting, room);
     centroids_middles(s->all.finite, s->middles);
-    const uint64_t *others = s->all.others;
-    s->count =
-        s->all.finite.weight + others[MINUS_INFINITIES] + others[PLUS_INFINITIES] + others[NANS];
+    const uint64_t *not_finite = s->all.not_finite;
+    s->count = s->all.finite.weight + not_finite[MINUS_INFINITIES] + not_finite[PLUS_INFINITIES] +
+               not_finite[NANS];
     return SHEAF_OK;
 }
 
-static double quantile(const settled *s, double probability)
+static double quantile(const snapshot *s, double probability)
 {
-    const uint64_t *others = s->all.others;
+    const uint64_t *not_finite = s->all.not_finite;
     const uint64_t last = s->count - 1;
     const double index = probability * (double)last;
     const uint64_t nearest = probability == 1 ? last : lesser((uint64_t)round(index), last);
-    if (nearest < others[MINUS_INFINITIES])
+    if (nearest < not_finite[MINUS_INFINITIES])
         return -INFINITY;
-    if (last - nearest < others[NANS] + others[PLUS_INFINITIES])
-        return last - nearest < others[NANS] ? NAN : INFINITY;
-    return centroids_value_at(s->all.finite, s->middles, index - (double)others[MINUS_INFINITIES]);
+    if (last - nearest < not_finite[NANS] + not_finite[PLUS_INFINITIES])
+        return last - nearest < not_finite[NANS] ? NAN : INFINITY;
+    return centroids_value_at(s->all.finite, s->middles,
+                              index - (double)not_finite[MINUS_INFINITIES]);
 }
 
-static double fraction_up_to(const settled *s, double value)
+static double fraction_up_to(const snapshot *s, double value)
 {
     const centroids c = s->all.finite;
     if (isnan(value))
         return 1;
     const double finite =
         c.count > 0 && value >= c.list[0].mean ? centroids_index_of(c, s->middles, value) + 1 : 0;
-    const uint64_t others =
-        s->all.others[MINUS_INFINITIES] + (value == INFINITY ? s->all.others[PLUS_INFINITIES] : 0);
-    return fmin(((double)others + finite) / (double)s->count, 1);
+    const uint64_t not_finite = s->all.not_finite[MINUS_INFINITIES] +
+                                (value == INFINITY ? s->all.not_finite[PLUS_INFINITIES] : 0);
+    return fmin(((double)not_finite + finite) / (double)s->count, 1);
 }
 
 static sheaf_status extract(const combiner *self, const void *state, uint64_t count, results *out)
 {
-    settled s;
-    TRY(settle(self, state, &out->work, &s));
+    snapshot s;
+    TRY(take_snapshot(self, state, &out->work, &s));
     for (size_t i = 0; i < self->most_results && count > 0; i++)
         TRY(put_real(out, quantile(&s, probability_of_answer(own_question(self), i))));
     return SHEAF_OK;
@@ -198,10 +200,10 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
 {
     buffer work = {0};
-    settled s;
-    TRY(settle(self, state, &work, &s));
+    snapshot s;
+    TRY(take_snapshot(self, state, &work, &s));
     for (size_t kind = 0; kind < NOT_FINITE; kind++)
-        put_varint(out, s.all.others[kind]);
+        put_varint(out, s.all.not_finite[kind]);
     put_varint(out, s.all.finite.count);
     for (size_t i = 0; i < s.all.finite.count; i++) {
         put_bytes(out, &s.all.finite.list[i].mean, sizeof(double));
@@ -215,13 +217,13 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
 {
     digest *d = state;
     uint64_t listed = 0;
-    for (size_t kind = 0; kind < NOT_FINITE; count -= d->poured.others[kind++])
-        TRY(get_varint(in, count, &d->poured.others[kind]));
+    for (size_t kind = 0; kind < NOT_FINITE; count -= d->merged.not_finite[kind++])
+        TRY(get_varint(in, count, &d->merged.not_finite[kind]));
     TRY(get_varint(in, lesser(most_centroids(compression_of(self)), in->left / sizeof(double)),
                    &listed));
     TRY(buffer_reserve(&d->lists[0], listed * sizeof(centroid), 0));
     centroid *list = (centroid *)d->lists[0].bytes;
-    d->poured.finite = (centroids){list, listed, count};
+    d->merged.finite = (centroids){list, listed, count};
     for (size_t i = 0; i < listed; count -= list[i++].weight) {
         TRY(get_bytes(in, &list[i].mean, sizeof(double)));
         TRY(get_varint(in, count, &list[i].weight));
@@ -288,24 +290,24 @@ sheaf_status parse_tdigest(arguments *args, sheaf_type input, sheaf_fn **fn)
     return status;
 }
 
-typedef double question(const settled *s, double x);
+typedef double digest_query(const snapshot *s, double x);
 
-static sheaf_status put_answers(const sheaf_acc *acc, size_t number, question *answer,
+static sheaf_status put_answers(const sheaf_acc *acc, size_t number, digest_query *answer,
                                 const double *asked, size_t count, results *out)
 {
     const part *p = NULL;
-    settled s;
+    snapshot s;
     TRY(acc_part_with(acc, number, &steps, "a t-digest", &p));
     TRY(results_expect(out, p->combiner->name, SHEAF_F64));
     TRY(check_probabilities(asked, answer == quantile ? count : 0));
-    TRY(settle(p->combiner, state_of(acc->state, p->stores), &out->work, &s));
+    TRY(take_snapshot(p->combiner, state_of(acc->state, p->stores), &out->work, &s));
     for (size_t i = 0; i < count && s.count > 0; i++)
         TRY(put_real(out, answer(&s, asked[i])));
     return SHEAF_OK;
 }
 
-static sheaf_status ask(const sheaf_acc *acc, size_t number, question *answer, const double *asked,
-                        size_t count, sheaf_output *out)
+static sheaf_status run_query(const sheaf_acc *acc, size_t number, digest_query *answer,
+                              const double *asked, size_t count, sheaf_output *out)
 {
     if (!acc || !out || (!asked && count > 0))
         return FAIL(SHEAF_ERR_ARGUMENT, "tdigest: the accumulator, the list or the output is null");
@@ -320,11 +322,11 @@ static sheaf_status ask(const sheaf_acc *acc, size_t number, question *answer, c
 sheaf_status sheaf_tdigest_at(const sheaf_acc *acc, size_t part, const double *probabilities,
                               size_t count, sheaf_output *out)
 {
-    return ask(acc, part, quantile, probabilities, count, out);
+    return run_query(acc, part, quantile, probabilities, count, out);
 }
 
 sheaf_status sheaf_tdigest_cdf(const sheaf_acc *acc, size_t part, const double *values,
                                size_t count, sheaf_output *out)
 {
-    return ask(acc, part, fraction_up_to, values, count, out);
+    return run_query(acc, part, fraction_up_to, values, count, out);
 }

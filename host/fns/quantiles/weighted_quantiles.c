@@ -6,7 +6,7 @@
 
 static size_t rows_in_use(const bin_table *t) { return t->occupied + APART_KINDS; }
 
-/* Of the keys that have weight, and are not apart. */
+/* Returns the extremes of the keys that have a nonzero weight and belong in a bin. */
 static key_span binned_span(const bin_rules *rules, isa set, const int64_t *keys,
                             const double *weights, size_t count)
 {
@@ -27,11 +27,12 @@ static void find_rows(const bin_rules *rules, bin_table *t, isa set, const int64
     binned_block block;
     char *slots = t->slots.bytes;
     const key_span span = wide_kernels_for(set)->find_bins(keys, count, hash_of(t), &block);
-    bin_table_include(t, are_all_binned ? span : binned_span(rules, set, keys, weights, count));
+    bin_table_extend_extremes(t, are_all_binned ? span
+                                                : binned_span(rules, set, keys, weights, count));
     for (size_t i = 0; i < count; i++) {
         if (!are_all_binned && (weights[i] == 0 || is_apart(rules->keys, keys[i]))) {
             rows[i] =
-                weights[i] == 0 ? 0 : row_for(t, &t->apart[apart_kind_of(rules->keys, keys[i])]);
+                weights[i] == 0 ? 0 : row_for(t, &t->special[apart_kind_of(rules->keys, keys[i])]);
             continue;
         }
         bin_slot *slot = (bin_slot *)(slots + block.slot_offsets[i]);
@@ -50,7 +51,7 @@ static sheaf_status add_block(const combiner *self, bin_table *table, const tile
     bool has_zero = false;
     TRY(check_weights(t->isa, weights, t->count, &has_zero));
     const bool has_apart = to_wide_keys(t->isa, self->input, t->values, t->count, keys);
-    bin_table_expect(rules_of(self), table, t->count);
+    bin_table_prepare_inserts(rules_of(self), table, t->count);
     TRY(sum_rows_reserve(&table->weights, rows_in_use(table) + t->count, (digit_range){0}));
     find_rows(rules_of(self), table, t->isa, keys, !has_apart && !has_zero, weights, t->count,
               rows);
@@ -77,16 +78,18 @@ static sheaf_status reserve_merge(const combiner *self, void *state, const void 
     return sum_rows_reserve(&t->weights, rows_in_use(t) + theirs->occupied, theirs->weights.digits);
 }
 
-/* Goes up through the bins, for probabilities that never fall. */
+/* Visits the bins in ascending order, to answer ascending probabilities. */
 typedef struct weight_walk {
     const sum_rows *rows;
     const listed_bin *next;
     weight_sum running;
     exact before, through,
-        total; /* the weight before the bin that was last passed, with it, and of all */
+        /* The cumulative weight before the current bin and through it, and the total weight. */
+        total;
 } weight_walk;
 
-/* Passes the bin that holds a quantile, and gives the fraction of that bin's weight below it. */
+/* Advances through the bin that holds a quantile, and returns the fraction of that bin's weight
+ * below the quantile. */
 static double walk_to(weight_walk *w, double probability)
 {
     weight_target target;
@@ -100,7 +103,7 @@ static double walk_to(weight_walk *w, double probability)
     }
     exact_subtract(&weight, &w->through, &w->before);
     exact_subtract(&below, &target.threshold, &w->before);
-    return rough_ratio(&below, &weight);
+    return approximate_ratio(&below, &weight);
 }
 
 typedef struct found_bin {

@@ -23,8 +23,8 @@ static void exact_from_real(exact *x, double value)
     x->negative = t.negative;
 }
 
-/* A share rounds to the probability or above from halfway to the double below. Exactly there, it
- * rounds to whichever is even. */
+/* A share rounds to at least the probability if it is above the midpoint between the probability
+ * and the double below it. At the midpoint it rounds to whichever of the two is even. */
 void weight_target_begin(weight_target *t, double probability, const exact *total)
 {
     exact own;
@@ -45,7 +45,7 @@ bool reaches_target(const weight_target *t, const exact *running)
     return excess.length == 0 ? t->includes_threshold : !excess.negative;
 }
 
-double rough_ratio(const exact *part, const exact *whole)
+double approximate_ratio(const exact *part, const exact *whole)
 {
     const int32_t scale = whole->exponent + (int32_t)whole->length * DIGIT_BITS;
     exact a = *part;
@@ -62,7 +62,8 @@ void weight_sum_begin(weight_sum *w)
     wide_sum_reset(&f, wide_sum_of(w));
 }
 
-/* Rows leave more uncarried than a wide sum may, and have digits to spare at the top. */
+/* The digits are carried first, because sum_rows delays its carries longer than a wide sum allows.
+ * Its spare zero digits at the top are then dropped. */
 void weight_sum_add_digits(weight_sum *w, digit_span more)
 {
     const sum_form f = weight_form();

@@ -7,7 +7,8 @@
 /* Refuses a weight that is negative, infinite or NaN. */
 sheaf_status check_weights(isa set, const double *weights, size_t count, bool *has_zero);
 
-/* The running sums whose share of a total, rounded to f64, is at least a probability. */
+/* The threshold from which a running sum's share of the total, rounded to f64, is at least a
+ * probability. */
 typedef struct weight_target {
     exact threshold;
     bool includes_threshold;
@@ -17,8 +18,8 @@ typedef struct weight_target {
 void weight_target_begin(weight_target *t, double probability, const exact *total);
 bool reaches_target(const weight_target *t, const exact *running);
 
-/* Nearly the quotient of two numbers, either of which may be too large for a double. */
-double rough_ratio(const exact *part, const exact *whole);
+/* Approximates the quotient of two numbers, either of which may be too large for a double. */
+double approximate_ratio(const exact *part, const exact *whole);
 
 /* Room for one wide sum of weights. */
 typedef struct weight_sum {

@@ -1,4 +1,4 @@
-/* Between numbers and the wide keys of common/bins.h. */
+/* Conversions between numbers and the 64-bit sort keys of common/bins.h. */
 #ifndef SHEAF_FNS_QUANTILES_WIDE_KEYS_H
 #define SHEAF_FNS_QUANTILES_WIDE_KEYS_H
 
@@ -18,7 +18,7 @@ static inline key_kind key_kind_of(sheaf_type input)
     return (key_kind){input == SHEAF_U64 ? INT64_MIN : 0, is_float(input)};
 }
 
-/* From values of type `input` that have been widened. See cpu/wide_keys.h. */
+/* Converts values of type `input`, which have been widened, to keys. See cpu/wide_keys.h. */
 static inline bool to_wide_keys(isa set, sheaf_type input, const void *values, size_t count,
                                 int64_t *keys)
 {

@@ -1,15 +1,15 @@
-/* What a caller can ask a sketch, besides its result. */
+/* The public calls that query a function of quantiles, or its accumulator. */
 #include "core/acc.h"
 #include "fns/quantiles/aims.h"
 #include "fns/quantiles/quantiles.h"
 #include "simd/float_mode.h"
 
-typedef struct asked {
+typedef struct sketch_part {
     const quantiles *fn;
     const sketch *sketch;
-} asked;
+} sketch_part;
 
-static sheaf_status ask(const sheaf_acc *acc, size_t number, asked *a)
+static sheaf_status find_sketch(const sheaf_acc *acc, size_t number, sketch_part *a)
 {
     const part *p = NULL;
     TRY(acc_part(acc, number, &p));
@@ -17,7 +17,7 @@ static sheaf_status ask(const sheaf_acc *acc, size_t number, asked *a)
     if (!fn)
         return FAIL(SHEAF_ERR_ARGUMENT, "part %zu of %s is not a quantile sketch", number,
                     acc->fn->description);
-    *a = (asked){fn, state_of(acc->state, p->stores)};
+    *a = (sketch_part){fn, state_of(acc->state, p->stores)};
     return SHEAF_OK;
 }
 
@@ -28,9 +28,9 @@ sheaf_status sheaf_quantiles_rank_error(const sheaf_acc *acc, uint64_t *ranks)
     bool found = false;
     uint64_t worst = 0;
     for (size_t i = 0; i < acc->fn->part_count; i++) {
-        asked a;
+        sketch_part a;
         if (as_quantiles(acc->fn->parts[i].combiner)) {
-            TRY(ask(acc, i, &a));
+            TRY(find_sketch(acc, i, &a));
             worst = greater(worst, sketch_rank_error(&a.fn->kind, a.sketch));
             found = true;
         }
@@ -55,11 +55,11 @@ sheaf_status sheaf_quantiles_probabilities(const sheaf_fn *fn, size_t part, shea
     if (out->type != SHEAF_F64)
         return FAIL(SHEAF_ERR_ARGUMENT, "probabilities are f64, and cannot be asked for as %s",
                     label_of(out->type).text);
-    const quantile_question question = own_question(c);
-    TRY(output_expect(out, question.count, "probabilities"));
+    const quantile_question request = own_question(c);
+    TRY(output_expect(out, request.count, "probabilities"));
     const float_mode callers = float_mode_enter();
-    for (size_t i = 0; i < question.count; i++)
-        memcpy((double *)out->data + i, &(double){probability_of_answer(question, i)},
+    for (size_t i = 0; i < request.count; i++)
+        memcpy((double *)out->data + i, &(double){probability_of_answer(request, i)},
                sizeof(double));
     float_mode_leave(callers);
     return SHEAF_OK;
@@ -69,8 +69,8 @@ sheaf_status sheaf_quantiles_retained(const sheaf_acc *acc, size_t part, size_t 
 {
     REQUIRE(acc);
     REQUIRE(values);
-    asked a;
-    TRY(ask(acc, part, &a));
+    sketch_part a;
+    TRY(find_sketch(acc, part, &a));
     *values = retained_for(&a.fn->kind.design, sketch_count(a.sketch));
     return SHEAF_OK;
 }
@@ -81,8 +81,8 @@ sheaf_status sheaf_quantiles_rank_of(const sheaf_acc *acc, size_t part, const vo
     REQUIRE(acc);
     REQUIRE(value);
     REQUIRE(rank);
-    asked a;
-    TRY(ask(acc, part, &a));
+    sketch_part a;
+    TRY(find_sketch(acc, part, &a));
     const bool descending = a.fn->options.descending != 0;
     const float_mode callers = float_mode_enter();
     const combiner *c = &a.fn->base;
@@ -94,7 +94,7 @@ sheaf_status sheaf_quantiles_rank_of(const sheaf_acc *acc, size_t part, const vo
     return SHEAF_OK;
 }
 
-static sheaf_status put_quantiles(const sheaf_acc *acc, size_t number, quantile_question question,
+static sheaf_status put_quantiles(const sheaf_acc *acc, size_t number, quantile_question request,
                                   results *out)
 {
     const part *p = NULL;
@@ -103,19 +103,19 @@ static sheaf_status put_quantiles(const sheaf_acc *acc, size_t number, quantile_
     if (!c->steps->quantiles)
         return FAIL(SHEAF_ERR_ARGUMENT, "part %zu of %s is not a quantile sketch", number,
                     acc->fn->description);
-    if (question.side != QUANTILE_ESTIMATE && (c->custom || out->type != SHEAF_F64))
+    if (request.side != QUANTILE_ESTIMATE && (c->custom || out->type != SHEAF_F64))
         return FAIL(SHEAF_ERR_ARGUMENT,
                     "bounds are f64, and need a sketch of numbers in their own order");
-    if (question.count > 0 && !question.at)
+    if (request.count > 0 && !request.at)
         return FAIL(SHEAF_ERR_ARGUMENT, "probabilities is null, with a count of %zu",
-                    question.count);
+                    request.count);
     TRY(results_expect(out, c->name, c->output));
-    TRY(check_probabilities(question.at, question.count));
-    if (acc->state->count == 0 || question.count == 0)
+    TRY(check_probabilities(request.at, request.count));
+    if (acc->state->count == 0 || request.count == 0)
         return SHEAF_OK;
     const float_mode callers = float_mode_enter();
     const sheaf_status status =
-        c->steps->quantiles(c, state_of(acc->state, p->stores), acc->state->count, question, out);
+        c->steps->quantiles(c, state_of(acc->state, p->stores), acc->state->count, request, out);
     float_mode_leave(callers);
     return status;
 }

@@ -1,6 +1,6 @@
 /* A sketch as saved bytes; see docs/saved-state.md. */
-#ifndef SHEAF_FNS_QUANTILES_CODER_H
-#define SHEAF_FNS_QUANTILES_CODER_H
+#ifndef SHEAF_FNS_QUANTILES_SAVED_SKETCH_H
+#define SHEAF_FNS_QUANTILES_SAVED_SKETCH_H
 
 #include "core/bytes.h"
 #include "fns/quantiles/sketch.h"

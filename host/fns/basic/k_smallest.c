@@ -1,18 +1,18 @@
-#include "fns/basic/least.h"
+#include "fns/basic/k_smallest.h"
 
 #include <stdlib.h>
 
 enum { BLOCK = 512 }; /* values are filtered this many at a time */
 
-/* Pruning costs a step for each key held, so it waits until they have at least doubled. */
-static size_t most_held(const least_fn *fn)
+/* Pruning takes time in proportion to the keys held, so it waits until there are at least 2k. */
+static size_t most_held(const k_smallest_fn *fn)
 {
     return fn->drops_copies ? greater(2 * fn->k, BLOCK) : 2 * fn->k;
 }
 
 static int compare_keys(const void *a, const void *b, void *of_fn)
 {
-    const least_fn *fn = of_fn;
+    const k_smallest_fn *fn = of_fn;
     if (fn->compare)
         return fn->is_reversed ? fn->compare(b, a, fn->user) : fn->compare(a, b, fn->user);
     const int64_t x = integer_at(a, width_of(fn->type), 0);
@@ -30,8 +30,10 @@ static size_t drop_copies(int64_t *sorted, size_t count)
     return kept;
 }
 
-/* Brings the k least to the front, in order from place `first` on, and says how many there are. */
-static size_t select_least(const least_fn *fn, isa set, char *keys, size_t count, size_t first)
+/* Moves the k smallest keys to the front, sorted from index `first` on, and returns how many there
+ * are. */
+static size_t select_smallest(const k_smallest_fn *fn, isa set, char *keys, size_t count,
+                              size_t first)
 {
     if (fn->compare) {
         qsort_r(keys, count, width_of(fn->type), compare_keys, (void *)fn);
@@ -44,14 +46,14 @@ static size_t select_least(const least_fn *fn, isa set, char *keys, size_t count
     return lesser(fn->k, count);
 }
 
-static void prune(const least_fn *fn, least *l, isa set)
+static void prune(const k_smallest_fn *fn, k_smallest *l, isa set)
 {
-    l->held = select_least(fn, set, l->keys.bytes, l->held, fn->k - 1);
+    l->held = select_smallest(fn, set, l->keys.bytes, l->held, fn->k - 1);
     l->has_limit = l->held == fn->k;
 }
 
 /* The greatest key that is worth keeping. */
-static int64_t limit_of(const least_fn *fn, const least *l)
+static int64_t limit_of(const k_smallest_fn *fn, const k_smallest *l)
 {
     const size_t width = width_of(fn->type);
     const int64_t top = width == sizeof(int32_t) ? INT32_MAX : INT64_MAX;
@@ -59,12 +61,13 @@ static int64_t limit_of(const least_fn *fn, const least *l)
     return last - (l->has_limit && last >= -top);
 }
 
-static void offer_numbers(const least_fn *fn, least *l, isa set, sheaf_type type, int64_t flip,
-                          const char *values, size_t count)
+static void add_numbers(const k_smallest_fn *fn, k_smallest *l, isa set, sheaf_type type,
+                        int64_t flip, const char *values, size_t count)
 {
     const cpu_kernels *kernels = kernels_for(set, type);
     const size_t width = width_of(type);
-    /* If the input improves as it goes, its best end sets a limit that spares the rest. */
+    /* If the last value passes the limit, the input may be descending. Reading it backwards then
+     * finds a tight limit first, which rejects most of the other values. */
     const bool backwards =
         count > BLOCK && kernels->keep_at_most(values + (count - 1) * width, 1, flip,
                                                limit_of(fn, l), &(int64_t){0}) > 0;
@@ -78,7 +81,7 @@ static void offer_numbers(const least_fn *fn, least *l, isa set, sheaf_type type
     }
 }
 
-static void offer_records(const least_fn *fn, least *l, const char *records, size_t count)
+static void add_records(const k_smallest_fn *fn, k_smallest *l, const char *records, size_t count)
 {
     const size_t width = width_of(fn->type);
     for (const char *record = records; record < records + count * width; record += width) {
@@ -90,91 +93,96 @@ static void offer_records(const least_fn *fn, least *l, const char *records, siz
     }
 }
 
-void least_offer(const least_fn *fn, least *l, isa set, const void *values, size_t count)
+void k_smallest_add(const k_smallest_fn *fn, k_smallest *l, isa set, const void *values,
+                    size_t count)
 {
     if (fn->compare)
-        offer_records(fn, l, values, count);
+        add_records(fn, l, values, count);
     else
-        offer_numbers(fn, l, set, fn->type, fn->is_reversed ? -1 : 0, values, count);
+        add_numbers(fn, l, set, fn->type, fn->is_reversed ? -1 : 0, values, count);
 }
 
-sheaf_status least_sorted(const least_fn *fn, const least *l, buffer *sorted, size_t *count)
+sheaf_status k_smallest_sorted(const k_smallest_fn *fn, const k_smallest *l, buffer *sorted,
+                               size_t *count)
 {
     *count = 0;
     if (l->held == 0)
         return SHEAF_OK;
     TRY(buffer_reserve(sorted, l->held * width_of(fn->type), 0));
     memcpy(sorted->bytes, l->keys.bytes, l->held * width_of(fn->type));
-    *count = select_least(fn, best_isa(), sorted->bytes, l->held, 0);
+    *count = select_smallest(fn, best_isa(), sorted->bytes, l->held, 0);
     return SHEAF_OK;
 }
 
-void least_reset(const combiner *self, void *state)
+void k_smallest_reset(const combiner *self, void *state)
 {
-    least *l = state;
-    *l = (least){.keys = l->keys};
+    k_smallest *l = state;
+    *l = (k_smallest){.keys = l->keys};
 }
 
-sheaf_status least_reserve(const combiner *self, void *state, uint64_t total)
+sheaf_status k_smallest_reserve(const combiner *self, void *state, uint64_t total)
 {
-    const least_fn *fn = (const least_fn *)self;
+    const k_smallest_fn *fn = (const k_smallest_fn *)self;
     const size_t most = most_held(fn) + (fn->compare ? 0 : BLOCK);
-    least *l = state;
+    k_smallest *l = state;
     return buffer_reserve(&l->keys, lesser(total, most) * width_of(fn->type),
                           l->held * width_of(fn->type));
 }
 
-sheaf_status least_merge(const combiner *self, void *state, const void *other)
+sheaf_status k_smallest_merge(const combiner *self, void *state, const void *other)
 {
-    const least_fn *fn = (const least_fn *)self;
-    const least *theirs = other;
+    const k_smallest_fn *fn = (const k_smallest_fn *)self;
+    const k_smallest *theirs = other;
     if (fn->compare)
-        offer_records(fn, state, theirs->keys.bytes, theirs->held);
+        add_records(fn, state, theirs->keys.bytes, theirs->held);
     else
-        offer_numbers(fn, state, best_isa(), key_type_of(fn->type), 0, theirs->keys.bytes,
-                      theirs->held);
+        add_numbers(fn, state, best_isa(), key_type_of(fn->type), 0, theirs->keys.bytes,
+                    theirs->held);
     return SHEAF_OK;
 }
 
-sheaf_status least_compact(const combiner *self, void *state)
+sheaf_status k_smallest_compact(const combiner *self, void *state)
 {
-    const least_fn *fn = (const least_fn *)self;
-    least *l = state;
+    const k_smallest_fn *fn = (const k_smallest_fn *)self;
+    k_smallest *l = state;
     if (l->held > fn->k)
         prune(fn, l, best_isa());
     return buffer_trim(&l->keys, l->held * width_of(fn->type));
 }
 
-void least_destroy(const combiner *self, void *state) { buffer_release(&((least *)state)->keys); }
-
-sheaf_status least_encode(const combiner *self, const void *state, byte_writer *out)
+void k_smallest_destroy(const combiner *self, void *state)
 {
-    const least_fn *fn = (const least_fn *)self;
+    buffer_release(&((k_smallest *)state)->keys);
+}
+
+sheaf_status k_smallest_encode(const combiner *self, const void *state, byte_writer *out)
+{
+    const k_smallest_fn *fn = (const k_smallest_fn *)self;
     buffer sorted = {0};
     size_t count = 0;
-    TRY(least_sorted(fn, state, &sorted, &count));
+    TRY(k_smallest_sorted(fn, state, &sorted, &count));
     put_varint(out, count);
     put_bytes(out, sorted.bytes, count * width_of(fn->type));
     buffer_release(&sorted);
     return SHEAF_OK;
 }
 
-sheaf_status least_decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
+sheaf_status k_smallest_decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
 {
-    const least_fn *fn = (const least_fn *)self;
+    const k_smallest_fn *fn = (const k_smallest_fn *)self;
     const size_t width = width_of(fn->type);
     const size_t most = lesser(count, fn->k);
-    least *l = state;
+    k_smallest *l = state;
     uint64_t held = 0;
     TRY(get_varint(in, lesser(most, elements_in(fn->type, in->left)), &held));
     if (held < (fn->drops_copies ? 1 : most))
         return CORRUPT("a list is too short for its count");
     TRY(buffer_reserve(&l->keys, held * width, 0));
     TRY(get_bytes(in, l->keys.bytes, held * width));
-    /* A user's comparator need not call ties equal, so it cannot tell damage. */
+    /* Records are not checked, since a user's comparator need not return 0 for ties. */
     for (const char *key = l->keys.bytes + width; key < l->keys.bytes + held * width; key += width)
         if (!fn->compare && compare_keys(key, key - width, (void *)fn) < (fn->drops_copies ? 1 : 0))
             return CORRUPT("a list is out of order");
-    *l = (least){held, held == fn->k, l->keys};
+    *l = (k_smallest){held, held == fn->k, l->keys};
     return SHEAF_OK;
 }
