@@ -21,10 +21,9 @@ sheaf_status results_begin(results *r, const sheaf_output *out);
 /* Checks that results of type `natural` can be given in the caller's type. */
 sheaf_status results_expect(results *r, const char *source, sheaf_type natural);
 
-/* These need the default floating-point mode. The element may be misaligned. */
-sheaf_status put_integer(results *r,
-                         /* The value must fit an i64 or a u64, unless the results are integers. */
-                         int128 value);
+/* These need the default floating-point mode. The element may be misaligned. An integer must
+ * fit an i64 or a u64, unless the results are integers. */
+sheaf_status put_integer(results *r, int128 value);
 sheaf_status put_real(results *r, double value);
 sheaf_status put_element(results *r, sheaf_type type, const void *element);
 /* An element of `type` that has been widened. */

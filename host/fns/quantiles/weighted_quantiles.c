@@ -83,9 +83,8 @@ typedef struct weight_walk {
     const sum_rows *rows;
     const listed_bin *next;
     weight_sum running;
-    exact before, through,
-        /* The cumulative weight before the current bin and through it, and the total weight. */
-        total;
+    /* The cumulative weight before the current bin and through it, and the total weight. */
+    exact before, through, total;
 } weight_walk;
 
 /* Advances through the bin that holds a quantile, and returns the fraction of that bin's weight
