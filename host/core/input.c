@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "core/memory.h"
 #include "core/sized.h"
+#include "core/tiles.h"
 
 _Static_assert((int)MOST_AXES == SHEAF_MAX_RANK, "devices gather views of any rank");
 
@@ -88,14 +90,14 @@ static void move_axis(input *in, size_t to, const input *from, size_t axis)
 }
 
 /* A broadcast axis goes outermost, so that rows stay contiguous. */
-static uint64_t outerness(const input *in, size_t axis)
+static uint64_t axis_order_key(const input *in, size_t axis)
 {
     return (uint64_t)llabs(in->streams[STREAM_VALUES].strides[axis]) - 1;
 }
 
 bool input_is_faster(const input *in, size_t axis, size_t other)
 {
-    return outerness(in, axis) < outerness(in, other);
+    return axis_order_key(in, axis) < axis_order_key(in, other);
 }
 
 size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t *axes)
@@ -112,7 +114,7 @@ size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t 
     return count;
 }
 
-static void turn_forwards(input *in, size_t axis)
+static void reverse_if_descending(input *in, size_t axis)
 {
     if (in->streams[STREAM_VALUES].strides[axis] >= 0)
         return;
@@ -122,7 +124,7 @@ static void turn_forwards(input *in, size_t axis)
     }
 }
 
-static bool continues(const input *in, size_t outer, size_t inner)
+static bool are_contiguous(const input *in, size_t outer, size_t inner)
 {
     for (const stream *s = in->streams; s < in->streams + ALL_STREAMS; s++) {
         int64_t row = 0;
@@ -140,9 +142,9 @@ void input_arrange(input *in, const size_t *axes, size_t count, uint32_t turnabl
     for (size_t axis = 0; axis < count; axis++) {
         move_axis(in, axis, &given, axes[axis]);
         if (turnable >> axes[axis] & 1)
-            turn_forwards(in, axis);
+            reverse_if_descending(in, axis);
         const uint64_t outer =
-            joined > 0 && continues(in, joined - 1, axis) ? in->shape[--joined] : 1;
+            joined > 0 && are_contiguous(in, joined - 1, axis) ? in->shape[--joined] : 1;
         move_axis(in, joined, in, axis);
         in->shape[joined++] *= outer;
     }
@@ -240,6 +242,38 @@ static sheaf_status take_filters(input *in, sheaf_type type, const sheaf_add_opt
     return SHEAF_OK;
 }
 
+/* Reads the values through the filters, from position `first` on. The input has no keys, times or
+ * indices yet. It is not inlined, so that other adds do not pay for its stack. */
+__attribute__((noinline)) static sheaf_status check_kept_strings(const input *in, uint64_t first)
+{
+    enum { BLOCK = 128 };
+    _Alignas(BLOCK_ALIGNMENT) string_ref room[ALL_STREAMS][BLOCK];
+    tile_reader reader = tile_reader_at(in, first, best_isa());
+    for (size_t which = 0; which < ALL_STREAMS; which++)
+        reader.room[which] = (char *)room[which];
+    while (reader.position < in->count) {
+        const tile kept = read_tile(&reader, lesser(BLOCK, in->count - reader.position));
+        for (size_t i = 0; i < kept.count; i++)
+            TRY(string_check(&in->value_strings, ((const string_ref *)kept.values)[i]));
+    }
+    return SHEAF_OK;
+}
+
+/* A string that a filter drops may be invalid. Few are, so the filters are applied only from the
+ * first invalid string on. The host cannot read a filter in device memory, and no device takes
+ * strings, so such an add fails either way. */
+static sheaf_status check_value_strings(const input *in)
+{
+    const strings *s = &in->value_strings;
+    const void *offsets = in->streams[STREAM_VALUES].data;
+    for (uint64_t i = 0; i < in->count; i++) {
+        const string_ref one = string_at(s, offsets, i);
+        if (!string_is_valid(s, one))
+            return input_is_resident(in) ? refuse_string(s, one) : check_kept_strings(in, i);
+    }
+    return SHEAF_OK;
+}
+
 sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values,
                          const sheaf_add_options *options, grouping g)
 {
@@ -251,10 +285,10 @@ sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values
     *in = (input){
         .keeps_keys = own.keep_keys != 0, .fanout = own.fanout, .salt = (uint64_t)own.index_origin};
     TRY(take_elements(in, STREAM_VALUES, values, "values", &in->value_strings));
-    if (!g.leaves_strings_unchecked)
-        TRY(strings_check(&in->value_strings, values->data, in->count));
     TRY(take_second(in, fn, &own));
     TRY(take_filters(in, values->type, &own));
+    if (values->type == SHEAF_STRING && !g.leaves_strings_unchecked)
+        TRY(check_value_strings(in));
     if (g.keys)
         TRY(take_elements(in, STREAM_KEY, g.keys, g.role_of_keys ? g.role_of_keys : "array of keys",
                           &in->key_strings));
