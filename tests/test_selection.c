@@ -1,4 +1,7 @@
 /* Exact quantiles, against a sorted copy. */
+#include <stdlib.h>
+
+#include "sheaf/allocator.h"
 #include "support/layouts.h"
 #include "support/oracle.h"
 #include "support/samples.h"
@@ -167,7 +170,113 @@ static void bad_calls_are_named(void **state)
     FAILS(SHEAF_ERR_MISMATCH, "pass 2 has 0", sheaf_selection_next(s, &pass));
 }
 
-RUN_TESTS(TEST(known_answers), TEST(any_ranks_of_any_data_with_any_room),
+enum { MOST_PASSES_BEFORE_AN_ERROR = 100 };
+
+/* The input has the same count in every pass. It rises, falls, or jumps between two ranges. */
+static void input_that_changes_between_passes_is_refused(void **state)
+{
+    enum { LENGTH = 20000 };
+    int64_t *data = scratch(LENGTH * sizeof *data);
+    for (size_t round = 0; round < 6; round++) {
+        sheaf_selection *s = NULL;
+        sheaf_acc *pass = NULL;
+        sheaf_status status = SHEAF_OK;
+        trying("round %zu", round);
+        OK(sheaf_selection_of_quantiles(SHEAF_I64, (double[]){0.5, 0.1, 0.9}, round < 3 ? 1 : 3,
+                                        &s));
+        own(s, free_selection);
+        for (int64_t passes = 0; (status = sheaf_selection_next(s, &pass)) == SHEAF_OK && pass;
+             passes++) {
+            const int64_t offsets[] = {passes, -passes, passes % 2};
+            assert_true(passes < MOST_PASSES_BEFORE_AN_ERROR);
+            for (int64_t i = 0; i < LENGTH; i++)
+                data[i] = i + offsets[round % 3] * 2 * LENGTH;
+            OK(sheaf_acc_add(ctx, pass, sheaf_array(SHEAF_I64, data, LENGTH)));
+        }
+        FAILS(SHEAF_ERR_MISMATCH, "the input changed", status);
+        FAILS(SHEAF_ERR_MISMATCH, "the input changed", sheaf_selection_next(s, &pass));
+    }
+}
+
+/* An allocator that adds `step` to every element at some of its calls. So the input changes in the
+ * middle of a call, at a point that the test chooses, without a second thread. */
+typedef struct changing_input {
+    double *data;
+    size_t length;
+    double step;
+    size_t first_change, last_change, allocations;
+} changing_input;
+
+static changing_input changing;
+
+static void *allocate_and_change(void *user, size_t bytes, size_t alignment)
+{
+    const size_t call = changing.allocations++;
+    if (call >= changing.first_change && call <= changing.last_change)
+        for (size_t i = 0; i < changing.length; i++)
+            changing.data[i] += changing.step;
+    return aligned_alloc(alignment, (bytes + alignment - 1) / alignment * alignment);
+}
+
+static void release_block(void *user, void *block, size_t bytes) { free(block); }
+
+static const sheaf_allocator changing_allocator = {sizeof changing_allocator, allocate_and_change,
+                                                   release_block};
+
+static void one_call_refuses_input_that_keeps_changing(void **state)
+{
+    enum { LENGTH = 20000 };
+    sheaf_ctx *one_thread = context("cpu:threads=1");
+    double *data = scratch(LENGTH * sizeof *data);
+    for (size_t i = 0; i < LENGTH; i++)
+        data[i] = (double)i;
+    /* The changes stop in the end, so that a call which does not notice them still returns. */
+    changing = (changing_input){data, LENGTH, LENGTH, 0, 100 * (size_t)MOST_PASSES_BEFORE_AN_ERROR};
+    OK(sheaf_use_allocator(&changing_allocator));
+    const sheaf_status status =
+        sheaf_exact_quantiles(one_thread, sheaf_array(SHEAF_F64, data, LENGTH), NULL,
+                              &(double){0.5}, 1, &(sheaf_output){SHEAF_F64, scratch(8), 1});
+    OK(sheaf_use_allocator(NULL));
+    FAILS(SHEAF_ERR_MISMATCH, "the input changed", status);
+}
+
+/* A long column is read several times. If its weights shrink after the buckets were weighed, the
+ * chosen bucket no longer reaches the target. The median is the same before and after. */
+static void weights_that_shrink_give_the_median_or_an_error(void **state)
+{
+    enum { LENGTH = 140001, MEDIAN = LENGTH / 2 };
+    sheaf_ctx *one_thread = context("cpu:threads=1");
+    double *data = scratch(LENGTH * sizeof *data);
+    double *weights = scratch(LENGTH * sizeof *weights);
+    const sheaf_view second = sheaf_array(SHEAF_F64, weights, LENGTH);
+    size_t refusals = 0;
+    for (size_t call = 0; call == 0 || call <= changing.allocations; call++) {
+        double median = 0;
+        for (size_t i = 0; i < LENGTH; i++) {
+            data[i] = (double)(i + call); /* an answer left in freed memory is then wrong */
+            weights[i] = 1024;
+        }
+        trying("a change at allocation %zu", call);
+        changing = (changing_input){weights, LENGTH, -1023, call, call};
+        OK(sheaf_use_allocator(&changing_allocator));
+        const sheaf_status status = sheaf_exact_quantiles_axes(
+            one_thread, sheaf_array(SHEAF_F64, data, LENGTH), 1,
+            &(sheaf_add_options){sizeof(sheaf_add_options), .second = &second}, &(double){0.5}, 1,
+            SHEAF_QUANTILE_INVERTED_CDF, &(sheaf_output){SHEAF_F64, &median, 1});
+        OK(sheaf_use_allocator(NULL));
+        refusals += status != SHEAF_OK;
+        if (status == SHEAF_OK)
+            SAME(median, MEDIAN + call);
+        else
+            FAILS(SHEAF_ERR_MISMATCH, "the input changed", status);
+    }
+    assert_true(refusals > 0);
+}
+
+RUN_TESTS(TEST(input_that_changes_between_passes_is_refused),
+          TEST(one_call_refuses_input_that_keeps_changing),
+          TEST(weights_that_shrink_give_the_median_or_an_error), TEST(known_answers),
+          TEST(any_ranks_of_any_data_with_any_room),
           TEST(large_input_takes_few_passes_in_any_order),
           TEST(any_layout_leaves_out_what_is_missing), TEST(it_gives_what_a_sketch_aims_at),
           TEST(a_pass_may_be_made_in_pieces_that_travel_as_bytes), TEST(bad_calls_are_named))

@@ -211,9 +211,10 @@ static sheaf_status select_in_share(void *shared, size_t number)
         weighted_keys spare;
         if (c->job->has_weights) {
             TRY(reserve_weighted(&c->workers[number].spare_memory, b->count, true, &spare));
-            select_weighted(t, b->targets,
-                            (weighted_keys){keys, c->gathered.weights + b->gathered_at}, b->count,
-                            spare, (weight_around){&d->weight_before[i], &c->total_weight});
+            if (!select_weighted(
+                    t, b->targets, (weighted_keys){keys, c->gathered.weights + b->gathered_at},
+                    b->count, spare, (weight_around){&d->weight_before[i], &c->total_weight}))
+                return refuse_changed_input();
             continue;
         }
         select_indices(kernels_for(c->job->isa, SHEAF_I64), keys, sizeof *keys, b->count,

@@ -11,7 +11,8 @@ enum {
     FEWEST_CUTS_AN_AIM = 12,
     MOST_CUTS_AN_AIM = 128,
     SAMPLE_AN_AIM = 24, /* enough to narrow a bracket severalfold */
-    FIRST_FINE_PASS = 2
+    FIRST_FINE_PASS = 2,
+    MOST_STALLED_PASSES = 64 /* with unchanged input, a bracket halves within a few passes */
 };
 
 static const double window_deviations = 3;
@@ -37,7 +38,8 @@ typedef struct planner {
     size_t width;
     int64_t bottom, top; /* the ends of the keys */
     size_t open_aims;
-    double in_windows; /* the values that are expected there */
+    uint64_t open_bits; /* as in `search` */
+    double in_windows;  /* the values that are expected there */
     bool cuts_finely;
     double room_left;
     bool wants_any;
@@ -89,6 +91,7 @@ static sheaf_status settle_or_measure(planner *p, const bracket *b)
 {
     if (!is_settled(b)) {
         p->open_aims += b->aim_count;
+        p->open_bits += b->aim_count * bits_in(b->count);
         for (size_t i = 0; i < b->aim_count;) {
             const window w = windows_from(b, i);
             p->in_windows += values_in(b, w);
@@ -218,12 +221,24 @@ static sheaf_status each_bracket(planner *p, const findings *f, bracket_visitor 
     return SHEAF_OK;
 }
 
+/* With unchanged input, a target's bracket lies within its bracket of the pass before, so the open
+ * bits never rise. Refusing a rise, and a long stall, bounds the passes for any input. */
+static sheaf_status check_progress(const planner *p, size_t pass)
+{
+    const search *s = p->search;
+    if (pass == 0 || p->open_bits < s->open_bits ||
+        (p->open_bits == s->open_bits && pass - s->last_progress < MOST_STALLED_PASSES))
+        return SHEAF_OK;
+    return FAIL(SHEAF_ERR_MISMATCH, "the input changed between the passes of a selection");
+}
+
 static sheaf_status plan_next(planner *p, const findings *f, uint64_t values, sheaf_fn **next)
 {
     search *s = p->search;
     census_plan plan = {f->plan.pass + 1, s->least_room, s->most_room};
     TRY(each_bracket(p, f, settle_or_measure));
     if (p->open_aims > 0) {
+        TRY(check_progress(p, f->plan.pass));
         p->room_left = 0.9 * (double)census_room(&plan, values);
         p->cuts_finely = p->in_windows > p->room_left || plan.pass > FIRST_FINE_PASS;
         TRY(buffer_reserve(&p->wanted, 1, 0));
@@ -262,6 +277,9 @@ sheaf_status narrow(search *s, sheaf_acc *counted, sheaf_acc **next)
         p.open_aims = 0;
         status = each_bracket(&p, &f, keep_open_aims);
         s->aim_count = p.open_aims;
+        if (p.open_bits != s->open_bits)
+            s->last_progress = f.plan.pass;
+        s->open_bits = p.open_bits;
     }
     sheaf_fn_free(fn);
     buffer_release(&p.cuts);

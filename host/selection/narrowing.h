@@ -12,6 +12,8 @@ typedef struct search {
     size_t aim_count;
     int64_t *keys; /* of the others, in their places */
     size_t least_room, most_room;
+    uint64_t open_bits; /* the sum, over the open targets, of the bits in their brackets' counts */
+    size_t last_progress; /* the last pass that lowered `open_bits` */
 } search;
 
 /* Leaves `next` null once no aim is open. After a failure it can be called again. */

@@ -134,7 +134,7 @@ static void search(weighted_search *s, size_t begin, size_t end, double before, 
     }
 }
 
-void select_weighted(column_targets *t, span targets, weighted_keys from, size_t count,
+bool select_weighted(column_targets *t, span targets, weighted_keys from, size_t count,
                      weighted_keys spare, weight_around around)
 {
     weighted_search s;
@@ -159,6 +159,7 @@ void select_weighted(column_targets *t, span targets, weighted_keys from, size_t
     s.around = around;
     s.summed = 0;
     search(&s, 0, count, before, before + own, 2 * (size_t)bits_in(count));
+    return s.next == s.end;
 }
 
 sheaf_status reserve_weighted(buffer *memory, size_t count, bool has_weights, weighted_keys *room)
@@ -190,9 +191,9 @@ static sheaf_status answer_column(weighted_worker *w, size_t cell)
         extremes = spanning(extremes, own);
         count += kept;
     }
-    if (count > 0)
-        select_weighted(&w->targets, targets_find_ends(&w->targets, extremes), w->column, count,
-                        w->spare, (weight_around){NULL});
+    if (count > 0) /* the whole column is in memory, so its weights reach every target */
+        (void)select_weighted(&w->targets, targets_find_ends(&w->targets, extremes), w->column,
+                              count, w->spare, (weight_around){NULL});
     return targets_put(&w->targets, cell, count == 0);
 }
 

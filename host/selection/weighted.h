@@ -13,8 +13,8 @@ typedef struct weight_around {
 
 /* Finds some targets, whose probabilities are above 0 and below 1 and whose values are among the
  * keys. No weight is zero. The keys are moved about, and `spare` needs room for PIECE_SLACK more.
- */
-void select_weighted(column_targets *t, span targets, weighted_keys from, size_t count,
+ * Returns false if the weights do not reach every target. */
+bool select_weighted(column_targets *t, span targets, weighted_keys from, size_t count,
                      weighted_keys spare, weight_around around);
 
 /* Makes room for that many keys and weights, and for PIECE_SLACK more. */
