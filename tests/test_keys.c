@@ -261,7 +261,64 @@ static void more_keys_than_a_device_has_slots(void **state)
     assert_same_table(table, expected);
 }
 
-RUN_TESTS(TEST(scattered_sums_are_exact_at_any_scale), TEST(more_keys_than_a_device_has_slots),
+/* The longer inputs are sampled first, and the last has enough keys to be partitioned. */
+static void a_dropped_key_may_be_too_long(void **state)
+{
+    enum { TOO_LONG = SHEAF_MAX_RECORD_SIZE + 1 };
+    static const size_t lengths[] = {2, 5000, 70000};
+    if (!has_cpu())
+        skip();
+    for (size_t round = 0; round < 6; round++) {
+        const size_t rows = lengths[round / 2];
+        const size_t long_row = random_below(rows);
+        const size_t size = 8 * (rows - 1) + TOO_LONG;
+        uint8_t *bytes = scratch(size);
+        int64_t *offsets = scratch((rows + 1) * sizeof *offsets);
+        uint8_t *kept = scratch(rows);
+        memset(bytes, 0, size);
+        offsets[0] = 0;
+        for (size_t i = 0; i < rows; i++) {
+            memcpy(bytes + offsets[i], &i, 8);
+            offsets[i + 1] = offsets[i] + (i == long_row ? TOO_LONG : 8);
+            kept[i] = i != long_row;
+        }
+        const sheaf_view keys =
+            sheaf_strings(bytes, size, sheaf_array(SHEAF_I64, offsets, rows + 1));
+        const sheaf_view values = sheaf_array(SHEAF_I64, offsets, rows);
+        const sheaf_view mask = sheaf_array(SHEAF_U8, kept, rows);
+        sheaf_table *table =
+            empty_table(parsed(round % 2 ? "top(2)" : "sum", SHEAF_I64), SHEAF_STRING);
+        sheaf_add_options options = {sizeof options, .mask = &mask};
+        size_t found = 0;
+        trying("round %zu", round);
+        OK(sheaf_table_add_with(ctx, table, keys, values, &options));
+        OK(sheaf_table_add_with(ctx, table, keys, values,
+                                &(sheaf_add_options){sizeof options, .fill = &offsets[long_row]}));
+        FAILS(SHEAF_ERR_ARGUMENT, "65537 bytes", sheaf_table_add(ctx, table, keys, values));
+        options.keep_keys = 1;
+        FAILS(SHEAF_ERR_ARGUMENT, "65537 bytes",
+              sheaf_table_add_with(ctx, table, keys, values, &options));
+        OK(sheaf_table_row_count(table, &found));
+        assert_int_equal(found, rows - 1);
+    }
+}
+
+static void a_device_says_why_it_refuses_a_function_by_key(void **state)
+{
+    const sheaf_view x = F64S(1, 2);
+    if (has_cpu())
+        skip();
+    FAILS(SHEAF_ERR_UNSUPPORTED, "a second operand",
+          sheaf_table_add_with(ctx, empty_table(parsed("correlation", SHEAF_F64), SHEAF_I32),
+                               I32S(1, 1), x,
+                               &(sheaf_add_options){sizeof(sheaf_add_options), .second = &x}));
+    FAILS(SHEAF_ERR_UNSUPPORTED, "only reductions",
+          sheaf_table_add(ctx, empty_table(parsed("quantiles(5)", SHEAF_F64), SHEAF_I32),
+                          I32S(1, 1), x));
+}
+
+RUN_TESTS(TEST(a_dropped_key_may_be_too_long), TEST(a_device_says_why_it_refuses_a_function_by_key),
+          TEST(scattered_sums_are_exact_at_any_scale), TEST(more_keys_than_a_device_has_slots),
           TEST(beams_cases), TEST(every_pattern_of_keys_gives_the_same_under_any_split),
           TEST(tables_take_any_layout_and_all_the_options), TEST(expressions_run_per_key),
           TEST(float_keys_have_one_zero_and_one_nan))

@@ -159,10 +159,13 @@ static const char *obstacle_in(const schema *s)
         return "a device takes only integer keys";
     if (s->fn->has_fields)
         return "by key, a device takes no fields";
-    return !s->fn->lacks_narrow_cells || goes_in_ranges(s->fn)
-               ? NULL
-               : "by key, a device takes only counts, sums, moments, extremes and binary "
-                 "operations";
+    if (!s->fn->lacks_narrow_cells || goes_in_ranges(s->fn))
+        return NULL;
+    if (!takes_ranges(s->fn, false))
+        return "by key, a device takes only reductions, such as sums, extremes and binary "
+               "operations";
+    return "by key, a device takes a second operand or indices only if the whole function has "
+           "narrow cells, and this one does not";
 }
 
 sheaf_status build_on_device(sheaf_ctx *ctx, const keyed_input *source, block_list *built)
