@@ -1,13 +1,13 @@
-/* The strips' values are laid end to end in *steps*, which are rows or positions, and cut where the
- * work is even. So threads share out the cells where there are many, and the combined axes where
- * there are few. A strip that is cut is merged afterwards, and goes to the worker with which it
- * began. */
+/* Work is measured in *steps*: rows if the layout has inner cells, and otherwise positions. The
+ * steps of all the strips are laid end to end, and cut into equal amounts of work. So threads get
+ * whole strips where there are many cells, and parts of one strip where there are few. The parts of
+ * a cut strip are merged afterwards, into the worker that began it. */
 #include "cells/combine.h"
 
 #include "dispatch/team.h"
 
 enum {
-    FULL_STATE_COST = 256, /* of a cell, in values */
+    FULL_STATE_COST = 256, /* the cost of one cell, in values added */
     NARROW_CELL_COST = 8,
     INTERLEAVED_STATES = 16,
     STRIP_OF_RUNS = 1024,
@@ -16,15 +16,15 @@ enum {
 
 typedef struct worker {
     _Alignas(BLOCK_ALIGNMENT) feeder feeder;
-    strip head; /* its part of a strip that began earlier */
-    strip open; /* the strip in hand; at the end, its part of one that goes on */
+    strip leading_part; /* its part of a strip that began earlier */
+    strip current; /* the current strip; finally, its part of one that the next worker continues */
 } worker;
 
 typedef struct plan {
     const cell_layout *layout;
     const strip_sink *sink;
     size_t length;        /* of a strip */
-    size_t strips_across; /* that the inner cells make */
+    size_t strips_across; /* how many strips the inner cells divide into */
     size_t strip_count, worker_count;
     worker *workers;
 } plan;
@@ -102,16 +102,16 @@ static sheaf_status take_share(void *shared, size_t number)
     const cut to = cut_before(p, number + 1);
     size_t next = from.strip;
     if (is_inside_strip(p, from)) {
-        TRY(fill_strip(p, w, &w->head, next, from.step,
+        TRY(fill_strip(p, w, &w->leading_part, next, from.step,
                        lesser(steps_before(p, next + 1), to.step)));
         next++;
     }
     for (; next < to.strip; next++) {
-        TRY(fill_strip(p, w, &w->open, next, steps_before(p, next), steps_before(p, next + 1)));
-        TRY(p->sink->take(p->sink->shared, number, &w->open));
+        TRY(fill_strip(p, w, &w->current, next, steps_before(p, next), steps_before(p, next + 1)));
+        TRY(p->sink->take(p->sink->shared, number, &w->current));
     }
     return next == to.strip && is_inside_strip(p, to)
-               ? fill_strip(p, w, &w->open, next, steps_before(p, next), to.step)
+               ? fill_strip(p, w, &w->current, next, steps_before(p, next), to.step)
                : SHEAF_OK;
 }
 
@@ -120,17 +120,18 @@ static sheaf_status finish_cut_strips(const plan *p, isa set)
     for (size_t number = 1, owner = 0; number < p->worker_count; number++) {
         const cut from = cut_before(p, number);
         if (is_inside_strip(p, from)) {
-            TRY(strip_merge(&p->workers[owner].open, &p->workers[number].head, set));
+            TRY(strip_merge(&p->workers[owner].current, &p->workers[number].leading_part, set));
             if (cut_before(p, number + 1).strip == from.strip)
                 continue;
-            TRY(p->sink->take(p->sink->shared, owner, &p->workers[owner].open));
+            TRY(p->sink->take(p->sink->shared, owner, &p->workers[owner].current));
         }
         owner = number;
     }
     return SHEAF_OK;
 }
 
-/* Memory is quicker in long stretches, but rows that are first copied should stay in the cache. */
+/* Long tiles read memory faster. But a row that must be copied first is kept short, so that the
+ * copy stays in the cache. */
 static size_t longest_feed(const cell_layout *l)
 {
     const bool reads_in_place =
@@ -141,7 +142,7 @@ static size_t longest_feed(const cell_layout *l)
 static sheaf_status begin_strip(const plan *p, strip *s)
 {
     const cell_layout *l = p->layout;
-    /* Short rows need room for copies of their cells. */
+    /* The capacity leaves room for the copies of the cells that short rows use; see copies_for. */
     TRY(strip_begin(s, l->fn, l->is_narrow,
                     goes_across(p) ? lesser(longest_feed(l), l->length * l->inner) : p->length));
     if (l->is_narrow && p->sink->is_final)
@@ -157,9 +158,9 @@ static sheaf_status run(plan *p, isa set)
     for (size_t number = 0; number < p->worker_count; number++) {
         worker *w = &p->workers[number];
         w->feeder.isa = set;
-        TRY(begin_strip(p, &w->open));
+        TRY(begin_strip(p, &w->current));
         if (is_inside_strip(p, cut_before(p, number)))
-            TRY(begin_strip(p, &w->head));
+            TRY(begin_strip(p, &w->leading_part));
         if (l->is_narrow && l->in.count > 0)
             TRY(feeder_begin(&w->feeder, set, l->fn, &l->in, rows,
                              lesser(l->in.count, longest_feed(l))));
@@ -205,8 +206,8 @@ sheaf_status combine_cells(sheaf_ctx *ctx, const cell_layout *l, size_t workers,
         if (status == SHEAF_OK)
             ctx_count_cells(ctx, &w->feeder.report);
         feeder_release(&w->feeder);
-        strip_release(&w->head);
-        strip_release(&w->open);
+        strip_release(&w->leading_part);
+        strip_release(&w->current);
     }
     release(p.workers);
     if (status == SHEAF_OK)

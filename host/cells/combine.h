@@ -4,15 +4,15 @@
 
 #include "cells/strip.h"
 
-/* What becomes of the finished strips. Each worker gives them in order, and has earlier ones than
- * the next worker has. */
+/* Receives the finished strips. Each worker passes its strips in order, and all of them come before
+ * the next worker's. */
 typedef struct strip_sink {
     sheaf_status (*take)(void *shared, size_t worker, const strip *s);
-    /* Forgets all that was taken, since another device is about to do the work. */
+    /* Discards every strip that was taken, because another device is about to redo the work. */
     void (*restart)(void *shared);
     void *shared;
-    bool is_final; /* what it takes cannot be undone, so narrow cells get all their memory first */
-    size_t strip_length; /* of full states, if the sink needs a particular one */
+    bool is_final; /* `take` cannot be undone, so narrow cells reserve all their memory first */
+    size_t strip_length; /* the cells in a strip of full states, or 0 for any number */
 } strip_sink;
 
 size_t workers_for(const sheaf_ctx *ctx, const cell_layout *l);
@@ -21,7 +21,7 @@ size_t workers_for(const sheaf_ctx *ctx, const cell_layout *l);
 sheaf_status combine_cells(sheaf_ctx *ctx, const cell_layout *l, size_t workers,
                            const strip_sink *sink);
 
-/* The device's half of that, in strips of full states. */
+/* What combine_cells calls when the layout is not for the CPU. Its strips have full states. */
 sheaf_status combine_cells_on_device(sheaf_ctx *ctx, const cell_layout *l, const strip_sink *sink);
 
 #endif

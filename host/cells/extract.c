@@ -72,7 +72,8 @@ static sheaf_status extract_parts(extractor *x, const state *s, char *row)
     return SHEAF_OK;
 }
 
-/* Land is common, and all of it gives the same row. */
+/* Every empty cell gives the same row, so it is computed once. Masked fields have many such
+ * cells. */
 static sheaf_status copy_empty(extractor *x, size_t offset, size_t bytes, char *to)
 {
     if (!x->has_empty_row) {
@@ -89,7 +90,8 @@ sheaf_status extract_state(extractor *x, const state *s, char *row)
     return s->count > 0 ? extract_parts(x, s, row) : copy_empty(x, 0, x->row_bytes, row);
 }
 
-/* A part of narrow cells has one result. Only one with a formula has an estimate. */
+/* Writes the one result of a part for a narrow cell. `estimate` is null unless the part has a
+ * formula. */
 static sheaf_status extract_cell(extractor *x, const narrow_cells *cells, size_t cell,
                                  const part *p, const double *estimate, char *to)
 {
@@ -118,8 +120,8 @@ static sheaf_status extract_cell(extractor *x, const narrow_cells *cells, size_t
     return SHEAF_OK;
 }
 
-/* Leaves NaN where it is not sure, and gives false if it does. An estimate knows nothing of
- * spills. */
+/* Computes results from the limbs alone. It writes NaN for a cell whose rounding is uncertain or
+ * that has a spill, and returns false if there is any such cell. */
 static bool estimate_block(const extractor *x, const narrow_cells *cells, size_t first,
                            size_t count, const part *p, double *estimates)
 {
@@ -129,18 +131,18 @@ static bool estimate_block(const extractor *x, const narrow_cells *cells, size_t
     sum_columns sums[MOST_SOURCES];
     for (size_t i = 0; i < p->store_count; i++)
         sums[i] = sums_from(column_for(cells, &p->stores[i]), first);
-    bool is_sure = kernels_for(x->isa, SHEAF_F64)
-                       ->cells->estimate(p->combiner->cell.formula, sums, counts, count,
-                                         is_float(type) && type != SHEAF_F64, estimates);
+    bool all_certain = kernels_for(x->isa, SHEAF_F64)
+                           ->cells->estimate(p->combiner->cell.formula, sums, counts, count,
+                                             is_float(type) && type != SHEAF_F64, estimates);
     for (size_t i = 0; i < p->store_count; i++) {
         const spills *spilled = &column_for(cells, &p->stores[i])->spills;
         for (size_t cell = first; (cell = next_spill(spilled, cell, first + count)) < first + count;
              cell++) {
             estimates[cell - first] = (double)NAN;
-            is_sure = false;
+            all_certain = false;
         }
     }
-    return is_sure;
+    return all_certain;
 }
 
 /* The column that already holds a part's results in the type that is wanted, or null. */
@@ -159,16 +161,16 @@ static sheaf_status extract_block(extractor *x, const narrow_cells *cells, size_
     const sheaf_type type = x->results.type;
     const cell_kind kind = p->combiner->cell.kind;
     const bool has_formula = kind == CELL_FORMULA || kind == CELL_SUM;
-    _Alignas(BLOCK_ALIGNMENT) double aside[ESTIMATE_BLOCK];
+    _Alignas(BLOCK_ALIGNMENT) double own_estimates[ESTIMATE_BLOCK];
     const bool go_in_place =
         type == SHEAF_F64 && stride == sizeof(double) && is_aligned(type, (uintptr_t)to);
-    double *estimates = go_in_place ? (double *)to : aside;
-    /* The sum of an empty cell is a sure 0, which it may not be meant to give. */
-    const bool is_sure =
+    double *estimates = go_in_place ? (double *)to : own_estimates;
+    /* An empty cell's sum is estimated as exactly 0, which is wrong for a part without defaults. */
+    const bool all_certain =
         has_formula && estimate_block(x, cells, first, count, p, estimates) && !p->without_defaults;
-    for (size_t i = 0; is_sure && type == SHEAF_F32 && i < count; i++)
+    for (size_t i = 0; all_certain && type == SHEAF_F32 && i < count; i++)
         memcpy(to + (ptrdiff_t)i * stride, &(float){(float)estimates[i]}, sizeof(float));
-    if (is_sure && (go_in_place || type == SHEAF_F32))
+    if (all_certain && (go_in_place || type == SHEAF_F32))
         return SHEAF_OK;
     const char *ready = results_in_place(x, cells, p);
     const size_t width = width_of(type);
@@ -176,7 +178,7 @@ static sheaf_status extract_block(extractor *x, const narrow_cells *cells, size_
     for (size_t i = 0; i < count; i++) {
         char *own = to + (ptrdiff_t)i * stride;
         if (takes_estimates &&
-            (is_sure || (!isnan(estimates[i]) && count_of(cells, first + i) > 0)))
+            (all_certain || (!isnan(estimates[i]) && count_of(cells, first + i) > 0)))
             store_bits(own, width, bits_of_real(type, estimates[i]));
         else if (ready && count_of(cells, first + i) > 0)
             store_bits(own, width, load_bits(ready + (first + i) * width, width));

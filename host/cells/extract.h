@@ -1,19 +1,19 @@
-/* The results of cells, as rows of equal length: those of each part in turn, at its greatest
- * length. What a part does not give is *absent*: NaN in a float, -1 for an index, and otherwise
- * 0. */
+/* The results of cells, as rows of equal length. A row has each part's results in turn, padded to
+ * the most that the part can give. A padding result is *absent*: NaN in a float, -1 for an index,
+ * and otherwise 0. */
 #ifndef SHEAF_CELLS_EXTRACT_H
 #define SHEAF_CELLS_EXTRACT_H
 
 #include "cells/narrow.h"
 #include "dispatch/context.h"
 
-/* One thread's working memory. All zeros is one that can be released. */
+/* One thread's working memory. A zeroed struct is safe to release. */
 typedef struct extractor {
     _Alignas(BLOCK_ALIGNMENT) const part *parts;
     size_t part_count;
     size_t row_bytes;
     isa isa;
-    bool has_empty_row; /* it is made when first needed, since making it can fail */
+    bool has_empty_row; /* the row is made on first use, since making it can fail */
     results results;
     state *scratch;
     buffer empty_row;

@@ -2,8 +2,8 @@
 
 #include "cells/transpose.h"
 
-/* Many rows at once keep memory busy with a few lines each. */
-enum { AHEAD_IN_A_ROW = 4 * CACHE_LINE };
+/* When many rows are read at once, prefetching a few lines ahead in each is enough. */
+enum { ROW_PREFETCH_BYTES = 4 * CACHE_LINE };
 
 sheaf_status feeder_begin(feeder *f, isa set, const sheaf_fn *fn, const input *in, size_t rows,
                           size_t length)
@@ -77,8 +77,8 @@ static const cell_kernels *kernels_of(const feeder *f, const column *c)
     return kernels_for(f->isa, kernel_type(c))->cells;
 }
 
-/* An integer that a double cannot hold becomes NaN, which is a miss, and is spilled from the
- * tile. */
+/* An integer that a double cannot hold becomes NaN. The kernel reports that as a miss, and the
+ * exact value is then read from the tile and spilled. */
 static cell_row row_for(feeder *f, const column *c, const tile *t, size_t row)
 {
     cell_row r = {t->values,      NULL,    t->indices,
@@ -106,7 +106,7 @@ static sheaf_status column_across(feeder *f, column *c, size_t first, preparer *
         count = tiles[r]->count;
         rows[r] = row_for(f, c, tiles[r], r);
         if (row_count == CELL_ROWS)
-            rows[r].ahead = (lookahead){(uintptr_t)rows[r].x + AHEAD_IN_A_ROW, CACHE_LINE};
+            rows[r].ahead = (lookahead){(uintptr_t)rows[r].x + ROW_PREFETCH_BYTES, CACHE_LINE};
     }
     if (!holds_sums(c)) {
         kernels_of(f, c)->extremes_across(extremes_from(c, first), rows, row_count, count);
@@ -144,7 +144,8 @@ sheaf_status feed_across(feeder *f, narrow_cells *cells, size_t first, const til
     return SHEAF_OK;
 }
 
-/* A run that misses is summed again by the kernels of a wide sum, which take any range. */
+/* Sums a run that the limbs could not hold as a wide sum, which takes any range, and adds that to
+ * the cell's spill. */
 static sheaf_status spill_run(feeder *f, column *c, size_t cell, const tile *t, size_t begin,
                               size_t end)
 {
@@ -174,14 +175,14 @@ static sheaf_status add_transposed(feeder *f, column *c, size_t first, const til
                                    short_runs *runs, size_t place, size_t row_count)
 {
     uint32_t *missed = (uint32_t *)f->missed.bytes;
-    transposed turned;
-    transpose_runs(runs, place, row_count, &turned);
+    transposed by_rows;
+    transpose_runs(runs, place, row_count, &by_rows);
     if (!holds_sums(c)) {
-        kernels_of(f, c)->extremes_across(extremes_from(c, first), turned.rows, row_count,
+        kernels_of(f, c)->extremes_across(extremes_from(c, first), by_rows.rows, row_count,
                                           runs->count);
         return SHEAF_OK;
     }
-    const size_t misses = kernels_of(f, c)->sum_across(sums_from(c, first), turned.rows, row_count,
+    const size_t misses = kernels_of(f, c)->sum_across(sums_from(c, first), by_rows.rows, row_count,
                                                        runs->count, missed);
     f->report.spilled += misses;
     for (const uint32_t *miss = missed; miss < missed + misses; miss++) {

@@ -1,5 +1,6 @@
-/* Two of the ways in which tiles reach narrow cells; cells/scatter.h has the third. A failure,
- * which is a lack of memory for a spill, leaves the cells half changed. */
+/* Adds tiles to narrow cells, in rows across the cells or in runs. cells/scatter.h adds them by
+ * cell number. The only failure is a lack of memory for a spill, and it leaves the cells partly
+ * changed. */
 #ifndef SHEAF_CELLS_FEED_H
 #define SHEAF_CELLS_FEED_H
 
@@ -8,17 +9,18 @@
 #include "core/tile_walk.h"
 #include "dispatch/context.h"
 
-enum { LONGEST_FEED = 2048 }; /* in a tile */
+enum { LONGEST_FEED = 2048 }; /* the most values in a tile */
 
-/* Where feeding across stopped: the columns before this one have taken the rows, and this one all
- * but the values that are listed, as its kernel listed them. */
+/* Where feed_across failed. The columns before `column` have added all the rows. That column has
+ * added all but the `count` values in `unspilled`, each given as its place in the row * CELL_ROWS +
+ * its row. */
 typedef struct feed_failure {
     const column *column;
     const uint32_t *unspilled;
     size_t count;
 } feed_failure;
 
-/* One thread's working memory. All zeros is one that can be released. */
+/* One thread's working memory. A zeroed struct is safe to release. */
 typedef struct feeder {
     const sheaf_fn *fn;
     isa isa;
@@ -42,22 +44,23 @@ tile feeder_read(feeder *f, size_t row, uint64_t position, size_t count);
 /* The same for the first row, with what is kept packed. */
 tile feeder_read_packed(feeder *f, uint64_t position, size_t count);
 
-/* How much of `count` from that position is best read as one tile. */
+/* How many of `count` values from that position to read as one tile. */
 size_t feeder_piece(feeder *f, uint64_t position, uint64_t count);
 
-/* One of a tile's streams as doubles: where it lies, or else in one of two places for each row. */
+/* Returns one of a tile's streams as doubles. Other types are converted into buffer number `place`;
+ * each row has two buffers. */
 const double *feeder_reals(feeder *f, const tile *t, const void *values, sheaf_type type,
                            size_t place);
 
 typedef enum feed_parts { FEED_SUMS_AND_COUNTS = 1, FEED_EXTREMES = 2, FEED_ALL = 3 } feed_parts;
 
-/* Value i of each row goes to cell first + i. Rows without gaps are not counted unless the input
- * has filters: all the cells then take as many values, and the caller counts those. */
+/* Value i of each row goes to cell first + i. The cells' counts are updated only if the input has
+ * filters. Otherwise every cell takes the same number of values, and the caller counts them. */
 sheaf_status feed_across(feeder *f, narrow_cells *cells, size_t first, const tile *rows,
                          size_t row_count, feed_parts parts);
 
-/* The values before ends[i], from the end before it, go to cell first + i. The last end is the
- * tile's count. The cells need counts of their own. */
+/* The values from ends[i - 1], or 0, up to ends[i] go to cell first + i. The last end is the tile's
+ * count. The cells need counts of their own. */
 sheaf_status feed_runs(feeder *f, narrow_cells *cells, size_t first, const tile *t,
                        const uint32_t *ends, size_t runs);
 

@@ -6,7 +6,7 @@ enum { CACHED_ROWS = 1 << 16, MOST_LIVE = CACHED_ROWS / 16 };
 
 sheaf_status live_states_that_fit(const sheaf_fn *fn, const input *in, size_t memory, size_t *count)
 {
-    enum { MOST_RESERVED = 1 << 20 }; /* a state that goes on growing is keeping its values */
+    enum { MOST_RESERVED = 1 << 20 }; /* the most values that the trial state reserves room for */
     *count = 0;
     if (in->count < CACHED_ROWS)
         return SHEAF_OK;
@@ -49,7 +49,7 @@ size_t gather_memory(const gatherer *g)
     return g->held_count > 0 ? g->held_count * (2 * bytes_a_row(&g->held) + sizeof(uint32_t)) : 0;
 }
 
-/* Values that need no preparing go in one tile, however long. */
+/* Rows that need no conversion are added as one tile, however many they are. */
 static sheaf_status add_rows(gatherer *g, size_t cell, const tile *rows, state *into)
 {
     const size_t width = greater(tile_width(g->fn->input), sizeof(double));

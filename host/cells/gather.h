@@ -1,19 +1,21 @@
-/* Scatters values to full states, for a function that has no narrow cells. Rows are held, and then
- * sorted by their cell numbers, so that each cell's go to the function's ordinary add together.
+/* Adds values to full states by cell number, for a function that has no narrow cells. Rows are
+ * buffered and then sorted by cell number, so that each cell's rows reach the function's ordinary
+ * add together.
  *
- * While the cells are few, each keeps a *live* state, and rows are held only while they fit the
- * cache. Otherwise one state at a time is filled, and so memory does not follow the size of a
- * state. */
+ * While the cells are few, each keeps a *live* state, and rows are buffered only while they fit the
+ * cache. Otherwise all the rows are buffered and one state is filled at a time, so the memory does
+ * not depend on the size of a state. */
 #ifndef SHEAF_CELLS_GATHER_H
 #define SHEAF_CELLS_GATHER_H
 
 #include "core/row_store.h"
 #include "core/state.h"
 
-/* Tells cells with the same values apart, for functions that draw at random. */
+/* Gives each cell its own seed, so that randomised functions choose differently in cells with the
+ * same values. */
 typedef uint64_t cell_salt(const void *shared, size_t cell);
 
-/* All zeros is one that can be released. */
+/* A zeroed struct is safe to release. */
 typedef struct gatherer {
     const sheaf_fn *fn;
     isa isa;
@@ -30,11 +32,11 @@ typedef struct gatherer {
     size_t live_count;
 } gatherer;
 
-/* How many states, with all of that input in each, fit that much memory. */
+/* How many states fit in that much memory, if each has room for the whole input. */
 sheaf_status live_states_that_fit(const sheaf_fn *fn, const input *in, size_t memory,
                                   size_t *count);
 
-/* Its first five members must have been set. */
+/* The members from `fn` to `shared` must have been set. */
 void gather_begin(gatherer *g, const input *in);
 void gather_release(gatherer *g);
 
@@ -44,8 +46,8 @@ size_t gather_memory(const gatherer *g);
 /* Row i of a tile without gaps is for cell numbers[i], of `cell_count`. */
 sheaf_status gather_tile(gatherer *g, const tile *t, const int64_t *numbers, size_t cell_count);
 
-/* After sorting, each cell that has a count may be taken once: its state replaces an empty one.
- * Then a reset empties them all. */
+/* After gather_sort, gather_take may be called once for each cell whose count is not 0. It fills or
+ * replaces the empty state with the cell's. Then gather_reset empties all the cells. */
 sheaf_status gather_sort(gatherer *g, const uint64_t **counts);
 sheaf_status gather_take(gatherer *g, size_t cell, state **empty);
 void gather_reset(gatherer *g);

@@ -1,6 +1,6 @@
-/* A copy of the cells would cost more than the add. So the sums are changed where they lie and, if
- * a spill then finds no memory, are changed back: exact additions reverse. Extremes do not, so they
- * take the values once the sums have. */
+/* Copying the cells would cost more than the add. So the sums are changed in place and, if a spill
+ * then fails to get memory, the values are subtracted again, which is exact. Extremes cannot be
+ * undone, so they are updated only after all the sums have succeeded. */
 #include "cells/in_place.h"
 
 #include "cells/feed.h"
@@ -9,7 +9,7 @@
 typedef struct worker {
     _Alignas(BLOCK_ALIGNMENT) feeder feeder;
     span cells;
-    uint64_t done; /* the cells that have taken their values whole */
+    uint64_t done; /* how many of those cells have been fully updated */
 } worker;
 
 typedef struct field_add {
@@ -36,9 +36,9 @@ static sheaf_status add_share(void *shared, size_t number)
     return SHEAF_OK;
 }
 
-/* If the limbs took the term, they can hold their old sum again. If they cannot, the spill took
- * it. */
-static void take_back(column *c, size_t cell, const tile *t, size_t i, wide_room *room)
+/* Subtracts a term that was added. If the limbs can hold the difference, they do. Otherwise the
+ * term must have gone to the spill, and is subtracted there. */
+static void undo_term(column *c, size_t cell, const tile *t, size_t i, wide_room *room)
 {
     const product term = product_at(monomial_of(form_of(c), t), i);
     const sum_columns sums = sums_from(c, cell);
@@ -56,9 +56,9 @@ static void take_back(column *c, size_t cell, const tile *t, size_t i, wide_room
             sums.limbs[j * sums.pitch] = limbs[j];
 }
 
-/* As far as the tile got: all of it, if the failure has no column. */
-static void take_back_tile(feeder *f, narrow_cells *cells, size_t first, const tile *t,
-                           feed_failure stop)
+/* Undoes the add of a tile up to where it failed, or all of it if `stop` has no column. */
+static void undo_tile(feeder *f, narrow_cells *cells, size_t first, const tile *t,
+                      feed_failure stop)
 {
     preparer prepared;
     prepare_begin(&prepared, f->fn, t, f->walks->room);
@@ -71,7 +71,7 @@ static void take_back_tile(feeder *f, narrow_cells *cells, size_t first, const t
                 stop.unspilled[skipped] == i * CELL_ROWS)
                 skipped++;
             else
-                take_back(c, first + i, own, i, &f->room);
+                undo_term(c, first + i, own, i, &f->room);
         }
         if (c == stop.column)
             return;
@@ -81,18 +81,18 @@ static void take_back_tile(feeder *f, narrow_cells *cells, size_t first, const t
             ->cells->count_across(cells->counts.own + first, t->keep, t->count, UINT64_MAX);
 }
 
-static sheaf_status take_back_share(void *shared, size_t number)
+static sheaf_status undo_share(void *shared, size_t number)
 {
     const field_add *add = shared;
     worker *w = &add->workers[number];
     for (uint64_t done = 0; done < w->done;) {
         const tile t = next_tile(w, done, w->done);
-        take_back_tile(&w->feeder, add->cells, w->cells.begin + done, &t, (feed_failure){0});
+        undo_tile(&w->feeder, add->cells, w->cells.begin + done, &t, (feed_failure){0});
         done += t.count;
     }
     if (w->feeder.failure.column) {
         const tile t = next_tile(w, w->done, w->cells.count);
-        take_back_tile(&w->feeder, add->cells, w->cells.begin + w->done, &t, w->feeder.failure);
+        undo_tile(&w->feeder, add->cells, w->cells.begin + w->done, &t, w->feeder.failure);
     }
     return SHEAF_OK;
 }
@@ -111,12 +111,12 @@ static sheaf_status run(field_add *add, size_t workers, isa set, const input *in
                          lesser(in->count, LONGEST_FEED)));
     }
     if (in->is_filtered)
-        TRY(narrow_count_apart(cells));
+        TRY(narrow_separate_counts(cells));
 
     add->parts = sums > 0 ? FEED_SUMS_AND_COUNTS : FEED_ALL;
     const sheaf_status status = team_run(workers, add_share, add);
     if (status != SHEAF_OK) {
-        (void)team_run(workers, take_back_share, add);
+        (void)team_run(workers, undo_share, add);
         return status;
     }
     cells->counts.shared += !in->is_filtered;

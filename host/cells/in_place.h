@@ -1,4 +1,5 @@
-/* Adds one value to each of some lasting cells, where they lie: a field at each step of a run. */
+/* Adds one value to each of a grid's cells without copying them, as when a simulation adds a field
+ * at each time step. */
 #ifndef SHEAF_CELLS_IN_PLACE_H
 #define SHEAF_CELLS_IN_PLACE_H
 

@@ -15,7 +15,7 @@ static void move_strip_to(ranged_cells *c, size_t first)
     strip_move_to(&c->strip, first, lesser(c->strip.capacity, c->layout->cell_count - first));
 }
 
-/* Finishes the strips before that of this cell. */
+/* Gives the cell's state, after passing all earlier strips to the sink. */
 static sheaf_status state_for_cell(void *shared, int64_t cell, state **into)
 {
     ranged_cells *c = shared;
@@ -28,7 +28,8 @@ static sheaf_status state_for_cell(void *shared, int64_t cell, state **into)
     return SHEAF_OK;
 }
 
-/* For the functions that take no ranges. */
+/* Makes a separate launch for each cell, for functions whose kernels cannot take a list of
+ * ranges. */
 static sheaf_status launch_each_cell(ranged_cells *c, device *d, size_t longest)
 {
     const cell_layout *l = c->layout;

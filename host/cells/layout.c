@@ -2,7 +2,8 @@
 
 #include "dispatch/schedule.h"
 
-/* Fewer values than this in the rows of one outer cell are not worth a turn of their own. */
+/* If one outer cell has fewer values than this, its rows are too short to be worth a kernel
+ * call. */
 enum { SMALLEST_BLOCK = 256 };
 
 static uint64_t elements_along(const input *in, const size_t *axes, size_t count)
@@ -56,7 +57,8 @@ sheaf_status check_axes(cell_layout *l, const sheaf_view *values, uint32_t axes,
     return count_cells(kept_shape(&l->in, *kept, shape), shape, &l->cell_count);
 }
 
-/* Cells are numbered in C order. An axis that runs backwards in memory will be turned. */
+/* Cells are numbered in C order. An axis with a negative stride is visited in reverse, so that
+ * memory is read forwards. */
 static cell_order order_of(const input *in, uint32_t kept, const size_t *axes, size_t count)
 {
     cell_order order = {count};
@@ -65,11 +67,11 @@ static cell_order order_of(const input *in, uint32_t kept, const size_t *axes, s
         size_t stride = 1;
         for (size_t later = axes[i] + 1; later < in->rank; later++)
             stride *= kept >> later & 1 ? in->shape[later] : 1;
-        const bool turns = in->streams[STREAM_VALUES].strides[axes[i]] < 0;
+        const bool is_reversed = in->streams[STREAM_VALUES].strides[axes[i]] < 0;
         order.shape[i] = in->shape[axes[i]];
-        order.strides[i] = turns ? -(ptrdiff_t)stride : (ptrdiff_t)stride;
-        order.origin += turns ? (order.shape[i] - 1) * stride : 0;
-        is_c_order &= !turns && (i == 0 || axes[i - 1] < axes[i]);
+        order.strides[i] = is_reversed ? -(ptrdiff_t)stride : (ptrdiff_t)stride;
+        order.origin += is_reversed ? (order.shape[i] - 1) * stride : 0;
+        is_c_order &= !is_reversed && (i == 0 || axes[i - 1] < axes[i]);
     }
     return is_c_order ? (cell_order){0} : order;
 }
@@ -86,7 +88,7 @@ static size_t count_inner(const input *in, const size_t *kept, size_t kept_count
     return inner;
 }
 
-static void choose_place(cell_layout *l, const sheaf_ctx *ctx)
+static void choose_processor(cell_layout *l, const sheaf_ctx *ctx)
 {
     l->on_cpu = l->in.count == 0 || runs_on_cpu(ctx, &l->in);
     l->is_narrow = (l->on_cpu || l->is_for_device_cells) && !l->fn->lacks_narrow_cells;
@@ -100,7 +102,7 @@ sheaf_status layout_of_axes(cell_layout *l, const sheaf_ctx *ctx, uint32_t kept,
     size_t combined[SHEAF_MAX_RANK];
     size_t axes[SHEAF_MAX_RANK];
     size_t shape[SHEAF_MAX_RANK];
-    choose_place(l, ctx);
+    choose_processor(l, ctx);
     TRY(count_cells(kept_shape(in, kept, shape), shape, &l->cell_count));
     if (in->count == 0)
         return SHEAF_OK;
@@ -128,7 +130,7 @@ sheaf_status layout_of_axes(cell_layout *l, const sheaf_ctx *ctx, uint32_t kept,
 
 void layout_of_groups(cell_layout *l, const sheaf_ctx *ctx, const sheaf_view *offsets)
 {
-    choose_place(l, ctx);
+    choose_processor(l, ctx);
     l->offsets = offsets;
     l->cell_count = offsets->shape[0] - 1;
 }

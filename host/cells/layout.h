@@ -1,8 +1,8 @@
-/* How an input's values fall into cells, and the order in which the cells are visited.
+/* How an input's values map to cells, and the order in which the cells are visited.
  *
- * Positions run through outer cells, then the values of a cell, and then inner cells. With one
- * inner cell, each cell's values are a run. With more, they are rows that are added across the
- * cells. */
+ * The input is arranged as three axes: [outer cells][values of a cell][inner cells]. With one inner
+ * cell, each cell's values are contiguous positions: a *run*. With more, the values form *rows*,
+ * each of which has one value for every inner cell. */
 #ifndef SHEAF_CELLS_LAYOUT_H
 #define SHEAF_CELLS_LAYOUT_H
 
@@ -30,11 +30,11 @@ sheaf_status count_cells(size_t rank, const size_t *shape, size_t *count);
 /* The error for a cell number of that type, given as 64 bits. */
 sheaf_status refuse_cell_number(sheaf_type type, uint64_t number, size_t cell_count);
 
-/* Gives its rank. */
+/* Writes the extents of the kept axes, and returns how many they are. */
 size_t kept_shape(const input *in, uint32_t kept, size_t *shape);
 
-/* Checks an input of which `axes` are to be combined away, gives those that are kept, and counts
- * the cells. */
+/* Checks an input whose `axes` are to be combined. It sets `kept` to the other axes, and counts the
+ * cells. */
 sheaf_status check_axes(cell_layout *l, const sheaf_view *values, uint32_t axes,
                         const sheaf_add_options *options, uint32_t *kept);
 
@@ -59,7 +59,7 @@ typedef struct cell_numbers {
     size_t count;
 } cell_numbers;
 
-/* Of up to `most` cells, from the one that is visited `visited`-th. */
+/* The numbers of up to `most` cells, starting with the one that is visited `visited`-th. */
 cell_numbers numbers_from(const cell_order *order, size_t visited, size_t most);
 
 #endif

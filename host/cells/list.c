@@ -2,7 +2,9 @@
 
 #include "cells/merge.h"
 
-enum { FEWEST_BUILT = 384 }; /* narrow cells, so that a builder seldom grows */
+enum {
+    INITIAL_CAPACITY = 384
+}; /* narrow cells that a builder starts with, so that it seldom grows */
 
 /* In place of its bytes, a cell of a function with no coder has a pointer to one of these. */
 typedef struct shared_state {
@@ -92,10 +94,10 @@ static sheaf_status reserve(cell_list *l, size_t more)
     if (l->is_packed)
         return buffer_reserve(&l->ends, (l->count + more) * sizeof(size_t),
                               l->count * sizeof(size_t));
-    return narrow_reserve(&l->narrow, l->fn, greater(l->count + more, FEWEST_BUILT), l->count);
+    return narrow_reserve(&l->narrow, l->fn, greater(l->count + more, INITIAL_CAPACITY), l->count);
 }
 
-/* A function with no coder keeps the state itself, and leaves a null. */
+/* If the function has no coder, the list takes over the state and sets `*s` to null. */
 static sheaf_status append_packed(cell_list *l, state **s)
 {
     size_t size = packed_bytes_before(l, l->count);
@@ -143,7 +145,7 @@ static sheaf_status copy_packed(cell_list *l, const cell_list *from, size_t at, 
 static sheaf_status copy_cells(cell_list *l, const cell_list *from, size_t at, size_t count)
 {
     TRY(l->is_packed ? copy_packed(l, from, at, count)
-                     : narrow_copy(l->narrow, from->narrow, (stretch){l->count, at, count}));
+                     : narrow_copy(l->narrow, from->narrow, (cell_transfer){l->count, at, count}));
     l->count += count;
     return SHEAF_OK;
 }
@@ -213,7 +215,7 @@ sheaf_status builder_merge(cell_builder *b, const cell_list *from, size_t at, si
 {
     if (!from->is_packed && !b->list.is_packed)
         return narrow_merge(b->list.narrow, from->narrow,
-                            (stretch){b->list.count - count, at, count},
+                            (cell_transfer){b->list.count - count, at, count},
                             count == 1 ? ISA_SCALAR : b->list.fn->isa);
     TRY(make_state(b->list.fn, &b->spare));
     TRY(cell_list_load(from, at, b->spare, &b->room));

@@ -1,14 +1,15 @@
-/* A list of cells of any function, built by appending. They are all narrow, or else all *packed*:
- * each a state as the function's own coder writes it. Narrow cells stay so until they meet a packed
- * cell or a full state, or until they spill much.
+/* A list of cells of any function, built by appending. Either all are narrow, or all are *packed*:
+ * stored as the bytes that the function's encoder writes. A narrow list becomes packed when it
+ * takes a packed cell or a full state, or when spills are most of its memory.
  *
- * All of this needs the default floating-point mode. A failure spoils a builder. */
+ * All of this needs the default floating-point mode. After a failure, a builder can only be
+ * released. */
 #ifndef SHEAF_CELLS_LIST_H
 #define SHEAF_CELLS_LIST_H
 
 #include "cells/narrow.h"
 
-/* It begins with the function set, and the rest zeros. The function must outlive it. */
+/* To initialise one, set `fn` and zero the rest. The function must outlive it. */
 typedef struct cell_list {
     const sheaf_fn *fn;
     size_t count;
@@ -33,7 +34,7 @@ sheaf_status cell_list_load(const cell_list *l, size_t cell, state *into, wide_r
 /* Packs a finished list of narrow cells if spills are most of its memory. */
 sheaf_status cell_list_shrink(cell_list *l);
 
-/* It begins with its list's function set, and the rest zeros. */
+/* To initialise one, set `list.fn` and zero the rest. */
 typedef struct cell_builder {
     cell_list list;
     state *last, *spare;
@@ -47,18 +48,19 @@ void builder_clear(cell_builder *b);
 /* `from` may be the builder's own list, if that has been sealed. */
 sheaf_status builder_append(cell_builder *b, const cell_list *from, size_t at, size_t count);
 
-/* Merges those cells into the last `count`. Unless all are narrow, they go one at a time. */
+/* Merges those cells into the builder's last `count` cells. `count` must be 1 unless both lists are
+ * narrow. */
 sheaf_status builder_merge(cell_builder *b, const cell_list *from, size_t at, size_t count);
 
-/* The first readies `spare` for the caller to fill. The second appends that, or merges it into the
- * last cell. */
+/* builder_empty_spare makes `spare` an empty state for the caller to fill. builder_take_spare then
+ * appends it, or merges it into the last cell. */
 sheaf_status builder_empty_spare(cell_builder *b);
 sheaf_status builder_take_spare(cell_builder *b, bool merges);
 
-/* It is due before the list is read. */
+/* Packs the last cell if it is still being merged. Call this before reading the list. */
 sheaf_status builder_seal(cell_builder *b);
 
-/* Moves the cells into an empty list, which gets no more memory than they need. */
+/* Moves the cells into an empty list, which is allocated with no spare room. */
 sheaf_status builder_finish(cell_builder *b, cell_list *into);
 
 #endif

@@ -2,7 +2,7 @@
 
 enum { MERGE_BLOCK = 1024 };
 
-static sheaf_status merge_counts(narrow_cells *into, const narrow_cells *from, stretch s)
+static sheaf_status merge_counts(narrow_cells *into, const narrow_cells *from, cell_transfer s)
 {
     uint64_t *own = into->counts.own + s.to;
     for (size_t i = 0; i < s.count; i++) {
@@ -15,7 +15,7 @@ static sheaf_status merge_counts(narrow_cells *into, const narrow_cells *from, s
     return SHEAF_OK;
 }
 
-static sheaf_status merge_limbs(column *into, const column *from, stretch s, isa set)
+static sheaf_status merge_limbs(column *into, const column *from, cell_transfer s, isa set)
 {
     for (size_t done = 0; done < s.count; done += MERGE_BLOCK) {
         const sum_columns theirs = sums_from(from, s.at + done);
@@ -31,8 +31,9 @@ static sheaf_status merge_limbs(column *into, const column *from, stretch s, isa
     return SHEAF_OK;
 }
 
-/* All but the spills. */
-static sheaf_status merge_columns(narrow_cells *into, const narrow_cells *from, stretch s, isa set)
+/* Merges the counts, limbs and extremes, but not the source's spills. */
+static sheaf_status merge_columns(narrow_cells *into, const narrow_cells *from, cell_transfer s,
+                                  isa set)
 {
     TRY(merge_counts(into, from, s));
     EACH_COLUMN (c, into) {
@@ -50,7 +51,7 @@ static sheaf_status merge_columns(narrow_cells *into, const narrow_cells *from, 
     return SHEAF_OK;
 }
 
-static void copy_columns(narrow_cells *into, const narrow_cells *from, stretch s)
+static void copy_columns(narrow_cells *into, const narrow_cells *from, cell_transfer s)
 {
     for (size_t i = 0; i < s.count; i++)
         into->counts.own[s.to + i] = count_of(from, s.at + i) - into->counts.shared;
@@ -82,7 +83,7 @@ static sheaf_status take_spill(spill_step *step, spills *into, size_t cell, digi
 }
 
 static sheaf_status take_spills(spill_step *step, narrow_cells *into, const narrow_cells *from,
-                                stretch s)
+                                cell_transfer s)
 {
     const size_t end = s.at + s.count;
     EACH_COLUMN (c, into) {
@@ -94,13 +95,13 @@ static sheaf_status take_spills(spill_step *step, narrow_cells *into, const narr
     return SHEAF_OK;
 }
 
-sheaf_status narrow_merge(narrow_cells *into, const narrow_cells *from, stretch s, isa set)
+sheaf_status narrow_merge(narrow_cells *into, const narrow_cells *from, cell_transfer s, isa set)
 {
     TRY(merge_columns(into, from, s, set));
     return take_spills(spill_add_digits, into, from, s);
 }
 
-sheaf_status narrow_copy(narrow_cells *into, const narrow_cells *from, stretch s)
+sheaf_status narrow_copy(narrow_cells *into, const narrow_cells *from, cell_transfer s)
 {
     copy_columns(into, from, s);
     return take_spills(spill_add_digits, into, from, s);
@@ -145,25 +146,26 @@ sheaf_status narrow_reserve(narrow_cells **cells, const sheaf_fn *fn, size_t cou
         return SHEAF_OK;
     sheaf_status status = narrow_create_scratch(fn, greater(count, had + had / 2), &grown);
     if (status == SHEAF_OK && used > 0)
-        status = narrow_copy(grown, *cells, (stretch){0, 0, used});
+        status = narrow_copy(grown, *cells, (cell_transfer){0, 0, used});
     narrow_free(status == SHEAF_OK ? *cells : grown);
     if (status == SHEAF_OK)
         *cells = grown;
     return status;
 }
 
-/* The merged columns are made in `more`, and room for its spills in `cells`. Then nothing can
- * fail. */
+/* The steps that can fail come first: merging the columns into `more`, and reserving room for its
+ * spills in `cells`. Copying the result back cannot fail. */
 sheaf_status narrow_commit(narrow_cells *cells, narrow_cells *more, const size_t *starts,
                            size_t length, isa set)
 {
     for (size_t at = 0; at < more->count; at += length)
-        TRY(merge_columns(more, cells, (stretch){at, starts[at / length], length}, set));
+        TRY(merge_columns(more, cells, (cell_transfer){at, starts[at / length], length}, set));
     for (size_t at = 0; at < more->count; at += length)
-        TRY(take_spills(spill_reserve, cells, more, (stretch){starts[at / length], at, length}));
-    TRY(narrow_count_apart(cells));
+        TRY(take_spills(spill_reserve, cells, more,
+                        (cell_transfer){starts[at / length], at, length}));
+    TRY(narrow_separate_counts(cells));
     for (size_t at = 0; at < more->count; at += length)
-        (void)narrow_copy(cells, more, (stretch){starts[at / length], at, length});
+        (void)narrow_copy(cells, more, (cell_transfer){starts[at / length], at, length});
     for (size_t i = 0; i < more->count; i++)
         cells->most_count = greater(cells->most_count, count_of(more, i));
     return SHEAF_OK;

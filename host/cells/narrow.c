@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-/* Columns a multiple of 4 KiB apart would fight for the same sets of the cache. */
+/* Columns a multiple of 4 KiB apart would map to the same cache sets, so long ones are padded. */
 static size_t pitch_for(size_t count)
 {
     enum { LINE = CACHE_LINE / sizeof(double), SKEW = 9 * LINE };
@@ -83,7 +83,7 @@ size_t narrow_memory(const narrow_cells *cells)
     return bytes;
 }
 
-sheaf_status narrow_count_apart(narrow_cells *cells)
+sheaf_status narrow_separate_counts(narrow_cells *cells)
 {
     if (!cells->counts.own)
         cells->counts.own = allocate(cells->count * sizeof(uint64_t));
@@ -93,7 +93,7 @@ sheaf_status narrow_count_apart(narrow_cells *cells)
 sheaf_status narrow_create_scratch(const sheaf_fn *fn, size_t count, narrow_cells **cells)
 {
     TRY(narrow_create(fn, count, cells));
-    return narrow_count_apart(*cells);
+    return narrow_separate_counts(*cells);
 }
 
 void narrow_reset(narrow_cells *cells, size_t count, bool keeps_memory)
@@ -170,7 +170,7 @@ static sheaf_status store_sum(column *c, size_t cell, const void *own, wide_room
     for (size_t j = 0; j < limbs_of(c->sums.kind); j++)
         c->sums.limbs[j * c->sums.pitch + cell] = limbs[j];
     digit_span rest = wide_sum_digits(form_of(c), sum_in(room));
-    rest.count = fits ? 0 : rest.count; /* digits that cancel need not be zeros */
+    rest.count = fits ? 0 : rest.count; /* digits that sum to zero may not each be zero */
     return spill_add_digits(&c->spills, cell, rest);
 }
 

@@ -18,7 +18,7 @@ typedef struct narrow_cells {
     const sheaf_fn *fn;
     size_t count;
     cell_counts counts;
-    uint64_t most_count; /* in cells that outlive a call, no count is greater */
+    uint64_t most_count; /* an upper bound on the counts; only a grid's cells keep it */
     column columns[];    /* in the order of the function's stores */
 } narrow_cells;
 
@@ -35,7 +35,7 @@ static inline bool holds_sums(const column *c) { return c->store->combiner->cell
 static inline const sum_form *form_of(const column *c) { return &c->store->combiner->cell.sum; }
 static inline sheaf_type type_in(const column *c) { return c->store->combiner->tile_type; }
 
-/* The columns from one cell on. */
+/* Views of a column that begin at that cell. */
 static inline sum_columns sums_from(const column *c, size_t cell)
 {
     return (sum_columns){c->sums.kind, c->sums.limbs + cell, c->sums.pitch};
@@ -59,7 +59,7 @@ void narrow_free(narrow_cells *cells);
 size_t narrow_memory(const narrow_cells *cells);
 
 /* Gives each cell a count of its own, if it has none. */
-sheaf_status narrow_count_apart(narrow_cells *cells);
+sheaf_status narrow_separate_counts(narrow_cells *cells);
 
 /* Empty cells with counts of their own. They are the caller's to free even if this fails. */
 sheaf_status narrow_create_scratch(const sheaf_fn *fn, size_t count, narrow_cells **cells);
@@ -75,11 +75,11 @@ const column *column_for(const narrow_cells *cells, const store *s);
 void load_column(const column *c, size_t cell, state *into, wide_room *room);
 void narrow_load(const narrow_cells *cells, size_t cell, state *into, wide_room *room);
 
-/* Into an empty cell that has its own count. */
+/* Stores a state in an empty cell, which needs a count of its own. */
 sheaf_status narrow_store(narrow_cells *cells, size_t cell, const state *from, wide_room *room);
 
-/* Takes from the sum the doubles that are nearest to it, one after another. If that many doubles
- * can hold the sum at all, nothing is left, and this gives true. */
+/* Fills each limb with the double nearest to the sum, and subtracts that from the sum. It returns
+ * whether nothing is left, which is so whenever `count` doubles can hold the sum. */
 bool split_into_limbs(const sum_form *f, wide_sum *sum, size_t count, double *limbs);
 
 #endif

@@ -9,7 +9,7 @@ typedef struct page {
 
 typedef struct slot {
     page *now;
-    page *before;             /* while it is staged */
+    page *before;             /* the old page, while a change is staged */
     struct slot *next_staged; /* null unless it is staged; the last points to itself */
 } slot;
 
@@ -125,7 +125,7 @@ void packer_release(packer *p)
     buffer_release(&p->bytes);
 }
 
-/* To the page that is being made, of which `size` bytes are in use. */
+/* Appends to the page that is being built, of which `size` bytes are in use. */
 static sheaf_status append_bytes(packer *p, size_t *size, const void *bytes, size_t count)
 {
     TRY(buffer_append(&p->bytes, *size, bytes, count));
@@ -133,7 +133,8 @@ static sheaf_status append_bytes(packer *p, size_t *size, const void *bytes, siz
     return SHEAF_OK;
 }
 
-/* A state that goes to an empty cell is packed as it is, so that a restart changes no bit of it. */
+/* A state that goes to an empty cell is packed without a merge, so that decoding a saved grid
+ * restores it bit for bit. */
 static sheaf_status append_cell(const sheaf_fn *fn, packer *p, size_t *size, byte_reader old,
                                 const state *more)
 {

@@ -1,8 +1,8 @@
-/* Lasting cells of a function that has no narrow ones. Each state is packed by the function's own
- * coder, so that a cell's memory follows the values that it has taken.
+/* A grid's cells, for a function that has no narrow cells. Each state is stored as the bytes that
+ * the function's encoder writes, so a cell with few values takes little memory.
  *
- * Cells lie in pages. A change is *staged*: it writes new pages, and keeps the old ones until it
- * ends. All that follows needs the default floating-point mode. */
+ * Cells lie in pages. A change is *staged*: it writes new pages, and keeps the old ones until
+ * packed_end_change. All that follows needs the default floating-point mode. */
 #ifndef SHEAF_CELLS_PACKED_H
 #define SHEAF_CELLS_PACKED_H
 
@@ -23,10 +23,10 @@ uint64_t packed_count(const packed_cells *cells, size_t cell);
 /* Replaces what the state held. */
 sheaf_status packed_load(const packed_cells *cells, size_t cell, state *into);
 
-/* As state_encode would. The function must have a coder. */
+/* Writes the bytes that state_encode would. The function must have a coder. */
 void packed_encode(const packed_cells *cells, size_t cell, byte_writer *out);
 
-/* One thread's working memory. All zeros is a new one. */
+/* One thread's working memory. A zeroed struct is ready to use. */
 typedef struct packer {
     _Alignas(BLOCK_ALIGNMENT) state *merged;
     buffer bytes;

@@ -34,7 +34,7 @@ static void release_spills(spills *each)
 
 void resident_release_spills(resident_cells *r) { release_spills(r->spills); }
 
-/* What a feed has spilled, which is held apart until all of it has gone well. */
+/* The spills of one feed. They are kept apart until the whole feed has succeeded. */
 typedef struct new_spills {
     size_t cell_count;
     const sum_form *forms[CELL_SUM_COUNT];
@@ -80,7 +80,7 @@ static sheaf_status feed_and_keep(resident_cells *r, const cell_feed *feed, new_
     return SHEAF_OK;
 }
 
-sheaf_status resident_try(resident_cells *r, cell_feed feed, cell_status *told)
+sheaf_status resident_try(resident_cells *r, cell_feed feed, cell_status *outcome)
 {
     new_spills more = {r->cells->count};
     feed.take_spills = take_spills;
@@ -89,21 +89,21 @@ sheaf_status resident_try(resident_cells *r, cell_feed feed, cell_status *told)
     EACH_STATEFUL (s, r->fn)
         if (s->combiner->cell.kind == CELL_SUM)
             more.forms[reduction_in_cell(s->combiner) - FIRST_SUM] = &s->combiner->cell.sum;
-    const sheaf_status status = feed_and_keep(r, &feed, &more, told);
+    const sheaf_status status = feed_and_keep(r, &feed, &more, outcome);
     release_spills(more.spills);
     return status;
 }
 
 sheaf_status resident_feed(resident_cells *r, const input *in, const cell_layout *l)
 {
-    cell_status told;
+    cell_status outcome;
     TRY(resident_try(r,
                      (cell_feed){in, 0, in->count, .length = l ? l->length : 0, l ? l->inner : 0,
                                  l ? &l->order : NULL},
-                     &told));
-    return told.has_failed
-               ? refuse_cell_number(in->streams[STREAM_KEY].type, told.bad_number, r->cells->count)
-               : SHEAF_OK;
+                     &outcome));
+    return outcome.has_failed ? refuse_cell_number(in->streams[STREAM_KEY].type, outcome.bad_number,
+                                                   r->cells->count)
+                              : SHEAF_OK;
 }
 
 /* Some cells as they were read from the device. */

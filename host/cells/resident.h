@@ -9,7 +9,7 @@
 
 enum { CELL_SUM_COUNT = REDUCE_XY + 1 - FIRST_SUM };
 
-/* It begins with the first three members set, and the rest zeros. */
+/* To initialise one, set `fn`, `device` and `cells`, and zero the rest. */
 typedef struct resident_cells {
     const sheaf_fn *fn;
     device *device;
@@ -20,7 +20,8 @@ typedef struct resident_cells {
 /* Whether the work is for a device, and the context has one that can hold this function's cells. */
 bool goes_to_device_cells(const sheaf_ctx *ctx, const sheaf_fn *fn, const input *in);
 
-/* The reduction that holds a store; and all that the function's cells hold. */
+/* reduction_in_cell gives the device reduction that holds a store. wanted_in_cells gives those of
+ * all the function's stores, as bits. */
 uint32_t reduction_in_cell(const combiner *c);
 uint32_t wanted_in_cells(const sheaf_fn *fn);
 
@@ -29,13 +30,15 @@ void resident_release_spills(resident_cells *r);
 /* A failure changes nothing. With no layout, the input's keys are the numbers of the cells. */
 sheaf_status resident_feed(resident_cells *r, const input *in, const cell_layout *l);
 
-/* Any feed, but for its callbacks. If `told` says that it has failed, nothing has changed. */
-sheaf_status resident_try(resident_cells *r, cell_feed feed, cell_status *told);
+/* Runs a feed, after filling in its spill callbacks. If `outcome` says that the feed failed,
+ * nothing has changed. */
+sheaf_status resident_try(resident_cells *r, cell_feed feed, cell_status *outcome);
 
 /* Copies them all into empty cells with counts of their own. */
 sheaf_status resident_load(const resident_cells *r, narrow_cells *into);
 
-/* Their results: in host memory; or in a view of the device's, rounded there if they all can be. */
+/* resident_extract writes the results to host memory. resident_write writes them to a view in
+ * device memory, and rounds them on the device if it can round them all. */
 sheaf_status resident_extract(const resident_cells *r, extractor *x, char *rows);
 sheaf_status resident_write(const resident_cells *r, isa set, const stream *to, size_t first_row);
 

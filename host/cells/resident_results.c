@@ -38,7 +38,8 @@ static round_header header_for(const resident_cells *r, const part *p, sheaf_typ
     return h;
 }
 
-/* An unsigned output cannot hold the index of an empty cell, which matters only if there is one. */
+/* An empty cell's index is -1, which overflows an unsigned output. That is an error only if some
+ * cell is empty. */
 static sheaf_status round_on_device(const resident_cells *r, extractor *x, const stream *to,
                                     size_t at, bool *is_done)
 {

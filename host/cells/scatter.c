@@ -3,15 +3,15 @@
 #include "cells/merge.h"
 
 enum {
-    LEAST_MEAN_RUN = 128, /* for a tile to go in runs */
-    CACHED_CELLS = 8192,  /* more than these are asked for before they are needed */
-    GLANCE = 64,          /* values that stand for their tile */
-    SETTLED_AT_ONCE = 512 /* cells */
+    MIN_MEAN_RUN = 128,   /* with a shorter mean run, a tile is scattered value by value */
+    CACHED_CELLS = 8192,  /* with more cells than this, the kernel prefetches them */
+    SAMPLE_LENGTH = 64,   /* the values of a tile that are sampled */
+    FLUSHED_AT_ONCE = 512 /* cells */
 };
 
 static size_t fixed_bytes(sum_kind kind) { return fixed_words(kind) * sizeof(int64_t); }
 
-size_t scatter_bytes_a_cell(const sheaf_fn *fn)
+size_t scatter_bytes_per_cell(const sheaf_fn *fn)
 {
     size_t bytes = sizeof(uint64_t);
     EACH_STATEFUL (p, fn) {
@@ -75,7 +75,8 @@ void scatter_reset(scatterer *s)
     s->used = 0;
 }
 
-/* The first sum's words count the values for all. */
+/* Whether no sum comes before this column. The first sum's fixed-point words also count each cell's
+ * values. */
 static bool keeps_counts(const scatterer *s, const column *c)
 {
     for (const column *before = s->cells->columns; before < c; before++)
@@ -95,14 +96,14 @@ static sheaf_status spill_fixed(column *c, size_t cell, fixed_sums f)
     return SHEAF_OK;
 }
 
-static sheaf_status settle_column(scatterer *s, column *c)
+static sheaf_status flush_column(scatterer *s, column *c)
 {
     const size_t words = fixed_words(c->sums.kind);
     uint64_t *counts = keeps_counts(s, c) ? s->cells->counts.own : NULL;
-    for (size_t first = 0; first < s->used; first += SETTLED_AT_ONCE) {
-        const size_t count = lesser(SETTLED_AT_ONCE, s->used - first);
+    for (size_t first = 0; first < s->used; first += FLUSHED_AT_ONCE) {
+        const size_t count = lesser(FLUSHED_AT_ONCE, s->used - first);
         const fixed_sums f = sums_in(s, c, first);
-        uint32_t missed[SETTLED_AT_ONCE];
+        uint32_t missed[FLUSHED_AT_ONCE];
         const size_t misses = kernels_for(s->feeder.isa, SHEAF_F64)
                                   ->cells->settle_fixed(f, sums_from(c, first), count, missed);
         for (const uint32_t *i = missed; i < missed + misses; i++)
@@ -115,14 +116,14 @@ static sheaf_status settle_column(scatterer *s, column *c)
     return SHEAF_OK;
 }
 
-sheaf_status scatter_settle(scatterer *s)
+sheaf_status scatter_flush(scatterer *s)
 {
-    if (s->unsettled == 0)
+    if (s->unflushed == 0)
         return SHEAF_OK;
     EACH_COLUMN (c, s->cells)
         if (holds_sums(c))
-            TRY(settle_column(s, c));
-    s->unsettled = 0;
+            TRY(flush_column(s, c));
+    s->unflushed = 0;
     return SHEAF_OK;
 }
 
@@ -132,7 +133,7 @@ static int32_t typical_exponent(const double *x, size_t count)
     enum { BIAS = 1023, NOT_FINITE = 2047 };
     int32_t total = 0;
     int32_t taken = 0;
-    for (size_t i = 0; i < count && taken < GLANCE; i++) {
+    for (size_t i = 0; i < count && taken < SAMPLE_LENGTH; i++) {
         const int32_t field = (int32_t)(load_bits(x + i, sizeof *x) >> 52 & NOT_FINITE);
         const bool is_normal = field != 0 && field != NOT_FINITE;
         total += is_normal ? field - BIAS : 0;
@@ -141,7 +142,8 @@ static int32_t typical_exponent(const double *x, size_t count)
     return taken > 0 ? total / taken : 0;
 }
 
-/* The digits then hold factors from 2^-37 to 2^29 times the typical ones. */
+/* Chooses the exponent of the lowest fixed-point bit, so that the digits hold factors from 2^-37 to
+ * 2^29 times the typical ones. */
 static int32_t unit_for(sum_kind kind, const scattered_terms *t)
 {
     enum { HEADROOM = 30, FARTHEST = 600 }; /* further from 1, a digit might not be a double */
@@ -174,7 +176,7 @@ static scattered_terms terms_for(scatterer *s, const column *c, const tile *t)
     return terms;
 }
 
-/* What the digits cannot hold goes straight to its cell. */
+/* A term that fixed point cannot hold is added directly to its cell. */
 static sheaf_status scatter_sums(scatterer *s, column *c, const tile *t, const int64_t *numbers)
 {
     uint32_t *missed = (uint32_t *)s->feeder.missed.bytes;
@@ -211,18 +213,18 @@ static sheaf_status scatter_values(scatterer *s, const tile *t, const int64_t *n
     if (keeps_counts(s, s->cells->columns + s->feeder.fn->store_count))
         for (size_t i = 0, count = t->count; i < count; i++)
             counts[numbers[i]]++;
-    s->unsettled += t->count;
+    s->unflushed += t->count;
     s->feeder.report.scattered += t->count;
-    /* Settling lets the next tile choose another unit. */
-    const bool has_drifted = s->misses - missed_before > t->count / 8 && s->unsettled >= s->used;
-    return has_drifted || s->unsettled + LONGEST_FEED > MOST_FIXED_TERMS ? scatter_settle(s)
+    /* After many misses, a flush lets the next tile choose another unit. */
+    const bool has_drifted = s->misses - missed_before > t->count / 8 && s->unflushed >= s->used;
+    return has_drifted || s->unflushed + LONGEST_FEED > MOST_FIXED_TERMS ? scatter_flush(s)
                                                                          : SHEAF_OK;
 }
 
 sheaf_status scatter_tile(scatterer *s, const tile *t, const int64_t *numbers)
 {
-    const size_t most_runs = t->count / LEAST_MEAN_RUN;
-    uint32_t ends[LONGEST_FEED / LEAST_MEAN_RUN];
+    const size_t most_runs = t->count / MIN_MEAN_RUN;
+    uint32_t ends[LONGEST_FEED / MIN_MEAN_RUN];
     size_t runs = 0;
     uint32_t end = 0;
     for (; end < t->count && runs < most_runs; ends[runs++] = end)
@@ -240,20 +242,20 @@ sheaf_status scatter_tile(scatterer *s, const tile *t, const int64_t *numbers)
 
 static sheaf_status try_sample(scatterer *s, const input *in)
 {
-    enum { GLANCES = 8 };
-    const int64_t numbers[GLANCE] = {0};
+    enum { SAMPLES = 8 };
+    const int64_t numbers[SAMPLE_LENGTH] = {0};
     TRY(scatter_reserve(s, 1));
-    for (size_t i = 0; i < GLANCES; i++) {
-        const tile t = feeder_read_packed(&s->feeder, in->count / GLANCES * i, GLANCE);
+    for (size_t i = 0; i < SAMPLES; i++) {
+        const tile t = feeder_read_packed(&s->feeder, in->count / SAMPLES * i, SAMPLE_LENGTH);
         TRY(t.count > 0 ? scatter_values(s, &t, numbers) : SHEAF_OK);
-        TRY(scatter_settle(s));
+        TRY(scatter_flush(s));
     }
     return SHEAF_OK;
 }
 
 sheaf_status scatter_suits(isa set, const sheaf_fn *fn, const input *in, bool *suits)
 {
-    enum { FEWEST_SAMPLED = 16384, VALUES_A_MISS = 8 };
+    enum { FEWEST_SAMPLED = 16384, VALUES_PER_MISS = 8 };
     *suits = !fn->lacks_narrow_cells;
     if (!*suits || in->count < FEWEST_SAMPLED)
         return SHEAF_OK;
@@ -261,7 +263,7 @@ sheaf_status scatter_suits(isa set, const sheaf_fn *fn, const input *in, bool *s
     sheaf_status status = scatter_begin(&s, set, fn, in);
     if (status == SHEAF_OK)
         status = try_sample(&s, in);
-    *suits = s.misses * VALUES_A_MISS <= s.feeder.report.scattered;
+    *suits = s.misses * VALUES_PER_MISS <= s.feeder.report.scattered;
     scatter_release(&s);
     return status;
 }

@@ -11,7 +11,8 @@ typedef struct spill {
     int64_t cells[];
 } spill;
 
-/* A spill that grows moves to the end. The holes close when the page itself grows. */
+/* A spill that grows moves to the end of its page. The holes are removed when the page itself
+ * grows. */
 struct spill_page {
     size_t used, capacity;       /* in words */
     uint32_t places[SPILL_PAGE]; /* one more than the word at which each spill begins, or 0 */
@@ -44,7 +45,7 @@ sheaf_status spills_begin(spills *s, size_t cells)
 
 sheaf_status spills_reserve_all(spills *s, const sum_form *f)
 {
-    enum { REACH_OF_A_TERM = 8 }; /* spills make room further above a term than its digits go */
+    enum { REACH_OF_A_TERM = 8 }; /* a spill reserves up to this many digits above a term's own */
     s->reserved_digits = f->cell_count + REACH_OF_A_TERM;
     const size_t capacity = SPILL_PAGE * words_of(s->reserved_digits);
     for (spill_page **page = s->pages; page < s->pages + s->page_count; page++) {
@@ -165,7 +166,8 @@ static sheaf_status grow_spill(spills *s, size_t cell, size_t first, size_t end)
     return SHEAF_OK;
 }
 
-/* The cell's spill, with room for terms in these digits; or in none, if the range is empty. */
+/* Finds the cell's spill, and grows it to hold the digits from `first` to `end`. That range may be
+ * empty. */
 INLINE sheaf_status spill_for(spills *s, size_t cell, size_t first, size_t end, spill **found)
 {
     end += first < end ? CARRY_DIGITS : 0;
@@ -178,7 +180,8 @@ INLINE sheaf_status spill_for(spills *s, size_t cell, size_t first, size_t end, 
     return SHEAF_OK;
 }
 
-/* The counts of infinities are left as they are, so that a term can be taken back. */
+/* Carries the digits before they can overflow. The counts of infinities are not clamped, so that a
+ * term can be subtracted again. */
 static void note_adds(spill *own, uint64_t adds)
 {
     own->uncarried += adds;
@@ -188,7 +191,7 @@ static void note_adds(spill *own, uint64_t adds)
     }
 }
 
-/* A digit that has not been carried reaches into the next. */
+/* A digit that has not been carried may overflow into the next, so this reserves one more. */
 static sheaf_status spill_for_span(spills *s, size_t cell, digit_span d, spill **found)
 {
     return spill_for(s, cell, d.first, d.first + d.count + (d.count > 0), found);

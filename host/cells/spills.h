@@ -1,5 +1,6 @@
-/* What a column of narrow sums could not hold. A cell's *spill* is a wide sum (common/wide.h) with
- * only the digits that its terms have needed, so its size follows their range.
+/* The terms that a column of narrow sums could not hold. A cell's *spill* is a wide sum
+ * (common/wide.h) with only the digits that its terms have needed, so its size grows with the range
+ * of their exponents.
  *
  * Cells are in pages of SPILL_PAGE, and threads may work on different pages at once. */
 #ifndef SHEAF_CELLS_SPILLS_H
@@ -14,7 +15,7 @@ typedef struct spill_page spill_page;
 
 typedef struct spills {
     size_t page_count;
-    size_t reserved_digits; /* that every spill has, if all have been given room */
+    size_t reserved_digits; /* the digits of every spill after spills_reserve_all, or 0 */
     spill_page **pages;     /* null where nothing has spilled */
 } spills;
 
@@ -37,10 +38,11 @@ static inline bool has_spill(const spills *s, size_t cell)
     return s->pages[cell / SPILL_PAGE] && next_spill(s, cell, cell + 1) == cell;
 }
 
-/* Of a cell that has one. It lives until the page next changes. */
+/* The cell must have a spill. The span is valid until its page next changes. */
 digit_span spill_digits(const spills *s, size_t cell);
 
-/* Makes room, so that adding these digits cannot fail. The digits must not be those of the page. */
+/* spill_reserve makes room, so that adding these digits cannot fail. The digits must not lie in the
+ * cell's own page. */
 sheaf_status spill_reserve(spills *s, size_t cell, digit_span more);
 sheaf_status spill_add_digits(spills *s, size_t cell, digit_span more);
 
@@ -48,7 +50,7 @@ sheaf_status spill_add_real(spills *s, size_t cell, const sum_form *f, double va
 sheaf_status spill_add_product(spills *s, size_t cell, const sum_form *f, product p);
 sheaf_status spill_add_term(spills *s, size_t cell, const sum_form *f, const tile *t, size_t i);
 
-/* Takes back a term that was added. */
+/* Subtracts a term that was added. It needs no memory, and so cannot fail. */
 void spill_subtract_term(spills *s, size_t cell, const sum_form *f, const tile *t, size_t i);
 
 #endif

@@ -36,7 +36,7 @@ void strip_move_to(strip *s, size_t first, size_t count)
 sheaf_status strip_merge(strip *s, const strip *other, isa set)
 {
     if (s->narrow)
-        return narrow_merge(s->narrow, other->narrow, (stretch){0, 0, s->count}, set);
+        return narrow_merge(s->narrow, other->narrow, (cell_transfer){0, 0, s->count}, set);
     for (size_t i = 0; i < s->count; i++)
         TRY(state_merge(s->states[i], other->states[i]));
     return SHEAF_OK;
@@ -57,8 +57,8 @@ static sheaf_status add_block(strip *s, feeder *f, uint64_t position, uint64_t p
     return SHEAF_OK;
 }
 
-/* Short rows are taken several at a time, into copies of the cells. More copies mean fewer tiles to
- * read, and more cells to merge at the end. */
+/* Several short rows are read as one tile, each into its own copy of the cells. More copies mean
+ * fewer tiles to read, but more cells to merge at the end. */
 static size_t copies_for(const strip *s, const cell_layout *l, uint64_t rows)
 {
     enum { CELLS_WORTH_A_TILE = 12 };
@@ -82,8 +82,8 @@ static sheaf_status add_rows(strip *s, feeder *f, const cell_layout *l, uint64_t
     while (copies > 1) {
         const size_t merged = copies / 2;
         copies -= merged;
-        TRY(narrow_merge(s->narrow, s->narrow, (stretch){0, copies * s->count, merged * s->count},
-                         f->isa));
+        TRY(narrow_merge(s->narrow, s->narrow,
+                         (cell_transfer){0, copies * s->count, merged * s->count}, f->isa));
     }
     s->narrow->counts.shared = l->in.is_filtered ? 0 : end - begin;
     return SHEAF_OK;

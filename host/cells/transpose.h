@@ -1,5 +1,5 @@
-/* Turns short runs into rows, which kernels take with a run in each lane. That costs less than
- * joining the lanes of every run. */
+/* Transposes short runs into rows, so that a kernel takes one run in each vector lane. That costs
+ * less than a reduction across the lanes for every run. */
 #ifndef SHEAF_CELLS_TRANSPOSE_H
 #define SHEAF_CELLS_TRANSPOSE_H
 
@@ -7,7 +7,7 @@
 
 enum { LONGEST_SHORT_RUN = 48, TRANSPOSED_RUNS = 128 };
 
-/* Rows a power of two apart would fight for the same sets of the cache. */
+/* Rows a power of two apart would map to the same cache sets, so they are padded. */
 enum { TRANSPOSED_PITCH = TRANSPOSED_RUNS + 8 };
 
 /* Run i is the values of the row from starts[i] to starts[i + 1]. */

@@ -19,7 +19,7 @@ static sheaf_status place_cells(narrow_add *add, const strip *s)
         const size_t length = n.step == 1 && s->narrow ? n.count : 1;
         for (size_t i = 0; i < n.count; i += length, done += length) {
             const size_t cell = n.first + i * (size_t)n.step;
-            TRY(s->narrow ? narrow_copy(add->more, s->narrow, (stretch){cell, done, length})
+            TRY(s->narrow ? narrow_copy(add->more, s->narrow, (cell_transfer){cell, done, length})
                           : narrow_store(add->more, cell, s->states[done], &add->room));
         }
     }
@@ -105,14 +105,14 @@ static sheaf_status check_shape(const sheaf_grid *grid, const input *in, uint32_
 
 static sheaf_status add(sheaf_ctx *ctx, sheaf_grid *grid, cell_layout *l, uint32_t kept)
 {
-    /* With one value for each cell, the cells take more memory than the values, so their order
-     * wins. */
+    /* With one value for each cell, the cells take more memory than the values. So they are visited
+     * in their own order, and not in that of the values. */
     const bool is_field = l->in.count == grid->count;
     l->is_for_device_cells = goes_to_device_cells(ctx, grid->fn, &l->in);
     TRY(layout_of_axes(l, ctx, kept, is_field || grid->packed));
     if (l->is_for_device_cells)
         return grid_feed_on_device(ctx, grid, &l->in, l);
-    TRY(grid_bring_home(grid));
+    TRY(grid_merge_device_share(grid));
     if (grid->packed)
         return add_to_packed(ctx, grid, l);
     if (is_field && l->on_cpu && grid->narrow->most_count < INT64_MAX)

@@ -24,7 +24,7 @@ static sheaf_status extract_strip(void *shared, size_t worker, const strip *s)
     return SHEAF_OK;
 }
 
-/* Every row will be written again. */
+/* There is nothing to discard, since every row will be written again. */
 static void restart(void *shared) {}
 
 sheaf_status sheaf_combine_axes(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view values,

@@ -5,7 +5,7 @@ sheaf_status cell_numbers_of(const sheaf_grid *grid, const input *in, const tile
 {
     const sheaf_type type = in->streams[STREAM_KEY].type;
     const size_t width = width_of(type);
-    uint64_t signs = 0; /* of each number, and of its distance to the last cell */
+    uint64_t signs = 0; /* the top bit is set if any number is negative or too great */
     for (size_t i = 0; type == SHEAF_I32 && i < t->count; i++)
         room[i] = ((const int32_t *)t->keys)[i];
     for (size_t i = 0; type != SHEAF_I32 && width < sizeof *room && i < t->count; i++)

@@ -1,6 +1,6 @@
 #include "grid/cell_output.h"
 
-/* An integer may overflow, and a float cannot. */
+/* An integer result can fail by overflowing, and a float result cannot. */
 bool may_write_directly(const sheaf_output *out, size_t cells)
 {
     enum { FEWEST_CELLS = 1 << 16 };

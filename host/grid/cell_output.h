@@ -1,5 +1,6 @@
-/* The results of all the cells. They are held until all are known to be good, unless nothing can go
- * wrong with them: touching as much memory again costs as much as a short column. */
+/* The results of all the cells. They go to a buffer first, so that a failure leaves the output
+ * unchanged. Large outputs that cannot fail are written directly, because the extra copy costs as
+ * much as combining a few values for each cell. */
 #ifndef SHEAF_GRID_CELL_OUTPUT_H
 #define SHEAF_GRID_CELL_OUTPUT_H
 
@@ -14,10 +15,11 @@ typedef struct cell_output {
     extractor *extractors;
 } cell_output;
 
-/* Whether so many results of narrow cells are best written straight to the output, and can be. */
+/* Whether the results of that many narrow cells should be written directly to the output. */
 bool may_write_directly(const sheaf_output *out, size_t cells);
 
-/* End is due even if begin fails. If the status is SHEAF_OK it hands the results over. */
+/* Call cell_output_end even if cell_output_begin fails. Given SHEAF_OK, it copies the results to
+ * the output. */
 sheaf_status cell_output_begin(cell_output *o, const sheaf_ctx *ctx, const sheaf_fn *fn,
                                const part *only, size_t cells, size_t workers, bool is_direct,
                                sheaf_output *out);

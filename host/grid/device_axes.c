@@ -7,7 +7,7 @@ typedef struct slabs {
     const device_axes *job;
     device *device;
     size_t most_cells;
-    size_t done; /* cells */
+    size_t done; /* the cells that have been finished */
 } slabs;
 
 static sheaf_status give_results(const slabs *s, const resident_cells *r)
@@ -31,7 +31,8 @@ static sheaf_status combine_slab(slabs *s, cell_layout *l)
     return status;
 }
 
-/* The layout has `cells`, and one of them along each kept axis before this one. */
+/* Cuts the layout, which has `cells` cells, into slabs that fit the device. Each kept axis before
+ * `axis` has already been cut to an extent of 1. */
 static sheaf_status combine_slabs(slabs *s, cell_layout *l, size_t axis, size_t cells)
 {
     if (cells <= s->most_cells)

@@ -5,8 +5,9 @@
 #include "grid/cell_output.h"
 #include "grid/grid.h"
 
-/* The layout has been checked and not yet made. The results go to the rows of `output`, or else to
- * the view `to` on the device `writer`. It needs the default floating-point mode. */
+/* The layout must have been through check_axes, but not layout_of_axes. The results go to the rows
+ * of `output`, or else to the view `to` on the device `writer`. It needs the default floating-point
+ * mode. */
 typedef struct device_axes {
     sheaf_ctx *ctx;
     const cell_layout *layout;

@@ -31,7 +31,7 @@ static sheaf_status extract(sheaf_ctx *ctx, const sheaf_grid *grid, const part *
 {
     REQUIRE(out);
     TRY(ctx_resolve(&ctx));
-    TRY(grid_bring_home(grid));
+    TRY(grid_merge_device_share(grid));
     extraction e = {grid};
     const size_t workers =
         threads_for(ctx, grid->count * (grid->narrow ? NARROW_RESULT_COST : PACKED_RESULT_COST));
@@ -75,7 +75,7 @@ sheaf_status sheaf_grid_counts(const sheaf_grid *grid, sheaf_output *out)
     TRY(results_begin(&r, out));
     if (grid->count > out->capacity)
         return output_expect(out, grid->count, "counts");
-    TRY(grid_bring_home(grid));
+    TRY(grid_merge_device_share(grid));
     const float_mode callers = float_mode_enter();
     const sheaf_status status = put_counts(grid, &r);
     float_mode_leave(callers);

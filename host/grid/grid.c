@@ -1,4 +1,4 @@
-/* A grid's life. */
+/* Creating, freeing, swapping and describing a grid. */
 #include "grid/grid.h"
 
 #include "sheaf/transport.h"
@@ -41,7 +41,7 @@ void sheaf_grid_free(sheaf_grid *grid)
     release(grid);
 }
 
-/* Cells refer to their function, so that goes with them. */
+/* Cells point to their function, so the functions are swapped too. */
 sheaf_status sheaf_grid_swap(sheaf_grid *a, sheaf_grid *b)
 {
     REQUIRE(a);

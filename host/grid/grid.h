@@ -22,12 +22,12 @@ struct sheaf_grid {
     narrow_cells *narrow;
     packed_cells *packed;
     device_share *on_device; /* or null */
-    pthread_mutex_t lock;    /* readers take turns to bring that home */
+    pthread_mutex_t lock;    /* concurrent readers hold it to merge `on_device` */
 };
 
-/* on_device.c. Merges what a device has added into the host's cells, as every call must that reads
- * or changes those. A failure changes nothing. */
-sheaf_status grid_bring_home(const sheaf_grid *grid);
+/* on_device.c. Merges what a device has added into the host's cells. Every call that reads or
+ * changes the host's cells must do this first. A failure changes nothing. */
+sheaf_status grid_merge_device_share(const sheaf_grid *grid);
 void grid_drop_device_share(sheaf_grid *grid);
 /* With no layout, this scatters. */
 sheaf_status grid_feed_on_device(sheaf_ctx *ctx, sheaf_grid *grid, const input *in,

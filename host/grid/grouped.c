@@ -1,23 +1,23 @@
-/* Groups and slices: cells whose results are rows of a sheet, and so may differ in length. */
+/* Combines groups and slices. Their results are rows with offsets, and so may differ in length. */
 #include "sheaf/grouped.h"
 
 #include <inttypes.h>
 
 #include "cells/combine.h"
-#include "cells/sheet.h"
+#include "cells/row_output.h"
 #include "simd/float_mode.h"
 
 static sheaf_status put_strip(void *shared, size_t worker, const strip *s)
 {
-    const sheets *all = shared;
+    const row_output *all = shared;
     if (s->narrow)
-        return sheet_put_narrow(all, &all->each[worker], s->narrow, s->count);
+        return row_buffer_put_narrow(all, &all->each[worker], s->narrow, s->count);
     for (size_t i = 0; i < s->count; i++)
-        TRY(sheet_put_results(all, &all->each[worker], s->states[i]));
+        TRY(row_buffer_put_state(all, &all->each[worker], s->states[i]));
     return SHEAF_OK;
 }
 
-static void restart(void *shared) { sheet_clear(((sheets *)shared)->each); }
+static void restart(void *shared) { row_buffer_clear(((row_output *)shared)->each); }
 
 static sheaf_status run(sheaf_ctx *ctx, const cell_layout *l, sheaf_output *results,
                         sheaf_output *result_offsets)
@@ -25,9 +25,9 @@ static sheaf_status run(sheaf_ctx *ctx, const cell_layout *l, sheaf_output *resu
     if (l->cell_count > INT32_MAX)
         return FAIL(SHEAF_ERR_ARGUMENT, "there are %zu groups, and the limit is %d", l->cell_count,
                     INT32_MAX);
-    sheets all;
+    row_output all;
     const float_mode callers = float_mode_enter();
-    sheaf_status status = sheets_begin(
+    sheaf_status status = row_output_begin(
         &all, ctx, l->fn, &(sheaf_rows){.results = results, .result_offsets = result_offsets},
         workers_for(ctx, l));
     if (status == SHEAF_OK && l->cell_count > 0)
@@ -35,7 +35,7 @@ static sheaf_status run(sheaf_ctx *ctx, const cell_layout *l, sheaf_output *resu
     if (status == SHEAF_OK)
         status = combine_cells(ctx, l, all.count, &(strip_sink){put_strip, restart, &all});
     float_mode_leave(callers);
-    return sheets_end(&all, status);
+    return row_output_end(&all, status);
 }
 
 static sheaf_status check_offsets(const sheaf_view *offsets, uint64_t values)

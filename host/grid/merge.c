@@ -31,7 +31,8 @@ static sheaf_status merge_narrow(sheaf_grid *grid, box to, box from, size_t coun
     sheaf_status status = starts ? narrow_create_scratch(grid->fn, count, &more) : SHEAF_ERR_MEMORY;
     for (size_t at = 0; at < count && status == SHEAF_OK; at += length) {
         starts[at / length] = cell_in(to, at);
-        status = narrow_copy(more, from.grid->narrow, (stretch){at, cell_in(from, at), length});
+        status =
+            narrow_copy(more, from.grid->narrow, (cell_transfer){at, cell_in(from, at), length});
     }
     if (status == SHEAF_OK)
         status = narrow_commit(grid->narrow, more, starts, length, grid->fn->isa);
@@ -104,8 +105,8 @@ sheaf_status sheaf_grid_merge_box(sheaf_grid *grid, const size_t *origin, const 
     TRY(count_cells(grid->rank, shape, &count));
     if (count == 0)
         return SHEAF_OK;
-    TRY(grid_bring_home(grid));
-    TRY(grid_bring_home(other));
+    TRY(grid_merge_device_share(grid));
+    TRY(grid_merge_device_share(other));
     const size_t length = count == grid->count && count == other->count ? count : row_length_of(to);
     const float_mode callers = float_mode_enter();
     const sheaf_status status = grid->narrow ? merge_narrow(grid, to, from, count, length)

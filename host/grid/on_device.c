@@ -56,7 +56,7 @@ static sheaf_status merge_share(sheaf_grid *grid)
     return status;
 }
 
-sheaf_status grid_bring_home(const sheaf_grid *grid)
+sheaf_status grid_merge_device_share(const sheaf_grid *grid)
 {
     sheaf_grid *own = (sheaf_grid *)grid;
     pthread_mutex_lock(&own->lock);
@@ -108,7 +108,8 @@ static bool can_feed(const sheaf_ctx *ctx, const device *d, const work *w)
                                                     w->accepts(d) == SHEAF_OK));
 }
 
-/* A count that might overflow is checked at once, by bringing just this add home. */
+/* If a count might overflow, this add is merged into the host's cells at once and on its own, so
+ * that a refusal discards nothing else. */
 sheaf_status grid_feed_on_device(sheaf_ctx *ctx, sheaf_grid *grid, const input *in,
                                  const cell_layout *l)
 {
@@ -119,12 +120,12 @@ sheaf_status grid_feed_on_device(sheaf_ctx *ctx, sheaf_grid *grid, const input *
     work w = {grid->fn, in, .task = feed, .shared = &(feeding){grid, in, l, most_added},
               .accepts = l ? device_accepts_cells : device_accepts_scatter};
     if (grid->on_device && (may_overflow || !can_feed(ctx, grid->on_device->resident.device, &w)))
-        TRY(grid_bring_home(grid));
+        TRY(grid_merge_device_share(grid));
     w.only = grid->on_device ? grid->on_device->resident.device : NULL;
     TRY(schedule(ctx, w));
     if (!may_overflow)
         return SHEAF_OK;
-    const sheaf_status status = grid_bring_home(grid);
+    const sheaf_status status = grid_merge_device_share(grid);
     grid_drop_device_share(grid);
     return status;
 }

@@ -33,7 +33,7 @@ static sheaf_status write_grid(const void *thing, byte_writer *out)
 sheaf_status sheaf_grid_encode(const sheaf_grid *grid, void *bytes, size_t capacity, size_t *size)
 {
     REQUIRE(grid);
-    TRY(grid_bring_home(grid));
+    TRY(grid_merge_device_share(grid));
     return saved_write(SAVED_GRID, grid->fn, write_grid, grid, bytes, capacity, size);
 }
 
@@ -42,7 +42,7 @@ static sheaf_status read_cells(sheaf_grid *grid, byte_reader *in, strip *page, p
     wide_room room = {0};
     TRY(strip_begin(page, grid->fn, false, lesser(PACKED_PAGE, grid->count)));
     if (grid->narrow)
-        TRY(narrow_count_apart(grid->narrow));
+        TRY(narrow_separate_counts(grid->narrow));
     for (size_t first = 0; first < grid->count; first += PACKED_PAGE) {
         strip_move_to(page, first, lesser(PACKED_PAGE, grid->count - first));
         for (size_t i = 0; i < page->count; i++) {

@@ -37,7 +37,7 @@ static sheaf_status scatter_share(void *shared, size_t number)
         TRY(scatter_tile(w, &t, numbers));
         done += count;
     }
-    return scatter_settle(w);
+    return scatter_flush(w);
 }
 
 static sheaf_status scatter_into_all(sheaf_ctx *ctx, sheaf_grid *grid, const input *in)
@@ -50,8 +50,8 @@ static sheaf_status scatter_into_all(sheaf_ctx *ctx, sheaf_grid *grid, const inp
     sheaf_status status = team_run(workers, scatter_share, &s);
     narrow_cells *all = s.workers->scatterer.cells;
     for (size_t i = 1; i < workers && status == SHEAF_OK; i++)
-        status =
-            narrow_merge(all, s.workers[i].scatterer.cells, (stretch){0, 0, grid->count}, ctx->isa);
+        status = narrow_merge(all, s.workers[i].scatterer.cells, (cell_transfer){0, 0, grid->count},
+                              ctx->isa);
     if (status == SHEAF_OK)
         status = narrow_commit(grid->narrow, all, &(size_t){0}, grid->count, ctx->isa);
     for (worker *w = s.workers; w < s.workers + workers; w++) {
@@ -82,7 +82,7 @@ sheaf_status sheaf_grid_scatter(sheaf_ctx *ctx, sheaf_grid *grid, sheaf_view cel
                                    "a device scatters only into narrow cells, which %s lacks: it "
                                    "needs data in host memory, and a context with the CPU",
                                    grid->fn->description);
-    TRY(grid_bring_home(grid));
+    TRY(grid_merge_device_share(grid));
 
     const bool are_few =
         in.count <= LONGEST_SORTED_BATCH && in.count < grid->count / CELLS_WORTH_A_SORTED_VALUE;

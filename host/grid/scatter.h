@@ -5,8 +5,8 @@
 #include "cells/feed.h"
 #include "grid/grid.h"
 
-/* The numbers of a tile's cells as i64, where they lie or in `room`. One out of range is an
- * error. */
+/* Gives a tile's cell numbers as i64, converted into `room` if they are narrower. A number that is
+ * out of range is an error. */
 sheaf_status cell_numbers_of(const sheaf_grid *grid, const input *in, const tile *t, int64_t *room,
                              const int64_t **numbers);
 

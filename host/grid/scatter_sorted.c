@@ -9,10 +9,10 @@ enum { BATCH_BYTES = 64 << 20 };
 
 _Static_assert(MOST_CELLS <= (uint64_t)1 << (63 - SORTED_BATCH_BITS), "a place has room for both");
 
-/* All zeros is one that can be released. */
+/* A zeroed struct is safe to release. */
 typedef struct batch {
     tile tile;
-    int64_t *places; /* ascending: each value's cell, and then where in the tile it lies */
+    int64_t *places; /* ascending; the high bits are a value's cell, and the low bits its row */
     buffer tiles, sorted;
 } batch;
 
@@ -46,7 +46,8 @@ static void release_batch(batch *b)
     buffer_release(&b->sorted);
 }
 
-/* The cells that get values are numbered afresh, and only they are merged into the grid. */
+/* Numbers the cells that get values from 0, scatters into that many scratch cells, and merges only
+ * those into the grid. */
 static sheaf_status feed_few(sheaf_grid *grid, const input *in, const batch *b, scatterer *s,
                              size_t *cells)
 {
@@ -65,7 +66,7 @@ static sheaf_status feed_few(sheaf_grid *grid, const input *in, const batch *b, 
             tile_slice(&b->tile, grid->fn->input, done, lesser(LONGEST_FEED, count - done));
         TRY(scatter_tile(s, &t, numbers + done));
     }
-    TRY(scatter_settle(s));
+    TRY(scatter_flush(s));
     return distinct > 0 ? narrow_commit(grid->narrow, s->cells, cells, 1, b->tile.isa) : SHEAF_OK;
 }
 
@@ -126,7 +127,7 @@ static sheaf_status add_to_state(const batch *b, size_t begin, size_t end, state
     return SHEAF_OK;
 }
 
-/* Shares begin where a page does. */
+/* Each share begins at a page boundary, so that no two workers stage the same page. */
 static size_t share_begin(const packed_scatter *s, size_t worker)
 {
     const batch *b = &s->batch;

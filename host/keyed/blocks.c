@@ -20,27 +20,27 @@ void blocks_release(block_list *l)
     *l = (block_list){0};
 }
 
-static time_span least_of(time_span a, time_span b)
+static time_span earlier_of(time_span a, time_span b)
 {
     return (time_span){a.first < b.first ? a.first : b.first, a.last < b.last ? a.last : b.last};
 }
 
-void blocks_note_times(block_list *l, time_span least)
+void blocks_note_times(block_list *l, time_span earliest)
 {
-    l->least = l->entries == 0 ? least : least_of(l->least, least);
+    l->earliest = l->entries == 0 ? earliest : earlier_of(l->earliest, earliest);
 }
 
-void blocks_find_least(block_list *l)
+void blocks_find_earliest(block_list *l)
 {
-    l->least = (time_span){INT64_MAX, INT64_MAX};
+    l->earliest = (time_span){INT64_MAX, INT64_MAX};
     for (size_t i = 0; i < l->count; i++)
-        l->least = least_of(l->least, blocks_in(l)[i]->least);
+        l->earliest = earlier_of(l->earliest, blocks_in(l)[i]->earliest);
 }
 
 sheaf_status blocks_share(block_list *l, block *b)
 {
     TRY(buffer_append(&l->blocks, l->count * sizeof(block *), &b, sizeof(block *)));
-    blocks_note_times(l, b->least);
+    blocks_note_times(l, b->earliest);
     l->count++;
     l->entries += b->keys.count;
     l->bytes += b->bytes;
@@ -79,9 +79,9 @@ static sheaf_status add_block(block_writer *w, block *b)
     TRY(cell_list_shrink(&b->cells));
     b->bytes = sizeof *b + sizeof(block *) + keys->words.capacity + keys->text.capacity +
                keys->times.capacity + cell_list_memory(&b->cells);
-    b->least = key_at(keys, 0).times;
+    b->earliest = key_at(keys, 0).times;
     for (size_t i = 1; is_timed(w->schema) && i < keys->count; i++)
-        b->least = least_of(b->least, times_in(keys)[i]);
+        b->earliest = earlier_of(b->earliest, times_in(keys)[i]);
     return blocks_share(&w->written, b);
 }
 
@@ -93,7 +93,7 @@ static sheaf_status move_into(block_writer *w, block *b)
     return add_block(w, b);
 }
 
-sheaf_status writer_cut(block_writer *w)
+sheaf_status writer_end_block(block_writer *w)
 {
     if (w->keys.count == 0)
         return SHEAF_OK;
@@ -106,7 +106,7 @@ sheaf_status writer_cut(block_writer *w)
 sheaf_status writer_end(block_writer *w, sheaf_status status, block_list *written)
 {
     if (status == SHEAF_OK)
-        status = writer_cut(w);
+        status = writer_end_block(w);
     keys_release(&w->keys);
     builder_release(&w->cells);
     if (status == SHEAF_OK && written)
@@ -116,31 +116,32 @@ sheaf_status writer_end(block_writer *w, sheaf_status status, block_list *writte
     return status;
 }
 
-bool writer_meets(const block_writer *w, entry_key key)
+bool merges_into_last(const block_writer *w, entry_key key)
 {
     return w->keys.count > 0 && !w->keeps_apart &&
-           entries_meet(w->schema, last_key_in(&w->keys), key);
+           entries_merge(w->schema, last_key_in(&w->keys), key);
 }
 
-/* If the key meets the last, this widens that to take it in. */
+/* Whether the key merges into the last entry. If so, this extends that entry's times to include the
+ * key's. */
 static bool joins_last(block_writer *w, entry_key key)
 {
-    if (!writer_meets(w, key))
+    if (!merges_into_last(w, key))
         return false;
     if (key.times.last > last_key_in(&w->keys).times.last)
         times_in(&w->keys)[w->keys.count - 1].last = key.times.last;
     return true;
 }
 
-/* A block grows to twice the usual weight rather than leave a small one after it. Gives the weight
- * that it can still take. */
+/* Ends the block if it is full, and sets `room` to the weight that can still be written. A block
+ * grows to twice the usual weight rather than leave a small one after it. */
 static sheaf_status make_room(block_writer *w, size_t to_come, size_t *room)
 {
     const size_t weight = weight_of(&w->keys, &w->cells.list);
     const bool takes_all = weight + to_come < BLOCK_WEIGHT * 3 / 2;
     const size_t limit = takes_all || to_come < BLOCK_WEIGHT / 2 ? GREATEST_WEIGHT : BLOCK_WEIGHT;
     *room = weight < limit ? limit - weight : BLOCK_WEIGHT;
-    return weight < limit ? SHEAF_OK : writer_cut(w);
+    return weight < limit ? SHEAF_OK : writer_end_block(w);
 }
 
 sheaf_status write_entries(block_writer *w, const block *from, size_t at, size_t count)
@@ -161,9 +162,10 @@ sheaf_status write_entries(block_writer *w, const block *from, size_t at, size_t
     return SHEAF_OK;
 }
 
-/* The panes of a session meet, and so go one by one. */
-static sheaf_status write_picked(block_writer *w, block *b, const key_list *keys,
-                                 const narrow_cells *cells, const uint32_t *numbers)
+/* Writes the cells with these numbers as one block. The panes of a session must merge, so those are
+ * written one by one. */
+static sheaf_status write_gathered_block(block_writer *w, block *b, const key_list *keys,
+                                         const narrow_cells *cells, const uint32_t *numbers)
 {
     const size_t count = b->cells.count;
     TRY(keys_gather(w->schema, &b->keys, keys, numbers, count));
@@ -185,7 +187,7 @@ sheaf_status write_numbered(block_writer *w, const key_list *keys, const narrow_
         if (!b)
             return SHEAF_ERR_MEMORY;
         length = b->cells.count = (count - done) / greater((count - done) / BLOCK_WEIGHT, 1);
-        status = write_picked(w, b, keys, cells, numbers + done);
+        status = write_gathered_block(w, b, keys, cells, numbers + done);
         block_release(b);
     }
     return status;

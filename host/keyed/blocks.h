@@ -14,26 +14,27 @@ typedef struct block {
     key_list keys;
     cell_list cells;
     size_t bytes;
-    time_span least; /* of its entries' firsts, and of their lasts */
+    time_span earliest; /* the earliest `first` and the earliest `last` of its entries */
 } block;
 
-/* An entry weighs 1, and more if its text or its packed state is long. */
-enum { BLOCK_WEIGHT = 256, GREATEST_WEIGHT = 2 * BLOCK_WEIGHT, BYTES_A_WEIGHT = 64 };
+/* Blocks are sized by *weight*. An entry weighs 1, and more if its text or its packed state is
+ * long. */
+enum { BLOCK_WEIGHT = 256, GREATEST_WEIGHT = 2 * BLOCK_WEIGHT, BYTES_PER_WEIGHT = 64 };
 
 static inline size_t weight_of(const key_list *keys, const cell_list *cells)
 {
     return keys->count +
            (text_before(keys, keys->count) + packed_bytes_before(cells, cells->count)) /
-               BYTES_A_WEIGHT;
+               BYTES_PER_WEIGHT;
 }
 
 static inline entry_key last_key_in(const key_list *keys) { return key_at(keys, keys->count - 1); }
 
-/* All zeros is an empty one. No two of its entries meet. */
+/* A zeroed struct is an empty list. No two of its entries would merge; see entries_merge. */
 typedef struct block_list {
     buffer blocks;
     size_t count, entries, bytes;
-    time_span least; /* if it has entries, no more than that of any block */
+    time_span earliest; /* if it has entries, no later than that of any block */
 } block_list;
 
 static inline block **blocks_in(const block_list *l) { return (block **)l->blocks.bytes; }
@@ -44,9 +45,10 @@ void blocks_release(block_list *l);
 /* Appends a reference to the block. */
 sheaf_status blocks_share(block_list *l, block *b);
 
-/* The first lowers the list's least times to take in these. The second makes them exact. */
-void blocks_note_times(block_list *l, time_span least);
-void blocks_find_least(block_list *l);
+/* blocks_note_times lowers the list's earliest times to include these. blocks_find_earliest
+ * recomputes them from the blocks. */
+void blocks_note_times(block_list *l, time_span earliest);
+void blocks_find_earliest(block_list *l);
 
 typedef struct cursor {
     const block_list *list;
@@ -57,7 +59,7 @@ static inline bool cursor_done(cursor c) { return c.block >= c.list->count; }
 static inline block *block_at(cursor c) { return blocks_in(c.list)[c.block]; }
 INLINE entry_key key_under(cursor c) { return key_at(&block_at(c)->keys, c.at); }
 
-/* Moves on by no more than is left of the block. */
+/* `count` must not exceed the entries that are left in the block. */
 static inline void cursor_advance(cursor *c, size_t count)
 {
     c->at += count;
@@ -67,10 +69,12 @@ static inline void cursor_advance(cursor *c, size_t count)
 
 #define EACH_ENTRY(c, list) for (cursor(c) = {list}; !cursor_done(c); cursor_advance(&(c), 1))
 
-/* At the last entry that is not after the key, or else at the first of that block. */
+/* A cursor at the last entry that is not after the key, searching from `first_block` on. If there
+ * is none, it is at the first entry of that block. */
 cursor cursor_near(const block_list *l, size_t first_block, entry_key key);
 
-/* Appends entries in order. One that meets the last is merged into it, unless `keeps_apart`. */
+/* Appends entries in order. An entry is merged into the last one if entries_merge says so, unless
+ * `keeps_apart` is set. */
 typedef struct block_writer {
     const schema *schema;
     bool keeps_apart;
@@ -84,15 +88,16 @@ static inline block_writer writer_for(const schema *s)
     return (block_writer){s, .cells.list.fn = s->fn};
 }
 
-/* Gives the list if the status is SHEAF_OK and there is a place for it, and passes that on. */
+/* Finishes and releases the writer, and returns the status. On success it moves the list to
+ * `written`, unless that is null. */
 sheaf_status writer_end(block_writer *w, sheaf_status status, block_list *written);
 
 /* Ends the block that is being written, if there is one. */
-sheaf_status writer_cut(block_writer *w);
+sheaf_status writer_end_block(block_writer *w);
 
-bool writer_meets(const block_writer *w, entry_key key);
+bool merges_into_last(const block_writer *w, entry_key key);
 
-/* Writes some of a block's entries, which must not meet one another. */
+/* Writes some of a block's entries, which must not merge with one another. */
 sheaf_status write_entries(block_writer *w, const block *from, size_t at, size_t count);
 
 /* Writes the narrow cells that have these numbers, which are in the order of their keys. Nothing

@@ -1,21 +1,22 @@
 /* Threads take even shares of the rows. If a thread's cells would not stay in its cache, or are too
- * many to keep as full states, the rows are first dealt into parts, a pass at a time. */
+ * many to keep as full states, the rows are first partitioned by key, in passes that fit the
+ * working memory. */
 #include "keyed/build.h"
 
 #include "dispatch/cpu.h"
 #include "dispatch/team.h"
 #include "keyed/collector.h"
-#include "keyed/parts.h"
+#include "keyed/partitions.h"
 #include "keyed/revise.h"
 
 enum {
     MOST_WORKERS = 256,
-    WORKING_BYTES = 480 << 20, /* for all the collectors, and for the dealt rows */
-    DEALT_BYTES = 384 << 20,
-    DEALT_TILE_BYTES = 256 << 10,
+    WORKING_BYTES = 480 << 20, /* for all the collectors and the partitioned rows */
+    PARTITIONED_BYTES = 384 << 20,
+    PARTITION_TILE_BYTES = 256 << 10,
     CACHED_KEYS = 1 << 18,
-    KEYS_A_PART = 8192,
-    ROWS_A_PART = 32768
+    KEYS_PER_PARTITION = 8192,
+    ROWS_PER_PARTITION = 32768
 };
 
 typedef struct building {
@@ -23,12 +24,13 @@ typedef struct building {
     survey survey;
     size_t worker_count;
     collector *collectors;
-    partitioning *parts; /* null if the rows are not dealt */
-    size_t apart;        /* the collectors whose lists are being joined */
+    partitioning *partitions; /* null if the rows are not partitioned */
+    size_t merge_distance;    /* the distance between the collectors that are being merged */
 } building;
 
-/* A direct cell costs something even if no row comes to it. */
-static word_range if_at_most(const collector *c, word_range r, size_t most)
+/* Returns the range if it is short enough to index directly, and otherwise an empty one. Each word
+ * in it costs a cell, even if no row has that word. */
+static word_range direct_range_if_short(const collector *c, word_range r, size_t most)
 {
     const keyed_input *source = c->index.source;
     const bool fits = r.count <= lesser(most, keys_that_fit(source, c->memory) / 2);
@@ -41,11 +43,11 @@ static sheaf_status collect_tiles(const building *b, collector *c, span own, buf
     const size_t cheap = source->scatters ? own.count / 32 : c->gatherer.most_live;
     tile_walk walk;
     TRY(tile_walk_begin(&walk, source->isa, source->schema->fn, source->in, own, tiles));
-    TRY(collector_restart(c,
-                          if_at_most(c, b->survey.usual, greater(2 * b->survey.distinct, cheap))));
+    TRY(collector_restart(
+        c, direct_range_if_short(c, b->survey.usual, greater(2 * b->survey.distinct, cheap))));
     c->salt = source->in->salt + own.begin;
     while (walk.left > 0) {
-        const tile t = tile_walk_next(&walk, ROWS_A_TILE);
+        const tile t = tile_walk_next(&walk, ROWS_PER_TILE);
         TRY(check_rows(source, &t));
         TRY(collector_take(c, &t));
     }
@@ -63,20 +65,23 @@ static sheaf_status collect_input(void *shared, size_t worker)
     return status;
 }
 
-/* Shares are even, and so may cut a part. That spreads a hot key over the threads. */
-static sheaf_status collect_dealt(void *shared, size_t worker)
+/* Shares are even, so several threads may share a partition. That spreads a frequent key over the
+ * threads. */
+static sheaf_status collect_partitioned(void *shared, size_t worker)
 {
     const building *b = shared;
-    const partitioning *p = b->parts;
+    const partitioning *p = b->partitions;
     const span own = even_share(p->ends[p->count - 1], worker, b->worker_count);
-    const size_t length = lesser(ROWS_A_TILE, divide_up(DEALT_TILE_BYTES, dealt_bytes_a_row(p)));
+    const size_t length =
+        lesser(ROWS_PER_TILE, divide_up(PARTITION_TILE_BYTES, partitioned_bytes_per_row(p)));
     collector *c = &b->collectors[worker];
     c->salt = b->source.in->salt + p->pass.begin + own.begin;
     c->index.report.partitioned += own.count;
-    for (size_t part = 0, row = own.begin; row < own.begin + own.count; part++) {
-        const size_t end = lesser(p->ends[part], own.begin + own.count);
+    for (size_t partition = 0, row = own.begin; row < own.begin + own.count; partition++) {
+        const size_t end = lesser(p->ends[partition], own.begin + own.count);
         if (row < end)
-            TRY(collector_restart(c, if_at_most(c, words_in_part(p, part), end - row)));
+            TRY(collector_restart(
+                c, direct_range_if_short(c, words_in_partition(p, partition), end - row)));
         while (row < end) {
             const tile t = rows_at(&p->rows, b->source.isa, row, lesser(length, end - row));
             TRY(collector_take(c, &t));
@@ -86,33 +91,34 @@ static sheaf_status collect_dealt(void *shared, size_t worker)
     return SHEAF_OK;
 }
 
-static sheaf_status collect_in_parts(building *b, size_t wanted)
+static sheaf_status partition_and_collect(building *b, size_t wanted)
 {
-    if (!(b->parts = parts_create(&b->survey, wanted, b->worker_count)))
+    if (!(b->partitions = partitions_create(&b->survey, wanted, b->worker_count)))
         return SHEAF_ERR_MEMORY;
     const uint64_t rows = b->source.in->count;
-    const size_t length =
-        divide_up(rows, divide_up(rows, DEALT_BYTES / dealt_bytes_a_row(b->parts)));
+    const size_t length = divide_up(
+        rows, divide_up(rows, PARTITIONED_BYTES / partitioned_bytes_per_row(b->partitions)));
     for (uint64_t begin = 0; begin < rows; begin += length) {
-        TRY(parts_deal(b->parts, (span){begin, lesser(length, rows - begin)}));
-        TRY(team_run(b->worker_count, collect_dealt, b));
+        TRY(partition_rows(b->partitions, (span){begin, lesser(length, rows - begin)}));
+        TRY(team_run(b->worker_count, collect_partitioned, b));
     }
-    rows_release(&b->parts->rows);
+    rows_release(&b->partitions->rows);
     return SHEAF_OK;
 }
 
-/* Sorted keys come a few at a time, whatever their number. */
-static size_t parts_wanted(const building *b, size_t most_live)
+/* Sorted input needs no partitions, since only a few of its keys are in use at a time. */
+static size_t partitions_wanted(const building *b, size_t most_live)
 {
     const size_t distinct = b->survey.distinct;
     const size_t fitting = keys_that_fit(&b->source, WORKING_BYTES / b->worker_count);
     if (b->survey.looks_sorted)
         return 1;
     if (b->source.scatters)
-        return distinct > lesser(CACHED_KEYS, fitting) ? divide_up(distinct, KEYS_A_PART) : 1;
+        return distinct > lesser(CACHED_KEYS, fitting) ? divide_up(distinct, KEYS_PER_PARTITION)
+                                                       : 1;
     return distinct + distinct / 4 < most_live
                ? 1
-               : lesser(b->source.in->count / ROWS_A_PART, distinct);
+               : lesser(b->source.in->count / ROWS_PER_PARTITION, distinct);
 }
 
 static sheaf_status finish(void *shared, size_t worker)
@@ -123,8 +129,9 @@ static sheaf_status finish(void *shared, size_t worker)
 static sheaf_status join_pair(void *shared, size_t pair)
 {
     const building *b = shared;
-    collector *first = &b->collectors[2 * pair * b->apart];
-    return blocks_absorb(b->source.schema, first->flushed.lists, first[b->apart].flushed.lists);
+    collector *first = &b->collectors[2 * pair * b->merge_distance];
+    return blocks_absorb(b->source.schema, first->flushed.lists,
+                         first[b->merge_distance].flushed.lists);
 }
 
 static sheaf_status collect(building *b, block_list *built)
@@ -137,16 +144,18 @@ static sheaf_status collect(building *b, block_list *built)
     if (!source->scatters)
         TRY(live_states_that_fit(source->schema->fn, source->in, WORKING_BYTES / 2 / workers,
                                  &most_live));
-    const size_t parts = parts_wanted(b, most_live);
-    const size_t memory = (size_t)(WORKING_BYTES - (parts > 1 ? DEALT_BYTES : 0)) / workers;
+    const size_t partitions = partitions_wanted(b, most_live);
+    const size_t memory =
+        (size_t)(WORKING_BYTES - (partitions > 1 ? PARTITIONED_BYTES : 0)) / workers;
     for (size_t i = 0; i < workers; i++)
         TRY(collector_begin(&b->collectors[i], source, memory,
-                            b->survey.looks_sorted ? KEYS_A_PART : SIZE_MAX,
-                            parts > 1 ? 0 : most_live));
-    TRY(parts > 1 ? collect_in_parts(b, parts) : team_run(workers, collect_input, b));
+                            b->survey.looks_sorted ? KEYS_PER_PARTITION : SIZE_MAX,
+                            partitions > 1 ? 0 : most_live));
+    TRY(partitions > 1 ? partition_and_collect(b, partitions)
+                       : team_run(workers, collect_input, b));
     TRY(team_run(workers, finish, b));
-    for (b->apart = 1; b->apart < workers; b->apart *= 2)
-        TRY(team_run(divide_up(workers - b->apart, 2 * b->apart), join_pair, b));
+    for (b->merge_distance = 1; b->merge_distance < workers; b->merge_distance *= 2)
+        TRY(team_run(divide_up(workers - b->merge_distance, 2 * b->merge_distance), join_pair, b));
     return blocks_absorb(source->schema, built, b->collectors->flushed.lists);
 }
 
@@ -166,7 +175,7 @@ sheaf_status build_on_cpu(sheaf_ctx *ctx, const keyed_input *source, block_list 
         }
         collector_release(c);
     }
-    parts_free(b.parts);
+    partitions_free(b.partitions);
     survey_release(&b.survey);
     release(b.collectors);
     return status;

@@ -1,6 +1,6 @@
-/* Per key on a device. It hashes the keys and scatters into narrow cells if it can. Otherwise it
- * brings each key's values together, and combines each range. The host only sorts the keys that
- * were found. */
+/* Combines by key on a device. If it can, the device hashes the keys and scatters into narrow
+ * cells. Otherwise it moves each key's values into one range, and combines each range. The host
+ * only sorts the keys that were found. */
 #include <stdlib.h>
 
 #include "cells/resident.h"
@@ -22,7 +22,7 @@ typedef struct device_build {
     key_list keys;
     narrow_cells *cells;
 
-    bool has_key; /* whose state is the writer's spare one */
+    bool has_key; /* the writer's spare state belongs to `key` */
     int64_t key;
     range_queue queue;
 } device_build;
@@ -50,8 +50,8 @@ static sheaf_status write_cells(device_build *b, const resident_cells *r)
     return write_numbered(&b->writer, &b->keys, b->cells, numbers, found);
 }
 
-/* A small hash table is tried on all the rows, and then larger ones. The largest takes so few rows
- * that it cannot fill. */
+/* Tries all the rows in a small hash table, and then in larger ones. With the largest, the batch is
+ * shortened so that the table cannot fill. */
 static sheaf_status scatter_batch(device_build *b, device *d, span *batch)
 {
     enum { FEW_PROBES = 32, MORE_BITS = 4 };
@@ -62,18 +62,18 @@ static sheaf_status scatter_batch(device_build *b, device *d, span *batch)
     for (;; b->slot_bits += MORE_BITS) {
         const size_t slots = (size_t)1 << lesser(b->slot_bits, most_bits);
         const bool is_largest = b->slot_bits >= most_bits;
-        const key_hashing hashing = {unforeseen_seed(), bits_in(slots) - 1,
+        const key_hashing hashing = {unpredictable_seed(), bits_in(slots) - 1,
                                      (uint32_t)(is_largest ? slots : FEW_PROBES)};
         resident_cells r = {fn, d, device_passing_cells(d, wanted_in_cells(fn), slots + 1)};
-        cell_status told = {0};
+        cell_status outcome = {0};
         batch->count = is_largest ? lesser(batch->count, slots / 2) : batch->count;
         sheaf_status status = resident_try(
             &r, (cell_feed){b->source->in, batch->begin, batch->begin + batch->count, hashing},
-            &told);
-        if (status == SHEAF_OK && !told.has_failed)
+            &outcome);
+        if (status == SHEAF_OK && !outcome.has_failed)
             status = write_cells(b, &r);
         resident_release_spills(&r);
-        if (status != SHEAF_OK || !told.has_failed)
+        if (status != SHEAF_OK || !outcome.has_failed)
             return status;
     }
 }
@@ -142,7 +142,7 @@ static sheaf_status build_batches(void *shared, device *d)
         status = stack_push(s, &b->built, &more);
         blocks_release(&more);
     }
-    return status == SHEAF_OK ? stack_settle(s, &b->built) : status;
+    return status == SHEAF_OK ? stack_compact(s, &b->built) : status;
 }
 
 static bool goes_in_ranges(const sheaf_fn *fn)
@@ -151,7 +151,7 @@ static bool goes_in_ranges(const sheaf_fn *fn)
 }
 
 /* Why no device can do it, or null. */
-static const char *obstacle_in(const schema *s)
+static const char *device_refusal(const schema *s)
 {
     if (is_timed(s))
         return "a device takes no windows";
@@ -171,11 +171,11 @@ static const char *obstacle_in(const schema *s)
 sheaf_status build_on_device(sheaf_ctx *ctx, const keyed_input *source, block_list *built)
 {
     const schema *s = source->schema;
-    if (obstacle_in(s))
+    if (device_refusal(s))
         return FAIL(SHEAF_ERR_UNSUPPORTED, "%s%s by %s has no OpenCL kernel and no CUDA kernel: %s",
                     source->in->streams[STREAM_KEY].buffer ? "the keys are on a device, and " : "",
                     s->fn->description, is_timed(s) ? "window" : label_of(s->key).text,
-                    obstacle_in(s));
+                    device_refusal(s));
     device_build *b = allocate(sizeof *b);
     if (!b)
         return SHEAF_ERR_MEMORY;

@@ -3,16 +3,16 @@
 #include "common/hash.h"
 #include "core/checksum.h"
 
-/* Buffers grow by half, and hold their old bytes too while they do. */
-enum { SLACK = 2, INDEX_BYTES_A_KEY = 48 };
+/* SLACK allows for buffers, which grow by half and hold their old bytes too while they do. */
+enum { SLACK = 2, INDEX_BYTES_PER_KEY = 48 };
 
 static const schema *schema_of(const collector *c) { return c->index.source->schema; }
 
 size_t keys_that_fit(const keyed_input *source, size_t memory)
 {
     const schema *s = source->schema;
-    const size_t cell = source->scatters ? scatter_bytes_a_cell(s->fn) : INDEX_BYTES_A_KEY;
-    return memory / SLACK / (INDEX_BYTES_A_KEY + cell + is_timed(s) * sizeof(time_span[2]));
+    const size_t cell = source->scatters ? scatter_bytes_per_cell(s->fn) : INDEX_BYTES_PER_KEY;
+    return memory / SLACK / (INDEX_BYTES_PER_KEY + cell + is_timed(s) * sizeof(time_span[2]));
 }
 
 static uint64_t salt_of_key(const void *shared, size_t number)
@@ -50,7 +50,7 @@ static sheaf_status write_narrow(collector *c, block_writer *w)
 {
     const uint32_t *order = NULL;
     size_t count = 0;
-    TRY(scatter_settle(&c->scatterer));
+    TRY(scatter_flush(&c->scatterer));
     TRY(index_order(&c->index, c->scatterer.cells->counts.own, &order, &count));
     TRY(write_numbered(w, &c->index.keys, c->scatterer.cells, order, count));
     scatter_reset(&c->scatterer);
@@ -94,7 +94,7 @@ sheaf_status collector_restart(collector *c, word_range direct)
     return index_reset(&c->index, direct);
 }
 
-/* Only the allocations tell how far spills and live states have grown. */
+/* Spills and live states do not report their size, so the bytes allocated stand in for it. */
 static bool is_full(const collector *c)
 {
     const key_list *keys = &c->index.keys;
@@ -115,7 +115,7 @@ static sheaf_status feed_cells(collector *c, const tile *t, const int64_t *numbe
 
 sheaf_status collector_take(collector *c, const tile *t)
 {
-    _Alignas(BLOCK_ALIGNMENT) int64_t numbers[ROWS_A_TILE];
+    _Alignas(BLOCK_ALIGNMENT) int64_t numbers[ROWS_PER_TILE];
     if (t->count == 0)
         return SHEAF_OK;
     if (is_full(c))
@@ -130,5 +130,5 @@ sheaf_status collector_take(collector *c, const tile *t)
 sheaf_status collector_finish(collector *c)
 {
     TRY(flush(c));
-    return stack_settle(schema_of(c), &c->flushed);
+    return stack_compact(schema_of(c), &c->flushed);
 }

@@ -1,5 +1,5 @@
 /* A table's rows, by ascending key. Each thread takes an even share of the blocks. */
-#include "cells/sheet.h"
+#include "cells/row_output.h"
 #include "core/sized.h"
 #include "dispatch/cpu.h"
 #include "dispatch/team.h"
@@ -8,10 +8,10 @@
 typedef struct extraction {
     const schema *schema;
     const block_list *entries;
-    sheets sheets;
+    row_output row_output;
 } extraction;
 
-static sheaf_status put_keys(const schema *s, sheet *own, const key_list *keys)
+static sheaf_status put_keys(const schema *s, row_buffer *own, const key_list *keys)
 {
     results *r = &own->columns[COLUMN_KEYS];
     const size_t before = r->count;
@@ -29,9 +29,9 @@ static sheaf_status put_keys(const schema *s, sheet *own, const key_list *keys)
     return SHEAF_OK;
 }
 
-static sheaf_status put_block(const extraction *x, sheet *own, const block *b, state *scratch)
+static sheaf_status put_block(const extraction *x, row_buffer *own, const block *b, state *scratch)
 {
-    sheaf_output *const *outputs = x->sheets.outputs;
+    sheaf_output *const *outputs = x->row_output.outputs;
     const windowing *w = &x->schema->windows;
     const instant gap = w->kind == WINDOWS_SESSIONS ? w->size : 0;
     if (outputs[COLUMN_KEYS])
@@ -41,22 +41,24 @@ static sheaf_status put_block(const extraction *x, sheet *own, const block *b, s
     for (size_t i = 0; outputs[COLUMN_ENDS] && i < b->keys.count; i++)
         TRY(put_integer(&own->columns[COLUMN_ENDS], clamped(times_in(&b->keys)[i].last + gap)));
     if (outputs[COLUMN_RESULTS] && !b->cells.is_packed)
-        return sheet_put_narrow(&x->sheets, own, b->cells.narrow, b->cells.count);
+        return row_buffer_put_narrow(&x->row_output, own, b->cells.narrow, b->cells.count);
     for (size_t i = 0; outputs[COLUMN_RESULTS] && i < b->cells.count; i++) {
         TRY(cell_list_load(&b->cells, i, scratch, NULL));
-        TRY(sheet_put_results(&x->sheets, own, scratch));
+        TRY(row_buffer_put_state(&x->row_output, own, scratch));
     }
     return SHEAF_OK;
 }
 
-/* Most rows have one key and one result, and room made once is not copied as it grows. */
-static sheaf_status expect_rows(const extraction *x, sheet *own, block *const *blocks, size_t count)
+/* Reserves one element for each row in each column. That is usually enough, so the buffers seldom
+ * have to grow. */
+static sheaf_status expect_rows(const extraction *x, row_buffer *own, block *const *blocks,
+                                size_t count)
 {
     size_t rows = 0;
     for (size_t i = 0; i < count; i++)
         rows += blocks[i]->keys.count;
     for (size_t column = 0; column < COLUMNS; column++)
-        if (x->sheets.outputs[column])
+        if (x->row_output.outputs[column])
             TRY(buffer_reserve(
                 &own->columns[column].many,
                 greater(rows * width_of(own->columns[column].type), sizeof own->columns->few), 0));
@@ -66,11 +68,11 @@ static sheaf_status expect_rows(const extraction *x, sheet *own, block *const *b
 static sheaf_status put_share(void *shared, size_t number)
 {
     const extraction *x = shared;
-    const span share = even_share(x->entries->count, number, x->sheets.count);
+    const span share = even_share(x->entries->count, number, x->row_output.count);
     if (share.count == 0)
         return SHEAF_OK;
     block *const *blocks = blocks_in(x->entries) + share.begin;
-    sheet *own = &x->sheets.each[number];
+    row_buffer *own = &x->row_output.each[number];
     state *scratch = state_create(x->schema->fn);
     sheaf_status status = scratch ? expect_rows(x, own, blocks, share.count) : SHEAF_ERR_MEMORY;
     for (size_t i = 0; i < share.count && status == SHEAF_OK; i++)
@@ -112,11 +114,11 @@ sheaf_status extract_entries(sheaf_ctx *ctx, const sheaf_table *table, const blo
     if (s->windows.kind == WINDOWS_SLIDING)
         TRY(make_windows(s, entries, table->drained_until, until, &windows));
     sheaf_status status =
-        sheets_begin(&x.sheets, ctx, s->fn, &wanted, threads_for(ctx, x.entries->bytes));
+        row_output_begin(&x.row_output, ctx, s->fn, &wanted, threads_for(ctx, x.entries->bytes));
     if (status == SHEAF_OK)
-        status = team_run(x.sheets.count, put_share, &x);
+        status = team_run(x.row_output.count, put_share, &x);
     blocks_release(&windows);
-    return sheets_end(&x.sheets, status);
+    return row_output_end(&x.row_output, status);
 }
 
 typedef struct request {

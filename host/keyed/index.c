@@ -9,7 +9,8 @@
 /* The hash table is at most a quarter full, and a small one far less. */
 enum { SPARSE_SLOTS = 1 << 16 };
 
-/* What the table tells keys apart by: their words, or else hashes that must be confirmed. */
+/* The values that the hash table compares: the keys' words, or else hashes, whose matches must be
+ * confirmed. */
 static buffer *identities_of(key_index *x)
 {
     return has_plain_words(x->source->schema) ? &x->keys.words : &x->hashes;
@@ -25,7 +26,7 @@ void index_release(key_index *x)
 
 /* Nobody can choose keys that collide under a seed that they cannot foresee. No result depends on
  * it, since the keys are sorted afterwards. */
-uint64_t unforeseen_seed(void)
+uint64_t unpredictable_seed(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -34,7 +35,7 @@ uint64_t unforeseen_seed(void)
 
 sheaf_status index_reset(key_index *x, word_range direct)
 {
-    x->seed = unforeseen_seed();
+    x->seed = unpredictable_seed();
     x->slot_bits = x->keys.count = 0;
     TRY(buffer_reserve(&x->keys.words, direct.count * sizeof(int64_t), 0));
     for (size_t i = 0; i < direct.count; i++)
@@ -84,10 +85,10 @@ typedef struct probes {
     const int64_t *identities; /* their words, or else hashes that must be confirmed */
     int64_t *numbers;
     size_t count;
-    uint16_t rows[ROWS_A_TILE];
-    uint16_t firsts[ROWS_A_TILE]; /* the row that brought each new number */
+    uint16_t rows[ROWS_PER_TILE];
+    uint16_t firsts[ROWS_PER_TILE]; /* the row that brought each new number */
     size_t new_count;
-    int64_t hashes[ROWS_A_TILE];
+    int64_t hashes[ROWS_PER_TILE];
 } probes;
 
 /* Each round tries one slot for every row that is left, so that no branch depends on a collision,
@@ -101,7 +102,7 @@ static sheaf_status probe(key_index *x, probes *p)
     const int64_t *restrict wanted = p->identities;
     int64_t *restrict numbers = p->numbers;
     const size_t mask = ((size_t)1 << table.slot_bits) - 1;
-    uint32_t places[ROWS_A_TILE];
+    uint32_t places[ROWS_PER_TILE];
     size_t count = p->count;
     for (size_t i = 0; i < count; i++) {
         places[i] = (uint32_t)first_slot(table, wanted[p->rows[i]]);
@@ -127,7 +128,7 @@ static sheaf_status probe(key_index *x, probes *p)
     return SHEAF_OK;
 }
 
-/* Leaves to be probed the rows that the kernel does not find. */
+/* Numbers the rows whose key is in its first slot, and lists the others in `p` for probing. */
 static void try_first_slots(key_index *x, probes *p, size_t count)
 {
     if (x->slot_bits > 0)
@@ -159,7 +160,7 @@ static sheaf_status index_words(key_index *x, probes *p, size_t count)
     return SHEAF_OK;
 }
 
-/* It has 32 bits, so that collisions, though rare, are met in ordinary use. */
+/* The hash has only 32 bits, so that the code for collisions also runs in ordinary use. */
 INLINE int64_t hash_of(const schema *s, entry_key key, uint64_t seed)
 {
     const uint64_t hash = s->has_text ? XXH3_64bits_withSeed(key.text.bytes, key.text.size, seed)
@@ -179,7 +180,8 @@ INLINE bool is_same_text(string_ref a, string_ref b)
             (load_bits(a.bytes + n - 8, 8) ^ load_bits(b.bytes + n - 8, 8))) == 0;
 }
 
-/* Whether a row is of the entry that its hash found. If so, the entry's times take in the row's. */
+/* Whether a row belongs to the entry that its hash found. If so, this extends the entry's times to
+ * include the row's. */
 INLINE bool confirm(const schema *s, key_list *keys, entry_key row, size_t number)
 {
     const windowing *w = &s->windows;
@@ -230,13 +232,13 @@ INLINE sheaf_status index_hashes(key_index *x, const schema s, probes *p, const 
 sheaf_status index_rows(key_index *x, const tile *t, int64_t *numbers)
 {
     const schema *s = x->source->schema;
-    int64_t room[ROWS_A_TILE];
+    int64_t room[ROWS_PER_TILE];
     probes p;
     p.identities = words_of_rows(s, t, room);
     p.numbers = numbers;
     if (has_plain_words(s))
         return index_words(x, &p, t->count);
-    /* The constant gives strings loops of their own. */
+    /* A constant schema lets the compiler specialise the loops for strings. */
     return s->key == SHEAF_STRING && !is_timed(s)
                ? index_hashes(x, (schema){NULL, SHEAF_STRING, true}, &p, *t)
                : index_hashes(x, *s, &p, *t);

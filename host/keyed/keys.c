@@ -21,7 +21,7 @@ INLINE void convert(sheaf_type type, const char *numbers, size_t count, int64_t 
     }
 }
 
-/* The commonest keys get loops of their own, which the compiler makes vectors of. */
+/* The commonest types get loops of their own, which the compiler vectorises. */
 const int64_t *words_of_numbers(sheaf_type type, const void *numbers, size_t count, int64_t *room)
 {
     switch (type) {
@@ -115,7 +115,8 @@ void keys_release(key_list *l)
     buffer_release(&l->times);
 }
 
-/* A quick test with no branches, which only the longest strings fail wrongly. */
+/* A branch-free check that all the strings are valid. It can give false for valid strings near the
+ * size limit, so the caller then checks each one. */
 static bool surely_fit(const strings *text, const string_ref *keys, size_t count)
 {
     uint64_t signs = 0;

@@ -1,4 +1,4 @@
-/* What a table's entries are called: a key and, with windows, a span of time.
+/* The keys of a table's entries. With windows, an entry also has a span of time.
  *
  * A number is held as a *word*, an i64 that orders as the numbers do. A string or a record is held
  * as *text*, which orders by its bytes. */
@@ -19,7 +19,7 @@ static inline bool is_timed(const schema *s) { return s->windows.kind != WINDOWS
 
 static inline bool has_plain_words(const schema *s) { return is_number(s->key) && !is_timed(s); }
 
-/* The words lie where the numbers do, or else in `room`. */
+/* Returns `numbers` itself if they are i64, and otherwise converts them into `room`. */
 const int64_t *words_of_numbers(sheaf_type type, const void *numbers, size_t count, int64_t *room);
 void number_of_word(sheaf_type type, int64_t word, void *number);
 
@@ -28,14 +28,14 @@ typedef struct time_span {
     int64_t first, last;
 } time_span;
 
-/* What a table does not have is zeros. */
+/* The members that a table does not use are zero. */
 typedef struct entry_key {
     int64_t word;
     string_ref text;
     time_span times;
 } entry_key;
 
-/* All zeros is an empty one. */
+/* A zeroed struct is empty. */
 typedef struct key_list {
     size_t count;
     buffer words; /* for text, 32-bit offsets at which each ends */
@@ -64,7 +64,7 @@ INLINE entry_key key_at(const key_list *l, size_t i)
 
 sheaf_status keys_append(const schema *s, key_list *l, entry_key key);
 sheaf_status keys_copy(const schema *s, key_list *l, const key_list *from, size_t at, size_t count);
-/* Into an empty list. */
+/* Copies the keys with these numbers into an empty list. */
 sheaf_status keys_gather(const schema *s, key_list *l, const key_list *from,
                          const uint32_t *numbers, size_t count);
 void keys_release(key_list *l);
@@ -75,23 +75,24 @@ INLINE int compare_texts(string_ref a, string_ref b)
     return order != 0 ? order : (a.size > b.size) - (a.size < b.size);
 }
 
-/* It ignores the times. */
-INLINE int compare_names(entry_key a, entry_key b)
+/* Compares the words or the text, and ignores the times. */
+INLINE int compare_untimed(entry_key a, entry_key b)
 {
     return a.word != b.word ? (a.word > b.word) - (a.word < b.word) : compare_texts(a.text, b.text);
 }
 
 INLINE int compare_keys(entry_key a, entry_key b)
 {
-    const int order = compare_names(a, b);
+    const int order = compare_untimed(a, b);
     return order != 0 ? order : (a.times.first > b.times.first) - (a.times.first < b.times.first);
 }
 
-/* Whether two entries, in order, are to be one: the same key, and the same pane or session. */
-INLINE bool entries_meet(const schema *s, entry_key a, entry_key b)
+/* Whether two entries, of which `a` is not the later, merge into one. They do if they have the same
+ * key, and the same pane or session. */
+INLINE bool entries_merge(const schema *s, entry_key a, entry_key b)
 {
     const windowing *w = &s->windows;
-    if (compare_names(a, b) != 0)
+    if (compare_untimed(a, b) != 0)
         return false;
     if (w->kind == WINDOWS_SESSIONS)
         return b.times.first < (instant)a.times.last + w->size;
@@ -104,10 +105,10 @@ typedef struct keyed_input {
     const input *in;
     isa isa;
     int64_t drained_until;
-    bool scatters; /* into narrow cells; or else they are gathered for full states */
+    bool scatters; /* rows go to narrow cells; if false, they are gathered for full states */
 } keyed_input;
 
-enum { ROWS_A_TILE = 1024 };
+enum { ROWS_PER_TILE = 1024 };
 
 /* Refuses strings that are not valid, and timestamps that are too late. */
 sheaf_status check_rows(const keyed_input *source, const tile *t);

@@ -10,7 +10,7 @@ static bool entry_before(const block_list *l, entry_key key, int64_t time, time_
 {
     key.times.first = time;
     const cursor c = cursor_near(l, 0, key);
-    if (cursor_done(c) || compare_names(key_under(c), key) != 0)
+    if (cursor_done(c) || compare_untimed(key_under(c), key) != 0)
         return false;
     *found = key_under(c).times;
     return found->first <= time;
@@ -32,7 +32,8 @@ time_span whole_session(const sheaf_table *table, entry_key piece)
     return all;
 }
 
-/* A session whose end is given as the last timestamp holds that one too. */
+/* The times of the session that holds `time`, or an empty span. A session that ends at INT64_MAX
+ * includes that timestamp. */
 static time_span session_at(const sheaf_table *table, entry_key key, int64_t time)
 {
     const instant gap = table->schema.windows.size;

@@ -1,10 +1,10 @@
-/* The vector sort takes integers that are made of a key's lead and its number. Keys that tie get
- * finer leads, a few times, and are then compared whole. */
+/* The vector sort takes integers that hold a key's abbreviation above its number. Keys that tie are
+ * abbreviated again, more finely, a few times. Those that still tie are compared whole. */
 #include "keyed/order.h"
 
-enum { FEWEST_FOR_LEADS = 12, MOST_REFINEMENTS = 3 };
+enum { FEWEST_TO_ABBREVIATE = 12, MOST_REFINEMENTS = 3 };
 
-int64_t lead_of(const schema *s, entry_key key, string_ref prefix)
+int64_t abbreviate_key(const schema *s, entry_key key, string_ref prefix)
 {
     if (!s->has_text)
         return s->key == SHEAF_NO_KEY ? key.times.first : key.word;
@@ -52,16 +52,16 @@ static void merge_sort(const key_list *keys, uint32_t *numbers, size_t count, ui
         numbers[to] = b < count && precedes(keys, numbers[b], spare[a]) ? numbers[b++] : spare[a++];
 }
 
-/* Gives false if all the leads are equal. */
-static bool sort_by_leads(const keyed_input *source, const key_list *keys, uint32_t *numbers,
-                          size_t count, int64_t *work)
+/* Returns false, and sorts nothing, if all the abbreviations are equal. */
+static bool sort_by_abbreviations(const keyed_input *source, const key_list *keys,
+                                  uint32_t *numbers, size_t count, int64_t *work)
 {
     const string_ref prefix = common_prefix(keys, numbers, count);
     const size_t number_bits = bits_in(keys->count);
     int64_t least = INT64_MAX;
     int64_t greatest = INT64_MIN;
     for (size_t i = 0; i < count; i++) {
-        work[i] = lead_of(source->schema, key_at(keys, numbers[i]), prefix);
+        work[i] = abbreviate_key(source->schema, key_at(keys, numbers[i]), prefix);
         least = work[i] < least ? work[i] : least;
         greatest = work[i] > greatest ? work[i] : greatest;
     }
@@ -83,8 +83,8 @@ static bool sort_by_leads(const keyed_input *source, const key_list *keys, uint3
 static void sort(const keyed_input *source, const key_list *keys, uint32_t *numbers, size_t count,
                  int64_t *work, size_t refinements)
 {
-    if (count < FEWEST_FOR_LEADS || refinements > MOST_REFINEMENTS ||
-        !sort_by_leads(source, keys, numbers, count, work)) {
+    if (count < FEWEST_TO_ABBREVIATE || refinements > MOST_REFINEMENTS ||
+        !sort_by_abbreviations(source, keys, numbers, count, work)) {
         merge_sort(keys, numbers, count, (uint32_t *)work);
         return;
     }

@@ -4,11 +4,11 @@
 
 #include "keyed/keys.h"
 
-/* A *lead* is an integer that never falls as keys rise: a word; the eight bytes of text after a
- * prefix that most keys share; or, with no keys, a time. */
-int64_t lead_of(const schema *s, entry_key key, string_ref prefix);
+/* An *abbreviation* is an integer that never falls as keys rise. For a number it is the word. For
+ * text it is the eight bytes after a prefix that most keys share. With no keys, it is the time. */
+int64_t abbreviate_key(const schema *s, entry_key key, string_ref prefix);
 
-/* Of the keys that have these numbers. */
+/* The longest prefix that the keys with these numbers share. */
 string_ref common_prefix(const key_list *keys, const uint32_t *numbers, size_t count);
 
 /* Sorts the numbers by their keys. `work` has room for as many 64-bit integers. */

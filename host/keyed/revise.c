@@ -9,7 +9,7 @@ static edit *edits_in(const revision *r) { return (edit *)r->edits.bytes; }
 
 sheaf_status revision_replace(revision *r, size_t first, size_t end)
 {
-    TRY(writer_cut(&r->writer));
+    TRY(writer_end_block(&r->writer));
     const edit e = {first, end, r->writer.written.count};
     TRY(buffer_append(&r->edits, r->edit_count * sizeof e, &e, sizeof e));
     r->edit_count++;
@@ -22,7 +22,7 @@ sheaf_status revision_prepare(revision *r)
     return buffer_reserve(&r->blocks, most * sizeof(block *), 0);
 }
 
-static void retire(block_list *l, size_t first, size_t end)
+static void release_range(block_list *l, size_t first, size_t end)
 {
     for (size_t i = first; i < end; i++) {
         block *b = blocks_in(l)[i];
@@ -49,14 +49,14 @@ static void apply(revision *r, const block_list *written)
     for (const edit *e = edits_in(r); e < edits_in(r) + r->edit_count; last = *e++) {
         count += copy_blocks(blocks + count, l, last.end, e->first);
         count += copy_blocks(blocks + count, written, last.written_end, e->written_end);
-        retire(l, e->first, e->end);
+        release_range(l, e->first, e->end);
     }
     count += copy_blocks(blocks + count, l, last.end, l->count);
     if (written->count > 0)
-        blocks_note_times(l, written->least);
+        blocks_note_times(l, written->earliest);
     buffer_release(&l->blocks);
     *l = (block_list){r->blocks, count, l->entries + written->entries, l->bytes + written->bytes,
-                      l->least};
+                      l->earliest};
     r->blocks = (buffer){0};
 }
 
@@ -75,10 +75,11 @@ sheaf_status revision_end(revision *r, sheaf_status status)
 typedef struct merging {
     revision revision;
     cursor ours, theirs;
-    block_list *scratch; /* theirs, if the blocks of both may go once they have been read */
+    block_list *scratch; /* their list, if both lists' blocks may be freed once read; or null */
 } merging;
 
-/* The entries of the cursor's block that come before the other's, up to one that may meet it. */
+/* Counts the entries from `c` to the end of its block that sort before the entry at `other`. The
+ * count is at least 1. */
 static size_t entries_before(cursor c, cursor other)
 {
     const key_list *keys = &block_at(c)->keys;
@@ -99,14 +100,15 @@ static size_t entries_before(cursor c, cursor other)
     return end - c.at;
 }
 
-/* A whole block is shared rather than copied, if that leaves none small. */
+/* A whole block is shared rather than copied, unless that would leave a small block or an entry
+ * must merge with it. */
 static bool can_share(const block_writer *w, const block *b, cursor other)
 {
     return weight_of(&b->keys, &b->cells) >= BLOCK_WEIGHT / 2 &&
            (w->keys.count == 0 || weight_of(&w->keys, &w->cells.list) >= BLOCK_WEIGHT / 2) &&
-           !writer_meets(w, key_at(&b->keys, 0)) &&
+           !merges_into_last(w, key_at(&b->keys, 0)) &&
            (cursor_done(other) ||
-            !entries_meet(w->schema, last_key_in(&b->keys), key_under(other)));
+            !entries_merge(w->schema, last_key_in(&b->keys), key_under(other)));
 }
 
 static sheaf_status take_lesser(block_writer *w, cursor *c, cursor other)
@@ -114,7 +116,7 @@ static sheaf_status take_lesser(block_writer *w, cursor *c, cursor other)
     block *b = block_at(*c);
     const size_t count = entries_before(*c, other);
     if (count == b->keys.count && can_share(w, b, other)) {
-        TRY(writer_cut(w));
+        TRY(writer_end_block(w));
         TRY(blocks_share(&w->written, b));
     } else {
         TRY(write_entries(w, b, c->at, count));
@@ -123,7 +125,8 @@ static sheaf_status take_lesser(block_writer *w, cursor *c, cursor other)
     return SHEAF_OK;
 }
 
-/* Both lists mostly have the same keys, and narrow cells then merge in lanes. */
+/* Merges a run of equal keys at once, since the lists mostly have the same keys and narrow cells
+ * merge in vectors. */
 static sheaf_status take_equal(block_writer *w, cursor *a, cursor *b)
 {
     const key_list *ours = &block_at(*a)->keys;
@@ -132,10 +135,10 @@ static sheaf_status take_equal(block_writer *w, cursor *a, cursor *b)
                                GREATEST_WEIGHT - lesser(w->keys.count, GREATEST_WEIGHT - 1));
     size_t count = 1;
     while (count < most &&
-           compare_names(key_at(ours, a->at + count), key_at(theirs, b->at + count)) == 0)
+           compare_untimed(key_at(ours, a->at + count), key_at(theirs, b->at + count)) == 0)
         count++;
     if (w->keys.count >= BLOCK_WEIGHT && ours->count - a->at >= BLOCK_WEIGHT / 2)
-        TRY(writer_cut(w));
+        TRY(writer_end_block(w));
     TRY(keys_copy(w->schema, &w->keys, ours, a->at, count));
     TRY(builder_append(&w->cells, &block_at(*a)->cells, a->at, count));
     TRY(builder_merge(&w->cells, &block_at(*b)->cells, b->at, count));
@@ -151,7 +154,8 @@ static bool can_merge_in_lanes(const merging *m)
            !block_at(m->ours)->cells.is_packed && !block_at(m->theirs)->cells.is_packed;
 }
 
-/* Rewrites our block in which their next entry falls, and any after it that a session joins. */
+/* Rewrites the block of `ours` in which the next entry of `theirs` falls, and any later blocks that
+ * a session joins to it. */
 static sheaf_status merge_region(merging *m)
 {
     block_writer *w = &m->revision.writer;
@@ -164,15 +168,15 @@ static sheaf_status merge_region(merging *m)
                               ? -1
                               : compare_keys(key_under(m->ours), key_under(m->theirs));
         if (order <= 0 && m->ours.at == 0 && m->ours.block > first &&
-            !writer_meets(w, key_under(m->ours)))
+            !merges_into_last(w, key_under(m->ours)))
             break;
         TRY(order == 0 && can_merge_in_lanes(m) ? take_equal(w, &m->ours, &m->theirs)
             : order <= 0                        ? take_lesser(w, &m->ours, m->theirs)
                                                 : take_lesser(w, &m->theirs, m->ours));
     }
     if (m->scratch) {
-        retire(m->revision.list, first, m->ours.block);
-        retire(m->scratch, their_first, m->theirs.block);
+        release_range(m->revision.list, first, m->ours.block);
+        release_range(m->scratch, their_first, m->theirs.block);
     }
     return revision_replace(&m->revision, first, m->ours.block);
 }

@@ -1,10 +1,10 @@
-/* Changes a list of blocks, at a cost that follows the blocks that are touched. */
+/* Changes a list of blocks, rewriting only the blocks that are affected. */
 #ifndef SHEAF_KEYED_REVISE_H
 #define SHEAF_KEYED_REVISE_H
 
 #include "keyed/blocks.h"
 
-/* It begins with its list and its writer set, and the rest zeros. */
+/* To initialise one, set `list` and `writer`, and zero the rest. */
 typedef struct revision {
     block_list *list;
     block_writer writer;
@@ -12,16 +12,18 @@ typedef struct revision {
     size_t edit_count;
 } revision;
 
-/* All that was written since the last call is to replace these blocks, which follow that call's. */
+/* Records that what was written since the last call replaces the blocks from `first` to `end`.
+ * Successive calls must give ascending ranges. */
 sheaf_status revision_replace(revision *r, size_t first, size_t end);
 
-/* Makes room, so that the end cannot fail. */
+/* Makes room, so that revision_end cannot fail. */
 sheaf_status revision_prepare(revision *r);
 
-/* Changes the list if the status is SHEAF_OK, and passes that on. */
+/* Applies the changes if the status is SHEAF_OK. It releases the revision, and returns the
+ * status. */
 sheaf_status revision_end(revision *r, sheaf_status status);
 
-/* A failure changes nothing. */
+/* Merges `more` into `l`. A failure changes nothing. */
 sheaf_status blocks_merge(const schema *s, block_list *l, const block_list *more);
 
 /* The same for two lists that are scratch. It frees their blocks as it goes, and releases `more`.

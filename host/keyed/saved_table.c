@@ -12,7 +12,7 @@ static int64_t word_saved_at(const char *bytes)
     return (int64_t)__builtin_bswap64(load_bits(bytes, sizeof(int64_t))) ^ INT64_MIN;
 }
 
-string_ref saved_name(const schema *s, entry_key key, uint64_t *room)
+string_ref saved_key(const schema *s, entry_key key, uint64_t *room)
 {
     *room = saved_word(key.word);
     return is_number(s->key) ? (string_ref){(const char *)room, sizeof *room} : key.text;
@@ -28,7 +28,8 @@ typedef struct saving {
     buffer encoded;
 } saving;
 
-/* A packed cell is saved as it lies, unless only encoding it again can tell its format. */
+/* A packed cell's bytes are saved unchanged. But if the function's format depends on its state, the
+ * cell is encoded again to find the format. */
 static sheaf_status encode_cell(saving *s, cursor c, byte_writer *out, string_ref *encoded)
 {
     const cell_list *cells = &block_at(c)->cells;
@@ -54,7 +55,7 @@ static sheaf_status save_entry(saving *s, cursor c, byte_writer *out)
     const windowing *w = &s->table->schema.windows;
     const entry_key key = key_under(c);
     uint64_t room = 0;
-    const string_ref name = saved_name(&s->table->schema, key, &room);
+    const string_ref name = saved_key(&s->table->schema, key, &room);
     string_ref cell;
     TRY(encode_cell(s, c, out, &cell));
     put_varint(out, name.size + timed * sizeof(int64_t));
@@ -128,7 +129,8 @@ static sheaf_status read_schema(const sheaf_fn *fn, byte_reader *in, sheaf_table
     return SHEAF_OK;
 }
 
-/* Gives false unless a key could have been saved so. Its times are set to its pane. */
+/* Returns false if the bytes are not a valid saved key. It sets `key->times.first` to the key's
+ * pane. */
 static bool read_key(const schema *s, string_ref saved, entry_key *key)
 {
     *key = (entry_key){0};

@@ -1,8 +1,9 @@
-/* Makes sliding windows from their panes.
+/* Makes sliding windows from their panes, by the two-stack method.
  *
- * A long window is two cells: a *suffix* of the panes that it shares with earlier windows, and a
- * running *prefix* of those after them. All the suffixes are made at once, from the back, whenever
- * the windows have left the last ones behind. So a pane is merged twice, whatever the overlap. */
+ * A long window is the merge of two cells: a *suffix* of the panes that it shares with earlier
+ * windows, and a running *prefix* of the panes after them. All the suffixes are made at once, from
+ * the back, whenever a window begins after the last of them. So each pane is merged twice, however
+ * much the windows overlap. */
 #include "keyed/table.h"
 
 enum { MOST_MERGED_PLAINLY = 4 };
@@ -13,7 +14,7 @@ typedef struct window_starts {
     size_t count;
 } window_starts;
 
-/* `next` is the first start that the key's earlier panes have left, and is moved on. */
+/* `next` is the first start that the key's earlier panes have not used, and this advances it. */
 static window_starts starts_for(const windowing *w, int64_t time, int64_t drained, instant *next)
 {
     const instant last = last_start(w, time);
@@ -33,7 +34,7 @@ size_t count_windows(const schema *s, const block_list *panes, int64_t drained)
     instant next = BEFORE_ALL_TIME;
     entry_key previous = {0};
     EACH_ENTRY (c, panes) {
-        if (compare_names(previous, key_under(c)) != 0)
+        if (compare_untimed(previous, key_under(c)) != 0)
             next = BEFORE_ALL_TIME;
         previous = key_under(c);
         count += starts_for(&s->windows, previous.times.first, drained, &next).count;
@@ -44,7 +45,7 @@ size_t count_windows(const schema *s, const block_list *panes, int64_t drained)
 typedef struct slider {
     block_writer writer;
     int64_t drained, until;
-    buffer panes; /* a cursor at each of one key's */
+    buffer panes; /* a cursor at each pane of the current key */
     size_t pane_count;
     cell_builder suffixes, prefix;
     size_t split, prefix_end; /* the suffixes end where the prefix begins */
@@ -117,7 +118,7 @@ static sheaf_status slide(slider *s)
 static sheaf_status slide_each_key(slider *s, const block_list *panes)
 {
     EACH_ENTRY (c, panes) {
-        if (s->pane_count > 0 && compare_names(key_under(pane_at(s, 0)), key_under(c)) != 0) {
+        if (s->pane_count > 0 && compare_untimed(key_under(pane_at(s, 0)), key_under(c)) != 0) {
             TRY(slide(s));
             s->pane_count = 0;
         }

@@ -1,23 +1,23 @@
-/* Deals a table's keys out among pieces, by their hashes. */
+/* Splits a table into pieces, by the hashes of its keys. */
 #include "core/checksum.h"
 #include "keyed/table.h"
 #include "sheaf/transport.h"
 
-typedef struct dealing {
+typedef struct splitting {
     const sheaf_table *table;
     size_t count;
     size_t *ends;    /* of each piece, among the entries */
     cursor *entries; /* by piece, and then by key */
     sheaf_table **pieces;
-} dealing;
+} splitting;
 
-static size_t piece_of(const dealing *d, cursor c)
+static size_t piece_of(const splitting *d, cursor c)
 {
-    const string_ref name = saved_name(&d->table->schema, key_under(c), &(uint64_t){0});
+    const string_ref name = saved_key(&d->table->schema, key_under(c), &(uint64_t){0});
     return mul_hi(checksum_of(name.bytes, name.size), d->count);
 }
 
-static void sort_by_piece(dealing *d, const block_list *entries)
+static void sort_by_piece(splitting *d, const block_list *entries)
 {
     EACH_ENTRY (c, entries)
         d->ends[piece_of(d, c)]++;
@@ -29,7 +29,7 @@ static void sort_by_piece(dealing *d, const block_list *entries)
         d->entries[d->ends[piece_of(d, c)]++] = c;
 }
 
-static sheaf_status make_piece(const dealing *d, size_t piece)
+static sheaf_status make_piece(const splitting *d, size_t piece)
 {
     const schema *s = &d->table->schema;
     TRY(table_create(s->fn, s->key, s->windows, &d->pieces[piece]));
@@ -48,9 +48,9 @@ static sheaf_status make_piece(const dealing *d, size_t piece)
     return writer_end(&w, status, made->entries.lists);
 }
 
-static sheaf_status deal(const sheaf_table *table, const block_list *entries, void *own)
+static sheaf_status split_entries(const sheaf_table *table, const block_list *entries, void *own)
 {
-    dealing *d = own;
+    splitting *d = own;
     d->ends = allocate(d->count * sizeof *d->ends);
     d->entries = allocate(entries->entries * sizeof *d->entries);
     d->pieces = allocate(d->count * sizeof(sheaf_table *));
@@ -69,8 +69,8 @@ sheaf_status sheaf_table_split(const sheaf_table *table, size_t count, sheaf_tab
     if (count == 0 || count > INT32_MAX)
         return FAIL(SHEAF_ERR_ARGUMENT, "a table splits into 1 to %d pieces, not %zu", INT32_MAX,
                     count);
-    dealing d = {table, count};
-    const sheaf_status status = table_read(table, deal, &d);
+    splitting d = {table, count};
+    const sheaf_status status = table_read(table, split_entries, &d);
     for (size_t piece = 0; d.pieces && piece < count; piece++) {
         if (status == SHEAF_OK)
             pieces[piece] = d.pieces[piece];

@@ -25,7 +25,7 @@ static sheaf_status merge_last(const schema *s, block_stack *stack)
     return SHEAF_OK;
 }
 
-/* The lists that are there merge first, so that nothing can fail once the new one is in. */
+/* The existing lists merge first, so that nothing can fail once the new one is in. */
 sheaf_status stack_push(const schema *s, block_stack *stack, block_list *more)
 {
     const block_list *lists = stack->lists;
@@ -41,7 +41,7 @@ sheaf_status stack_push(const schema *s, block_stack *stack, block_list *more)
     return SHEAF_OK;
 }
 
-sheaf_status stack_settle(const schema *s, block_stack *stack)
+sheaf_status stack_compact(const schema *s, block_stack *stack)
 {
     while (stack->count > 1)
         TRY(merge_last(s, stack));
@@ -49,7 +49,8 @@ sheaf_status stack_settle(const schema *s, block_stack *stack)
     return SHEAF_OK;
 }
 
-/* It merges as settling would, so that an inexact result does not depend on which has been done. */
+/* This merges in the same order as stack_compact, so that an inexact result does not depend on
+ * which of them ran. */
 sheaf_status stack_flatten(const schema *s, const block_stack *stack, block_list *flat)
 {
     sheaf_status status = SHEAF_OK;

@@ -1,6 +1,6 @@
-/* Lists of blocks that are yet to be merged, each under a quarter the size of the one before. A key
- * may be in several. So a few entries join many at a cost that grows only with the logarithm of
- * their number, and the repeats take under a third more memory. */
+/* Lists of blocks that are yet to be merged, as in a log-structured merge tree. Each is under a
+ * quarter the size of the one before, and a key may be in several. So adding a few entries to many
+ * has logarithmic amortised cost, and the repeated keys take under a third more memory. */
 #ifndef SHEAF_KEYED_STACK_H
 #define SHEAF_KEYED_STACK_H
 
@@ -8,9 +8,9 @@
 
 enum { MOST_STACKED = 32 };
 
-/* All zeros is an empty one. */
+/* A zeroed struct is empty. */
 typedef struct block_stack {
-    bool is_scratch; /* blocks go as they are merged, and so a failure spoils it */
+    bool is_scratch; /* merging frees blocks early, so after a failure it can only be released */
     size_t count;
     block_list lists[MOST_STACKED];
 } block_stack;
@@ -23,10 +23,11 @@ void stack_release(block_stack *stack);
 /* The list is still the caller's to release. */
 sheaf_status stack_push(const schema *s, block_stack *stack, block_list *more);
 
-/* Leaves all its entries in its first list. */
-sheaf_status stack_settle(const schema *s, block_stack *stack);
+/* Merges all the lists into the first. */
+sheaf_status stack_compact(const schema *s, block_stack *stack);
 
-/* The same in an empty list, which is the caller's to release even after a failure. */
+/* Merges all the lists into `flat`, and leaves the stack unchanged. `flat` starts empty, and the
+ * caller releases it even after a failure. */
 sheaf_status stack_flatten(const schema *s, const block_stack *stack, block_list *flat);
 
 #endif

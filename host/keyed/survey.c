@@ -6,7 +6,8 @@
 
 enum { FEWEST_SURVEYED = 4096, MOST_SAMPLED = 4096 };
 
-/* One row from anywhere in each of some even stretches, so that no period of the keys is hit. */
+/* Takes one pseudo-random row from each of `count` equal spans, so that periodic keys do not bias
+ * the sample. */
 static sheaf_status take_sample(const keyed_input *source, survey *s, size_t count,
                                 uint64_t *counts, buffer *tiles)
 {
@@ -69,15 +70,15 @@ static sheaf_status study_sample(const keyed_input *source, survey *s, const uin
     if (has_plain_words(of))
         s->usual = usual_words(keys, order, seen);
     s->prefix = common_prefix(keys, order, seen);
-    TRY(buffer_reserve(&s->leads, most_rows * sizeof(int64_t), 0));
+    TRY(buffer_reserve(&s->abbreviations, most_rows * sizeof(int64_t), 0));
     for (const uint32_t *number = order; number < order + seen; number++)
         for (size_t i = 0; i < counts[*number]; i++)
-            ((int64_t *)s->leads.bytes)[s->lead_count++] =
-                lead_of(of, key_at(keys, *number), s->prefix);
+            ((int64_t *)s->abbreviations.bytes)[s->abbreviation_count++] =
+                abbreviate_key(of, key_at(keys, *number), s->prefix);
     return SHEAF_OK;
 }
 
-/* A sample of twice the root of the rows can tell when they are all distinct. */
+/* A sample of 2 * sqrt(rows) is enough to tell whether the keys are nearly all distinct. */
 sheaf_status survey_keys(const keyed_input *source, survey *s)
 {
     if (source->in->count < FEWEST_SURVEYED)
@@ -99,5 +100,5 @@ sheaf_status survey_keys(const keyed_input *source, survey *s)
 void survey_release(survey *s)
 {
     index_release(&s->sample);
-    buffer_release(&s->leads);
+    buffer_release(&s->abbreviations);
 }

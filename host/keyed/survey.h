@@ -1,19 +1,20 @@
-/* What a sample says of an add's keys. Only speed depends on it. */
+/* Estimates about an add's keys, from a sample of them. They affect only speed, and never a
+ * result. */
 #ifndef SHEAF_KEYED_SURVEY_H
 #define SHEAF_KEYED_SURVEY_H
 
 #include "keyed/index.h"
 
-/* All zeros is one that can be released. */
+/* A zeroed struct is safe to release. */
 typedef struct survey {
     size_t distinct; /* about how many keys there are, or keys and panes */
     bool looks_sorted;
-    word_range usual; /* that holds most words, if it is short enough to count */
+    word_range usual; /* a range that holds most of the words, or empty if that is too long */
 
     key_index sample;
     string_ref prefix;
-    buffer leads; /* of the sample's rows, ascending; see keyed/order.h */
-    size_t lead_count;
+    buffer abbreviations; /* of the sampled rows, ascending; see keyed/order.h */
+    size_t abbreviation_count;
 } survey;
 
 sheaf_status survey_keys(const keyed_input *source, survey *s);

@@ -1,4 +1,4 @@
-/* A table's life: creating, adding and merging. */
+/* Creating a table, adding to it, and merging tables. */
 #include "keyed/table.h"
 
 #include <inttypes.h>
@@ -66,19 +66,20 @@ size_t sheaf_table_memory(const sheaf_table *table)
     return total;
 }
 
-/* A merge that might be refused is made at once, so that a table can always give its rows. So is
- * one of sessions, unless their states may be large and so costly to write again. */
+/* Merges are usually put off, by pushing the entries on the stack. One that might fail is made at
+ * once, so that reading the table later cannot fail that way. Sessions in narrow cells also merge
+ * at once, since they are cheap to rewrite. */
 static sheaf_status take_entries(sheaf_table *table, block_list *more, uint64_t values)
 {
     const schema *s = &table->schema;
     const bool may_overflow = values > INT64_MAX - table->most_values;
-    /* Each pane of a sliding window can count its values, but the window must too. */
+    /* A sliding window sums the counts of several panes, so that total must not overflow either. */
     if (s->windows.size > s->windows.period)
         TRY(check_total(table->most_values, values));
     if (table->entries.count > 0 &&
         ((s->fn->fallible && s->fn->custom) || may_overflow ||
          (s->windows.kind == WINDOWS_SESSIONS && !s->fn->lacks_narrow_cells))) {
-        TRY(stack_settle(s, &table->entries));
+        TRY(stack_compact(s, &table->entries));
         TRY(blocks_merge(s, table->entries.lists, more));
     } else {
         TRY(stack_push(s, &table->entries, more));
@@ -132,7 +133,8 @@ static sheaf_status write_empty_states(block_writer *w, const block_list *keys)
     return SHEAF_OK;
 }
 
-/* Counting the keys, with nothing dropped, finds them all. */
+/* For keep_keys: finds every key by counting the keys with no filters, and merges an empty state
+ * into each. */
 static sheaf_status add_every_key(sheaf_ctx *ctx, const schema *s, const sheaf_view *keys,
                                   block_list *built)
 {
@@ -198,7 +200,7 @@ static sheaf_status check_not_late(const sheaf_table *table, int64_t until)
 {
     EACH_LIST (l, &table->entries) {
         if (table->drained_until >= until ||
-            !may_be_late(&table->schema.windows, l->least.first, until))
+            !may_be_late(&table->schema.windows, l->earliest.first, until))
             continue;
         EACH_ENTRY (c, l)
             if (is_late(&table->schema.windows, key_under(c).times.first, until))

@@ -47,8 +47,8 @@ static inline int64_t pane_of(const windowing *w, int64_t t)
     return clamped(t - start < cut ? start : start + cut);
 }
 
-/* Whether a value at t might belong to a window that was drained up to `until`; and whether any
- * from t on might. */
+/* is_late says whether a value at t might belong to a window that was drained up to `until`.
+ * may_be_late says whether any value from t on might. */
 bool is_late(const windowing *w, int64_t t, int64_t until);
 bool may_be_late(const windowing *w, int64_t t, int64_t until);
 

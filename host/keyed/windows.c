@@ -1,4 +1,4 @@
-/* The calls that are for tables with windows alone. */
+/* The calls that apply only to tables with windows. */
 #include "keyed/revise.h"
 #include "keyed/table.h"
 #include "simd/float_mode.h"
@@ -39,14 +39,15 @@ sheaf_status sheaf_windows_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_v
 }
 
 /* Whether an entry whose times are no earlier than these can be in a window that closes. */
-static bool may_close(const windowing *w, time_span least, int64_t drained, int64_t until)
+static bool may_close(const windowing *w, time_span earliest, int64_t drained, int64_t until)
 {
     return w->kind == WINDOWS_SESSIONS
-               ? clamped((instant)least.last + w->size) <= until
-               : may_be_late(w, least.first > drained ? least.first : drained, until);
+               ? clamped((instant)earliest.last + w->size) <= until
+               : may_be_late(w, earliest.first > drained ? earliest.first : drained, until);
 }
 
-/* Whether the last window that it is in has closed. A pane between windows is in none. */
+/* Whether the last window that holds this entry has closed. A pane between windows is in none, and
+ * so is always finished. */
 static bool is_finished(const windowing *w, time_span times, int64_t until)
 {
     const instant end =
@@ -54,8 +55,9 @@ static bool is_finished(const windowing *w, time_span times, int64_t until)
     return clamped(end) <= until || end <= times.first;
 }
 
-/* Whether a short list has only pieces of sessions that are still open. */
-static bool all_go_on(const sheaf_table *table, const block_list *l, int64_t until)
+/* Whether the list has only pieces of sessions that are still open. A long list gives false without
+ * being searched. */
+static bool has_only_open_sessions(const sheaf_table *table, const block_list *l, int64_t until)
 {
     const windowing *w = &table->schema.windows;
     if (w->kind != WINDOWS_SESSIONS || table->entries.count == 1 || l->entries > BLOCK_WEIGHT / 8)
@@ -88,7 +90,7 @@ static sheaf_status drain_block(draining *d, block *b)
     return SHEAF_OK;
 }
 
-/* Blocks in a row are written again together, so that they do not become many small ones. */
+/* Consecutive blocks are rewritten together, so that they do not become many small ones. */
 static sheaf_status drain_blocks(draining *d)
 {
     const sheaf_table *t = d->table;
@@ -96,7 +98,7 @@ static sheaf_status drain_blocks(draining *d)
     block *const *blocks = blocks_in(t->entries.lists);
     for (size_t first = 0, end = 0; first < t->entries.lists->count; first = ++end) {
         for (; end < t->entries.lists->count &&
-               may_close(w, blocks[end]->least, t->drained_until, d->until);
+               may_close(w, blocks[end]->earliest, t->drained_until, d->until);
              end++)
             TRY(drain_block(d, blocks[end]));
         if (end > first)
@@ -111,10 +113,10 @@ static sheaf_status drain(sheaf_ctx *ctx, sheaf_table *table, int64_t until, con
     block_list *entries = table->entries.lists;
     bool any = false;
     EACH_LIST (l, &table->entries)
-        any |= may_close(&s->windows, l->least, table->drained_until, until) &&
-               !all_go_on(table, l, until);
+        any |= may_close(&s->windows, l->earliest, table->drained_until, until) &&
+               !has_only_open_sessions(table, l, until);
     if (any)
-        TRY(stack_settle(s, &table->entries));
+        TRY(stack_compact(s, &table->entries));
     draining d = {table, until, {entries, writer_for(s)}, writer_for(s)};
     block_list closing = {0};
     sheaf_status status = writer_end(&d.closing, any ? drain_blocks(&d) : SHEAF_OK, &closing);
@@ -124,7 +126,7 @@ static sheaf_status drain(sheaf_ctx *ctx, sheaf_table *table, int64_t until, con
     TRY(revision_end(&d.kept, status));
     table->drained_until = until;
     if (any)
-        blocks_find_least(entries);
+        blocks_find_earliest(entries);
     return SHEAF_OK;
 }
 

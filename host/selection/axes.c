@@ -6,7 +6,7 @@
 #include "sheaf/builtin.h"
 #include "simd/float_mode.h"
 
-enum { LEAST_ROOM = 1 << 17, COPIED_SHARE = 16 };
+enum { MIN_COPIED_VALUES = 1 << 17, INPUT_PER_COPIED_VALUE = 16 };
 
 static sheaf_status answer_share(void *shared, size_t worker)
 {
@@ -28,9 +28,10 @@ static sheaf_status answer_columns(column_job *job, const sheaf_ctx *ctx, uint32
     if (checked.in.count == 0)
         return answer_empty_columns(job);
     job->workers = threads_for(ctx, checked.in.count);
-    job->room = greater(LEAST_ROOM, checked.in.count / COPIED_SHARE / job->workers);
+    job->room =
+        greater(MIN_COPIED_VALUES, checked.in.count / INPUT_PER_COPIED_VALUE / job->workers);
     TRY(layout_of_axes(&job->layout, ctx, kept, false));
-    if (job->layout.inner > 1 && (job->has_weights || !pays_to_go_across(job))) {
+    if (job->layout.inner > 1 && (job->has_weights || !should_copy_by_rows(job))) {
         job->layout = checked;
         job->layout.wants_runs = true;
         TRY(layout_of_axes(&job->layout, ctx, kept, false));
@@ -58,7 +59,7 @@ static sheaf_status check_call(const column_job *job, sheaf_type input, const sh
                                      : results_expect(&r, "a quantile", input);
 }
 
-/* The results are held until all are known to be good. */
+/* The results go to a buffer first, so that a failure leaves the output unchanged. */
 static sheaf_status answer(column_job *job, sheaf_ctx *ctx, uint32_t kept, buffer *memory,
                            sheaf_output *out)
 {
@@ -106,7 +107,8 @@ sheaf_status sheaf_exact_quantiles_axes(sheaf_ctx *ctx, sheaf_view values, uint3
                       .output = out->type};
     TRY(check_call(&job, values.type, out));
 
-    /* The input is checked and read as that of a function with the same operands would be. */
+    /* A count or a weighted sum has the same operands, so it stands in for the function when the
+     * input is checked and read. */
     sheaf_fn *reader = NULL;
     buffer memory = {0};
     uint32_t kept = 0;

@@ -5,7 +5,7 @@
 #include "dispatch/team.h"
 #include "selection/weighted.h"
 
-enum { BUCKET_BITS = 13, BUCKETS = 1 << BUCKET_BITS, GATHERED_SHARE = 4 };
+enum { BUCKET_BITS = 13, BUCKETS = 1 << BUCKET_BITS, VALUES_PER_GATHERED_KEY = 4 };
 
 typedef struct long_worker {
     _Alignas(BLOCK_ALIGNMENT) column_reader reader;
@@ -14,8 +14,8 @@ typedef struct long_worker {
     uint64_t kept;
     key_span seen;
     sum_rows weights;
-    /* Where each bucket's keys go while they are gathered. The two are equal for the other buckets.
-     */
+    /* Where the next key of each bucket is gathered, and where that bucket ends. The two are equal
+     * for a bucket that is not being gathered. */
     uint64_t next[BUCKETS], end[BUCKETS];
 } long_worker;
 
@@ -33,11 +33,11 @@ typedef struct division {
     uint32_t shift;
     uint64_t *counts; /* BUCKETS for each worker */
     wanted_bucket *wanted;
-    weight_sum *weight_before; /* each wanted bucket */
+    weight_sum *weight_before; /* the weight of the keys below each wanted bucket */
     size_t wanted_count;
 } division;
 
-typedef enum pass_kind { SURVEY, COUNT, GATHER } pass_kind;
+typedef enum pass_kind { FIND_EXTREMES, COUNT, GATHER } pass_kind;
 
 typedef struct long_column {
     const column_job *job;
@@ -51,7 +51,7 @@ typedef struct long_column {
 
     /* What the workers are doing. */
     pass_kind pass;
-    key_span passing;
+    key_span pass_keys;
     const division *division;
     span batch; /* of wanted buckets */
 } long_column;
@@ -109,7 +109,7 @@ static sheaf_status read_share(void *shared, size_t number)
     column_reader_seek(&w->reader,
                        (span){c->cell * c->job->layout.length + share.begin, share.count});
     while (w->reader.walk.left > 0) {
-        key_span own = c->passing;
+        key_span own = c->pass_keys;
         size_t count = 0;
         TRY(read_piece(&w->reader, &own, w->piece, &count));
         w->kept += count;
@@ -122,12 +122,12 @@ static sheaf_status read_share(void *shared, size_t number)
     return SHEAF_OK;
 }
 
-/* The span becomes that of the keys which lie in it. */
+/* Reads the column's keys that lie in `keys`, and then narrows that span to their extremes. */
 static sheaf_status make_pass(long_column *c, pass_kind pass, const division *d, key_span *keys)
 {
     c->pass = pass;
     c->division = d;
-    c->passing = *keys;
+    c->pass_keys = *keys;
     TRY(team_run(c->job->workers, read_share, c));
     *keys = NO_KEYS;
     for (size_t i = 0; i < c->job->workers; i++)
@@ -164,13 +164,13 @@ static uint64_t weigh_bucket(const long_column *c, const division *d, size_t buc
 static bool is_reached(const long_column *c, size_t target, uint64_t count,
                        const weight_sum *weight)
 {
-    weight_target aimed_at;
+    weight_target threshold;
     exact running;
     if (!c->job->has_weights)
         return c->targets.indices[target] < count;
-    weight_target_begin(&aimed_at, c->targets.probabilities[target], &c->total_weight);
+    weight_target_begin(&threshold, c->targets.probabilities[target], &c->total_weight);
     exact_of_weight(&running, weight);
-    return reaches_target(&aimed_at, &running);
+    return reaches_target(&threshold, &running);
 }
 
 static sheaf_status refuse_changed_input(void)
@@ -273,7 +273,8 @@ static void find_all_at(long_column *c, span targets, int64_t key)
         c->targets.found[targets.begin + i] = key;
 }
 
-/* `before` is null for the whole column, whose weight is then still to be found. */
+/* `before` is the weight of the lesser keys. It is null for the whole column, whose total weight is
+ * then computed here. */
 static sheaf_status divide(long_column *c, division *d, wanted_bucket whole,
                            const weight_sum *before)
 {
@@ -295,7 +296,7 @@ static sheaf_status divide(long_column *c, division *d, wanted_bucket whole,
     return resolve_wanted(c, d);
 }
 
-/* Finds the targets that lie among some keys. */
+/* Answers the targets of `whole`, which lie in that span of keys. */
 static sheaf_status resolve(long_column *c, key_span keys, wanted_bucket whole,
                             const weight_sum *before)
 {
@@ -324,11 +325,11 @@ static sheaf_status answer_column(long_column *c)
 {
     key_span extremes = ALL_KEYS;
     uint64_t count = 0;
-    TRY(make_pass(c, SURVEY, NULL, &extremes));
+    TRY(make_pass(c, FIND_EXTREMES, NULL, &extremes));
     for (size_t i = 0; i < c->job->workers; i++)
         count += c->workers[i].kept;
     if (count > 0 && !c->job->has_weights)
-        targets_aim(&c->targets, count);
+        targets_set_count(&c->targets, count);
     const span targets = c->job->has_weights ? targets_find_ends(&c->targets, extremes)
                                              : (span){0, c->targets.count};
     if (count > 0)
@@ -350,7 +351,7 @@ static sheaf_status answer_all(long_column *c)
 
 sheaf_status answer_long_columns(const column_job *job)
 {
-    long_column c = {job, .room = job->layout.length / GATHERED_SHARE,
+    long_column c = {job, .room = job->layout.length / VALUES_PER_GATHERED_KEY,
                      .workers = allocate(job->workers * sizeof *c.workers)};
     if (!c.workers)
         return SHEAF_ERR_MEMORY;

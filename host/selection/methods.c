@@ -23,7 +23,7 @@ static multiple times(double probability, uint64_t n)
     return (multiple){ceiling - !is_whole, is_whole};
 }
 
-/* With ties to even. */
+/* Rounds probability * n to the nearest integer, with ties to even. */
 static uint64_t rounded_times(double probability, uint64_t n)
 {
     const multiple halves = times(probability, 2 * n);
@@ -77,8 +77,8 @@ sorted_point point_at(sheaf_quantile_method method, double probability, uint64_t
     return (sorted_point){m.floor, method == SHEAF_QUANTILE_MIDPOINT && !m.is_whole ? 0.5 : 0};
 }
 
-/* From the nearer end, as NumPy does. */
-static double on_line(double a, double b, double t)
+/* Interpolates from the nearer end, as NumPy does. */
+static double lerp(double a, double b, double t)
 {
     return t < 0.5 ? a + (b - a) * t : b - (b - a) * (1 - t);
 }
@@ -89,7 +89,7 @@ static double between_reals(double a, double b, double t)
         return b;
     if (isinf(a) || isinf(b))
         return isinf(a) && (t < 0.5 || !isinf(b)) ? a : b;
-    return isinf(b - a) ? 2 * on_line(a / 2, b / 2, t) : on_line(a, b, t);
+    return isinf(b - a) ? 2 * lerp(a / 2, b / 2, t) : lerp(a, b, t);
 }
 
 double interpolate(key_kind kind, int64_t low, int64_t high, double fraction)
@@ -99,7 +99,7 @@ double interpolate(key_kind kind, int64_t low, int64_t high, double fraction)
     const int128 a = integer_of_key(kind, low);
     const int128 b = integer_of_key(kind, high);
     if ((int128)(double)a == a && (int128)(double)b == b)
-        return on_line((double)a, (double)b, fraction);
+        return lerp((double)a, (double)b, fraction);
     /* Rounding the ends first would lose the distance between them. This product is exact. */
     const term t = term_of_float(load_bits(&fraction, sizeof fraction), 64);
     const uint128 offset = (uint128)(b - a) * t.magnitude;

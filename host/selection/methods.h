@@ -17,7 +17,7 @@ bool interpolates(sheaf_quantile_method method);
 /* There must be some values. The index never falls as the probability rises. */
 sorted_point point_at(sheaf_quantile_method method, double probability, uint64_t values);
 
-/* Between the values of two wide keys, for a fraction above 0. */
+/* Interpolates between the values of two wide keys. The fraction must be above 0. */
 double interpolate(key_kind kind, int64_t low, int64_t high, double fraction);
 
 #endif

@@ -1,45 +1,46 @@
-/* The counts place each aim in a class: its *bracket*. If the bracket is one key wide, or the
- * sample has all of it, that is the answer. Otherwise the sample gives a *window* that very likely
- * holds the answer, and the next pass cuts around it. The sample only steers: a bad one costs a
- * pass, and never changes a result. */
+/* The counts place each target rank in one bucket: its *bracket*. If the bracket is one key wide,
+ * or the sample has all its values, the answer is known. Otherwise a range of the sorted sample
+ * very likely surrounds the answer, and the next pass has cuts at the ends of that range. The
+ * sample only chooses the cuts, so a bad sample costs a pass and never changes a result. */
 #include "selection/narrowing.h"
 
 #include <math.h>
 
 enum {
-    USUAL_FINE_CUTS = 8192, /* in all, if that gives each aim between the two numbers below */
-    FEWEST_CUTS_AN_AIM = 12,
-    MOST_CUTS_AN_AIM = 128,
-    SAMPLE_AN_AIM = 24, /* enough to narrow a bracket severalfold */
+    USUAL_FINE_CUTS = 8192, /* in all, but within the next two limits for each target */
+    FEWEST_CUTS_PER_TARGET = 12,
+    MOST_CUTS_PER_TARGET = 128,
+    SAMPLES_PER_TARGET = 24, /* enough to narrow a bracket severalfold */
     FIRST_FINE_PASS = 2,
     MOST_STALLED_PASSES = 64 /* with unchanged input, a bracket halves within a few passes */
 };
 
-static const double window_deviations = 3;
+static const double range_deviations = 3;
 
 typedef struct bracket {
     int64_t least, greatest;
     uint64_t below, count;
     char *sample;
     size_t sampled;
-    const aim *aims;
-    size_t aim_count;
+    const aim *targets;
+    size_t target_count;
 } bracket;
 
-/* Places in a bracket's sample, inclusive. They may lie past its ends. */
-typedef struct window {
+/* The first and last positions of a range in a bracket's sorted sample. They may lie outside the
+ * sample, and then stand for the ends of the bracket. */
+typedef struct sample_range {
     int64_t first, last;
-    size_t aim_count;
-} window;
+    size_t target_count;
+} sample_range;
 
 typedef struct planner {
     search *search;
     const cpu_kernels *kernels;
     size_t width;
-    int64_t bottom, top; /* the ends of the keys */
-    size_t open_aims;
-    uint64_t open_bits; /* as in `search` */
-    double in_windows;  /* the values that are expected there */
+    int64_t min_key, max_key; /* the least and greatest keys of this width */
+    size_t open_targets;
+    uint64_t open_bits;      /* as in `search` */
+    double values_in_ranges; /* the expected count of values in all the sample ranges */
     bool cuts_finely;
     double room_left;
     bool wants_any;
@@ -56,25 +57,25 @@ static int64_t sampled_key(const planner *p, const bracket *b, int64_t place)
                                           : integer_at(b->sample, p->width, (size_t)place);
 }
 
-static bool is_settled(const bracket *b)
+static bool has_answers(const bracket *b)
 {
     return b->least == b->greatest || b->sampled == b->count;
 }
 
-static window window_of(const bracket *b, size_t number)
+static sample_range range_around(const bracket *b, size_t number)
 {
-    const double share = ((double)(b->aims[number].index - b->below) + 0.5) / (double)b->count;
+    const double share = ((double)(b->targets[number].index - b->below) + 0.5) / (double)b->count;
     const double place = share * (double)b->sampled;
-    const double reach = window_deviations * sqrt(place * (1 - share)) + 2;
-    return (window){(int64_t)floor(place - reach), (int64_t)(place + reach), 1};
+    const double reach = range_deviations * sqrt(place * (1 - share)) + 2;
+    return (sample_range){(int64_t)floor(place - reach), (int64_t)(place + reach), 1};
 }
 
-/* Joins the windows that overlap, from that aim's on. */
-static window windows_from(const bracket *b, size_t number)
+/* The sample range of that target, joined with those of later targets that overlap it. */
+static sample_range joined_ranges_from(const bracket *b, size_t number)
 {
-    window joined = window_of(b, number);
-    for (; number + joined.aim_count < b->aim_count; joined.aim_count++) {
-        const window next = window_of(b, number + joined.aim_count);
+    sample_range joined = range_around(b, number);
+    for (; number + joined.target_count < b->target_count; joined.target_count++) {
+        const sample_range next = range_around(b, number + joined.target_count);
         if (next.first > joined.last)
             break;
         joined.last = next.last > joined.last ? next.last : joined.last;
@@ -82,37 +83,37 @@ static window windows_from(const bracket *b, size_t number)
     return joined;
 }
 
-static double values_in(const bracket *b, window w)
+static double values_in(const bracket *b, sample_range w)
 {
     return (double)b->count * fmin(1, (double)(w.last - w.first) / (double)(b->sampled + 1));
 }
 
-static sheaf_status settle_or_measure(planner *p, const bracket *b)
+static sheaf_status answer_or_measure(planner *p, const bracket *b)
 {
-    if (!is_settled(b)) {
-        p->open_aims += b->aim_count;
-        p->open_bits += b->aim_count * bits_in(b->count);
-        for (size_t i = 0; i < b->aim_count;) {
-            const window w = windows_from(b, i);
-            p->in_windows += values_in(b, w);
-            i += w.aim_count;
+    if (!has_answers(b)) {
+        p->open_targets += b->target_count;
+        p->open_bits += b->target_count * bits_in(b->count);
+        for (size_t i = 0; i < b->target_count;) {
+            const sample_range w = joined_ranges_from(b, i);
+            p->values_in_ranges += values_in(b, w);
+            i += w.target_count;
         }
         return SHEAF_OK;
     }
     if (b->least != b->greatest)
-        p->kernels->select_range(b->sample, b->sampled, b->aims->index - b->below,
-                                 b->aims[b->aim_count - 1].index - b->below + 1);
-    for (const aim *a = b->aims; a < b->aims + b->aim_count; a++)
+        p->kernels->select_range(b->sample, b->sampled, b->targets->index - b->below,
+                                 b->targets[b->target_count - 1].index - b->below + 1);
+    for (const aim *a = b->targets; a < b->targets + b->target_count; a++)
         p->search->keys[a->place] =
             b->least == b->greatest ? b->least : sampled_key(p, b, (int64_t)(a->index - b->below));
     return SHEAF_OK;
 }
 
-/* Begins a class at the key, unless one begins later. */
+/* Begins a bucket at the key, unless the last bucket already begins after it. */
 static sheaf_status cut_at(planner *p, int64_t key, bool wanted)
 {
     const int64_t last =
-        p->cut_count > 0 ? integer_at(p->cuts.bytes, p->width, p->cut_count - 1) : p->bottom;
+        p->cut_count > 0 ? integer_at(p->cuts.bytes, p->width, p->cut_count - 1) : p->min_key;
     if (key > last) {
         TRY(buffer_reserve(&p->cuts, (p->cut_count + 1) * p->width, p->cut_count * p->width));
         TRY(buffer_reserve(&p->wanted, p->cut_count + 2, p->cut_count + 1));
@@ -125,10 +126,11 @@ static sheaf_status cut_at(planner *p, int64_t key, bool wanted)
 
 static sheaf_status cut_after(planner *p, int64_t key, bool wanted)
 {
-    return key < p->top ? cut_at(p, key + 1, wanted) : SHEAF_OK;
+    return key < p->max_key ? cut_at(p, key + 1, wanted) : SHEAF_OK;
 }
 
-/* A key with copies gets a class of its own, which needs no sample however many they are. */
+/* A key that repeats in the sample gets a bucket to itself. Such a bucket needs no sample, however
+ * many values it has. */
 static sheaf_status cut_at_place(planner *p, const bracket *b, int64_t place, bool wanted)
 {
     const int64_t key = sampled_key(p, b, place);
@@ -137,28 +139,29 @@ static sheaf_status cut_at_place(planner *p, const bracket *b, int64_t place, bo
     return alone ? cut_after(p, key, wanted) : SHEAF_OK;
 }
 
-/* When the sample is too small to serve all the aims, the later ones wait for another pass. */
-static bool claim_room(planner *p, double values, double aims)
+/* Whether the next pass should sample a bucket. When the sample is too small for all the targets,
+ * the later ones wait for another pass. The first bucket is always sampled. */
+static bool claim_sample_room(planner *p, double values, double targets)
 {
     const bool first = !p->wants_any;
     p->wants_any = true;
-    p->room_left -= fmin(values, SAMPLE_AN_AIM * aims);
+    p->room_left -= fmin(values, SAMPLES_PER_TARGET * targets);
     return first || p->room_left >= 0;
 }
 
-static sheaf_status cut_window(planner *p, const bracket *b, window w)
+static sheaf_status cut_range(planner *p, const bracket *b, sample_range w)
 {
     const double values = values_in(b, w);
     const int64_t first = w.first < 0 ? -1 : w.first;
     const int64_t last = w.last < (int64_t)b->sampled ? w.last : (int64_t)b->sampled;
-    const double aims = (double)w.aim_count;
+    const double targets = (double)w.target_count;
     const double fine =
-        fmin(fmax(USUAL_FINE_CUTS * values / p->in_windows, FEWEST_CUTS_AN_AIM * aims),
-             MOST_CUTS_AN_AIM * aims);
+        fmin(fmax(USUAL_FINE_CUTS * values / p->values_in_ranges, FEWEST_CUTS_PER_TARGET * targets),
+             MOST_CUTS_PER_TARGET * targets);
     const int64_t pieces = p->cuts_finely ? (int64_t)fmin(fine + 2, (double)(last - first)) : 1;
     for (int64_t piece = 0; piece < pieces; piece++)
         TRY(cut_at_place(p, b, first + (last - first) * piece / pieces,
-                         claim_room(p, values / (double)pieces, aims / (double)pieces)));
+                         claim_sample_room(p, values / (double)pieces, targets / (double)pieces)));
     const int64_t end = sampled_key(p, b, last);
     if (last > 0 && end == sampled_key(p, b, last - 1))
         TRY(cut_at(p, end, false));
@@ -167,53 +170,54 @@ static sheaf_status cut_window(planner *p, const bracket *b, window w)
 
 static sheaf_status cut_bracket(planner *p, const bracket *b)
 {
-    if (is_settled(b))
+    if (has_answers(b))
         return SHEAF_OK;
-    const int64_t first = window_of(b, 0).first;
-    const int64_t last = window_of(b, b->aim_count - 1).last;
+    const int64_t first = range_around(b, 0).first;
+    const int64_t last = range_around(b, b->target_count - 1).last;
     p->kernels->select_range(b->sample, b->sampled, first < 0 ? 0 : (size_t)first,
                              lesser((size_t)last + 1, b->sampled));
     TRY(cut_at(p, b->least, false));
-    for (size_t i = 0; i < b->aim_count;) {
-        const window w = windows_from(b, i);
-        TRY(cut_window(p, b, w));
-        i += w.aim_count;
+    for (size_t i = 0; i < b->target_count;) {
+        const sample_range w = joined_ranges_from(b, i);
+        TRY(cut_range(p, b, w));
+        i += w.target_count;
     }
     return cut_after(p, b->greatest, false);
 }
 
-static sheaf_status keep_open_aims(planner *p, const bracket *b)
+static sheaf_status keep_open_targets(planner *p, const bracket *b)
 {
-    if (!is_settled(b)) {
-        memmove(p->search->aims + p->open_aims, b->aims, b->aim_count * sizeof *b->aims);
-        p->open_aims += b->aim_count;
+    if (!has_answers(b)) {
+        memmove(p->search->targets + p->open_targets, b->targets,
+                b->target_count * sizeof *b->targets);
+        p->open_targets += b->target_count;
     }
     return SHEAF_OK;
 }
 
-typedef struct findings {
-    census_plan plan;
-    const census_state *state;
-    uint64_t *sampled; /* of each class */
-} findings;
+typedef struct pass_result {
+    pass_plan plan;
+    const pass_state *state;
+    uint64_t *sampled; /* how many keys of each bucket the sample has */
+} pass_result;
 
-static sheaf_status each_bracket(planner *p, const findings *f, bracket_visitor *visit)
+static sheaf_status each_bracket(planner *p, const pass_result *f, bracket_visitor *visit)
 {
-    const aim *const end = p->search->aims + p->search->aim_count;
-    bracket b = {.sample = f->state->sample.bytes, .aims = p->search->aims};
+    const aim *const end = p->search->targets + p->search->target_count;
+    bracket b = {.sample = f->state->sample.bytes, .targets = p->search->targets};
     for (size_t c = 0; c <= f->plan.cut_count; c++) {
-        b.least = c > 0 ? integer_at(f->plan.cuts, p->width, c - 1) : p->bottom;
-        b.greatest = c < f->plan.cut_count ? integer_at(f->plan.cuts, p->width, c) - 1 : p->top;
+        b.least = c > 0 ? integer_at(f->plan.cuts, p->width, c - 1) : p->min_key;
+        b.greatest = c < f->plan.cut_count ? integer_at(f->plan.cuts, p->width, c) - 1 : p->max_key;
         b.count = f->state->counts[c];
         b.sampled = f->sampled[c];
         if (b.sampled > b.count)
             return CORRUPT("a selection's sample has more values than were counted");
-        for (b.aim_count = 0;
-             b.aims + b.aim_count < end && b.aims[b.aim_count].index < b.below + b.count;)
-            b.aim_count++;
-        if (b.aim_count > 0)
+        for (b.target_count = 0; b.targets + b.target_count < end &&
+                                 b.targets[b.target_count].index < b.below + b.count;)
+            b.target_count++;
+        if (b.target_count > 0)
             TRY(visit(p, &b));
-        b.aims += b.aim_count;
+        b.targets += b.target_count;
         b.below += b.count;
         if (b.sampled > 0)
             b.sample += b.sampled * p->width;
@@ -232,31 +236,31 @@ static sheaf_status check_progress(const planner *p, size_t pass)
     return FAIL(SHEAF_ERR_MISMATCH, "the input changed between the passes of a selection");
 }
 
-static sheaf_status plan_next(planner *p, const findings *f, uint64_t values, sheaf_fn **next)
+static sheaf_status plan_next(planner *p, const pass_result *f, uint64_t values, sheaf_fn **next)
 {
     search *s = p->search;
-    census_plan plan = {f->plan.pass + 1, s->least_room, s->most_room};
-    TRY(each_bracket(p, f, settle_or_measure));
-    if (p->open_aims > 0) {
+    pass_plan plan = {f->plan.pass + 1, s->min_sample, s->max_sample};
+    TRY(each_bracket(p, f, answer_or_measure));
+    if (p->open_targets > 0) {
         TRY(check_progress(p, f->plan.pass));
-        p->room_left = 0.9 * (double)census_room(&plan, values);
-        p->cuts_finely = p->in_windows > p->room_left || plan.pass > FIRST_FINE_PASS;
+        p->room_left = 0.9 * (double)sample_capacity(&plan, values);
+        p->cuts_finely = p->values_in_ranges > p->room_left || plan.pass > FIRST_FINE_PASS;
         TRY(buffer_reserve(&p->wanted, 1, 0));
         *p->wanted.bytes = false;
         TRY(each_bracket(p, f, cut_bracket));
         plan.cut_count = p->cut_count;
         plan.cuts = p->cuts.bytes;
         plan.wanted = (const uint8_t *)p->wanted.bytes;
-        TRY(census_create(s->type, &plan, next));
+        TRY(bucket_pass_create(s->type, &plan, next));
     }
     return SHEAF_OK;
 }
 
-sheaf_status narrow(search *s, sheaf_acc *counted, sheaf_acc **next)
+sheaf_status plan_next_pass(search *s, sheaf_acc *counted, sheaf_acc **next)
 {
     const size_t width = width_of(widened(s->type));
-    census_state *state = state_of(counted->state, counted->fn->stores);
-    findings f = {census_plan_of(counted->fn), state};
+    pass_state *state = state_of(counted->state, counted->fn->stores);
+    pass_result f = {pass_plan_of(counted->fn), state};
     planner p = {s, key_kernels_for(counted->fn->isa, widened(s->type)), width,
                  width == sizeof(int32_t) ? INT32_MIN : INT64_MIN,
                  width == sizeof(int32_t) ? INT32_MAX : INT64_MAX};
@@ -274,9 +278,9 @@ sheaf_status narrow(search *s, sheaf_acc *counted, sheaf_acc **next)
     if (status == SHEAF_OK && fn)
         status = sheaf_acc_create(fn, next);
     if (status == SHEAF_OK) {
-        p.open_aims = 0;
-        status = each_bracket(&p, &f, keep_open_aims);
-        s->aim_count = p.open_aims;
+        p.open_targets = 0;
+        status = each_bracket(&p, &f, keep_open_targets);
+        s->target_count = p.open_targets;
         if (p.open_bits != s->open_bits)
             s->last_progress = f.plan.pass;
         s->open_bits = p.open_bits;

@@ -1,4 +1,4 @@
-/* A selection's life, and the calls that make all its passes. */
+/* The public calls on a selection, and the one-call forms that make all its passes. */
 #include "sheaf/selection.h"
 
 #include <inttypes.h>
@@ -7,7 +7,7 @@
 #include "selection/narrowing.h"
 #include "simd/float_mode.h"
 
-enum { LEAST_ROOM = 8192, USUAL_LIMIT = 1 << 19, LEAST_LIMIT = 64, ROOM_A_RESULT = 4 };
+enum { MIN_SAMPLE = 8192, DEFAULT_LIMIT = 1 << 19, MIN_LIMIT = 64, SAMPLES_PER_RESULT = 4 };
 
 typedef enum question { AT_PROBABILITIES, AT_INDICES, EVENLY } question;
 
@@ -17,7 +17,7 @@ struct sheaf_selection {
     bool descends;
     size_t asked, answered;
     size_t passes;
-    uint64_t values; /* by the first pass's count */
+    uint64_t values; /* the count of the first pass */
     sheaf_acc *pass;
     uint64_t list[]; /* indices, or probabilities that are copied here as bytes */
 };
@@ -27,7 +27,7 @@ void sheaf_selection_free(sheaf_selection *selection)
     if (!selection)
         return;
     sheaf_acc_free(selection->pass);
-    release(selection->search.aims);
+    release(selection->search.targets);
     release(selection->search.keys);
     release(selection);
 }
@@ -45,9 +45,9 @@ static sheaf_status create(sheaf_type input, question q, const void *list, size_
                             allocate(count * sizeof(aim)),
                             0,
                             allocate(count * sizeof(int64_t)),
-                            LEAST_ROOM + ROOM_A_RESULT * count,
-                            USUAL_LIMIT + ROOM_A_RESULT * count};
-    if (!made->search.aims || !made->search.keys) {
+                            MIN_SAMPLE + SAMPLES_PER_RESULT * count,
+                            DEFAULT_LIMIT + SAMPLES_PER_RESULT * count};
+    if (!made->search.targets || !made->search.keys) {
         sheaf_selection_free(made);
         return SHEAF_ERR_MEMORY;
     }
@@ -91,10 +91,10 @@ sheaf_status sheaf_selection_like(const sheaf_fn *fn, size_t part, sheaf_selecti
 sheaf_status sheaf_selection_limit(sheaf_selection *selection, size_t values)
 {
     REQUIRE(selection);
-    if (values < LEAST_LIMIT)
+    if (values < MIN_LIMIT)
         return FAIL(SHEAF_ERR_ARGUMENT, "a selection must hold at least %d values, not %zu",
-                    LEAST_LIMIT, values);
-    selection->search.most_room = values;
+                    MIN_LIMIT, values);
+    selection->search.max_sample = values;
     return SHEAF_OK;
 }
 
@@ -111,27 +111,27 @@ static uint64_t index_of(const sheaf_selection *s, size_t place)
     return s->descends ? s->values - 1 - index : index;
 }
 
-static sheaf_status take_aim(sheaf_selection *s)
+static sheaf_status set_targets(sheaf_selection *s)
 {
     s->values = sheaf_acc_count(s->pass);
     s->answered = s->question == AT_INDICES ? s->asked : answers_to(quantiles_asked(s), s->values);
     for (size_t place = 0; place < s->answered; place++) {
-        s->search.aims[place] = (aim){index_of(s, place), place};
-        if (s->search.aims[place].index >= s->values)
+        s->search.targets[place] = (aim){index_of(s, place), place};
+        if (s->search.targets[place].index >= s->values)
             return FAIL(SHEAF_ERR_ARGUMENT,
                         "index %zu is %" PRIu64 ", and there are %" PRIu64 " values", place,
-                        s->search.aims[place].index, s->values);
+                        s->search.targets[place].index, s->values);
     }
-    s->search.aim_count = s->answered;
-    sort_aims(s->search.aims, s->answered);
+    s->search.target_count = s->answered;
+    sort_aims(s->search.targets, s->answered);
     return SHEAF_OK;
 }
 
 static sheaf_status first_pass(const search *s, sheaf_acc **acc)
 {
     sheaf_fn *fn = NULL;
-    TRY(census_create(
-        s->type, &(census_plan){0, s->least_room, s->most_room, .wanted = &(uint8_t){1}}, &fn));
+    TRY(bucket_pass_create(
+        s->type, &(pass_plan){0, s->min_sample, s->max_sample, .wanted = &(uint8_t){1}}, &fn));
     const sheaf_status status = sheaf_acc_create(fn, acc);
     sheaf_fn_free(fn);
     return status;
@@ -144,12 +144,12 @@ static sheaf_status next_pass(sheaf_selection *s, sheaf_acc **acc)
     if (!s->pass)
         return SHEAF_OK;
     if (s->passes == 1)
-        TRY(take_aim(s));
+        TRY(set_targets(s));
     if (sheaf_acc_count(s->pass) != s->values)
         return FAIL(SHEAF_ERR_MISMATCH,
                     "the first pass had %" PRIu64 " values, and pass %zu has %" PRIu64, s->values,
                     s->passes, sheaf_acc_count(s->pass));
-    return narrow(&s->search, s->pass, acc);
+    return plan_next_pass(&s->search, s->pass, acc);
 }
 
 sheaf_status sheaf_selection_next(sheaf_selection *selection, sheaf_acc **acc)

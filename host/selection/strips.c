@@ -1,6 +1,6 @@
-/* Columns without weights that fit in a worker's room. A *strip* of them is copied as keys, with
- * the greatest key for what is missing. Short columns are then sorted in lanes, and long ones
- * selected from. */
+/* Columns without weights that fit in a worker's memory. A *strip* of neighbouring columns is
+ * copied as keys, with the greatest key in place of each missing value. Short columns are then
+ * sorted together, one in each vector lane. Long ones go to a quickselect. */
 #include "core/strided.h"
 #include "selection/columns.h"
 
@@ -86,7 +86,7 @@ static void find_targets(strip_worker *w, size_t column, bool is_sorted)
     const key_matrix *m = &w->matrix;
     column_targets *t = &w->targets;
     char *keys = (char *)m->keys + column * m->column_step * w->width;
-    targets_aim(t, w->counts[column]);
+    targets_set_count(t, w->counts[column]);
     if (!is_sorted && m->row_step > 1) {
         copy_strided(w->column.bytes, keys, (ptrdiff_t)(m->row_step * w->width), w->width, m->rows);
         keys = w->column.bytes;
@@ -113,7 +113,7 @@ static sheaf_status answer_strip(strip_worker *w, size_t first, size_t columns)
     return SHEAF_OK;
 }
 
-bool pays_to_go_across(const column_job *job)
+bool should_copy_by_rows(const column_job *job)
 {
     return job->layout.inner >= FEWEST_ACROSS &&
            job->layout.length <= job->room / FEWEST_ACROSS / 2;

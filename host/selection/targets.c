@@ -19,7 +19,7 @@ sheaf_status targets_begin(column_targets *t, const column_job *job)
     return SHEAF_OK;
 }
 
-void targets_aim(column_targets *t, uint64_t values)
+void targets_set_count(column_targets *t, uint64_t values)
 {
     const column_job *job = t->job;
     if (values == t->values)
@@ -86,7 +86,7 @@ sheaf_status targets_put(const column_targets *t, size_t visited, bool is_empty)
 void select_indices(const cpu_kernels *kernels, void *keys, size_t width, size_t count,
                     const uint64_t *indices, size_t wanted, uint64_t before)
 {
-    enum { NEAR = 256 }; /* sorting what lies between indices this close is the quicker way */
+    enum { NEAR = 256 }; /* if indices are this close, it is quicker to sort between them */
     if (wanted == 0)
         return;
     if (indices[wanted - 1] - *indices < NEAR * wanted) {

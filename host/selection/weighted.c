@@ -1,6 +1,6 @@
-/* A quickselect that steers by rounded sums of the weights. It goes through the keys from the
- * least, and turns to exact sums only where a target lies within the rounding error of a running
- * sum. */
+/* A quickselect that uses rounded sums of the weights to choose which side to search. It visits the
+ * keys in ascending order, and computes exact sums only where a target lies within the rounding
+ * error of a running sum. */
 #include "selection/weighted.h"
 
 #include <float.h>
@@ -48,21 +48,24 @@ static bool reaches_exactly(weighted_search *s, size_t keys)
     return reaches_target(&target, &running);
 }
 
-static double next_aim(const weighted_search *s)
+static double next_target_weight(const weighted_search *s)
 {
     return s->targets->probabilities[s->next] * s->total;
 }
 
-/* A total that overflowed makes a NaN here, and then nothing is sure. */
+/* If the total overflowed, the comparison has a NaN and this gives true, so the exact sums
+ * decide. */
 static bool may_reach(const weighted_search *s, double running)
 {
-    return s->next < s->end && !(running < next_aim(s) - s->error);
+    return s->next < s->end && !(running < next_target_weight(s) - s->error);
 }
 
-/* The first `keys` are the least, and the last of those is the greatest among them. */
-static void pass_key(weighted_search *s, size_t keys, double running)
+/* Answers the targets that the weight of the first `keys` keys reaches. Those must be the least
+ * keys, with their greatest last. */
+static void answer_reached_targets(weighted_search *s, size_t keys, double running)
 {
-    while (may_reach(s, running) && (running > next_aim(s) + s->error || reaches_exactly(s, keys)))
+    while (may_reach(s, running) &&
+           (running > next_target_weight(s) + s->error || reaches_exactly(s, keys)))
         s->targets->found[s->next++] = s->all.keys[keys - 1];
 }
 
@@ -86,12 +89,12 @@ static void sort_by_insertion(weighted_keys k, size_t count)
     }
 }
 
-/* Once the levels for good luck are spent, each pivot halves the span of the keys. So the depth is
- * bounded for any input. */
-static int64_t choose_pivot(const int64_t *keys, size_t count, size_t lucky_levels)
+/* The pivot is a median of three while `median_levels` lasts. After that it halves the span of the
+ * keys, so the depth is bounded for any input. */
+static int64_t choose_pivot(const int64_t *keys, size_t count, size_t median_levels)
 {
     key_span span = NO_KEYS;
-    if (lucky_levels == 0) {
+    if (median_levels == 0) {
         for (size_t i = 0; i < count; i++)
             span = spanning(span, (key_span){keys[i], keys[i]});
         return (int64_t)(((int128)span.least + span.greatest + 1) >> 1);
@@ -104,24 +107,24 @@ static int64_t choose_pivot(const int64_t *keys, size_t count, size_t lucky_leve
 
 /* `before` and `through` are the rounded sums of the weights up to `begin` and up to `end`. */
 static void search(weighted_search *s, size_t begin, size_t end, double before, double through,
-                   size_t lucky_levels)
+                   size_t median_levels)
 {
     const distribution_kernels *kernels = wide_kernels_for(s->isa);
     while (end - begin > MOST_SORTED_BY_INSERTION && may_reach(s, through)) {
         const weighted_keys own = keys_from(s->all, begin);
-        const int64_t pivot = choose_pivot(own.keys, end - begin, lucky_levels);
+        const int64_t pivot = choose_pivot(own.keys, end - begin, median_levels);
         size_t below = kernels->partition_weighted(own, end - begin, pivot, s->spare);
         const bool is_least = below == 0;
-        if (is_least) /* its copies go first, and need no more sorting */
+        if (is_least) /* the copies of the pivot go first, and need no sorting */
             below = pivot == INT64_MAX
                         ? end - begin
                         : kernels->partition_weighted(own, end - begin, pivot + 1, s->spare);
         const double running = before + kernels->add_weights(own.weights, below);
-        lucky_levels -= lucky_levels > 0;
+        median_levels -= median_levels > 0;
         if (is_least)
-            pass_key(s, begin + below, running);
+            answer_reached_targets(s, begin + below, running);
         else
-            search(s, begin, begin + below, before, running, lucky_levels);
+            search(s, begin, begin + below, before, running, median_levels);
         begin += below;
         before = running;
     }
@@ -130,7 +133,7 @@ static void search(weighted_search *s, size_t begin, size_t end, double before, 
     sort_by_insertion(keys_from(s->all, begin), end - begin);
     for (; begin < end; begin++) {
         before += s->all.weights[begin];
-        pass_key(s, begin + 1, before);
+        answer_reached_targets(s, begin + 1, before);
     }
 }
 
@@ -146,8 +149,8 @@ bool select_weighted(column_targets *t, span targets, weighted_keys from, size_t
         before = exact_round(&s.exact_total, SHEAF_F64);
         s.total = exact_round(around.total, SHEAF_F64);
     }
-    /* A running sum and the total each round fewer than `count` times, and the aim a few times
-     * more. */
+    /* A running sum and the total are each rounded fewer than `count` times, and the target weight
+     * a few times more. */
     s.error = (double)(count + 4) * 2 * DBL_EPSILON * s.total + DBL_MIN;
     s.isa = t->job->isa;
     s.all = from;

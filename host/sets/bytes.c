@@ -1,7 +1,7 @@
-/* Sets of records and strings. All the operands' elements are sorted together, as 64-bit keys: a
- * few of an element's bytes, how many it has from there on, and its number. Keys that tie take the
- * next few bytes and are sorted again. When the bytes run out they are the copies of one member, in
- * the order of their operands. */
+/* Sets of records and strings. The elements of all the operands are sorted together, by 64-bit
+ * keys. A key holds a few of an element's bytes, the length that remains from those on, and the
+ * element's number. Keys that tie are refilled with the next few bytes and sorted again. Keys that
+ * still tie when the bytes run out are the copies of one member, in the order of their operands. */
 #include "dispatch/team.h"
 #include "sets/call.h"
 #include "sets/sorting.h"
@@ -58,8 +58,8 @@ static bool has_more_bytes(const sorter *s, int64_t key)
     return ((size_t)key >> s->number_bits) % (1 << LENGTH_BITS) > s->key_bytes;
 }
 
-/* Gives keys the bytes from `depth` on. */
-static void deepen(const sorter *s, int64_t *keys, size_t count, size_t depth)
+/* Refills the keys with their elements' bytes from `depth` on. */
+static void load_key_bytes(const sorter *s, int64_t *keys, size_t count, size_t depth)
 {
     for (size_t i = 0; i < count; i++) {
         const size_t number = number_in(s, keys[i]);
@@ -104,13 +104,13 @@ static void finish_member(const sorter *s, int64_t *keys, size_t count)
 
 static void sort_deeper(const sorter *s, int64_t *keys, size_t count, size_t depth)
 {
-    deepen(s, keys, count, depth);
+    load_key_bytes(s, keys, count, depth);
     kernels_for(s->call->ctx->isa, SHEAF_I64)->select_range(keys, count, 0, count);
 }
 
-/* The keys are sorted. A tie of more than half of them is left for the next turn of the loop, so
- * that the recursion stays shallow however long the elements are. */
-static void settle_ties(const sorter *s, int64_t *keys, size_t count, size_t depth)
+/* Sorts each group of tied keys by its later bytes. A group of more than half the keys is left for
+ * the next turn of the loop, so that the recursion stays shallow however long the elements are. */
+static void break_ties(const sorter *s, int64_t *keys, size_t count, size_t depth)
 {
     while (count > 0) {
         span most = {0, 0};
@@ -126,7 +126,7 @@ static void settle_ties(const sorter *s, int64_t *keys, size_t count, size_t dep
             if (end - begin > count / 2)
                 most = (span){begin, end - begin};
             else
-                settle_ties(s, keys + begin, end - begin, depth);
+                break_ties(s, keys + begin, end - begin, depth);
         }
         keys += most.begin;
         count = most.count;
@@ -140,12 +140,13 @@ static sheaf_status number_share(void *shared, size_t share)
     for (size_t i = own.begin; i < own.begin + own.count; i++)
         s->keys[i] = (int64_t)i;
     if (s->call->op != SHEAF_UNION_ALL)
-        deepen(s, s->keys + own.begin, own.count, s->depth);
+        load_key_bytes(s, s->keys + own.begin, own.count, s->depth);
     return SHEAF_OK;
 }
 
-/* Leaves the share's totals as the next one's firsts, to be summed. */
-static sheaf_status settle_share(void *shared, size_t share)
+/* Stores the share's counts of members and bytes in the next share's start. sort_all turns those
+ * into prefix sums. */
+static sheaf_status break_ties_in_share(void *shared, size_t share)
 {
     sorter *s = shared;
     share_start *next = &s->shares[share + 1];
@@ -153,7 +154,7 @@ static sheaf_status settle_share(void *shared, size_t share)
     size_t members = 0;
     size_t bytes = 0;
     if (s->call->op != SHEAF_UNION_ALL)
-        settle_ties(s, s->keys + first, next->first_key - first, s->depth);
+        break_ties(s, s->keys + first, next->first_key - first, s->depth);
     for (size_t i = first; i < next->first_key; i++) {
         members += s->keys[i] != DROPPED;
         bytes += s->keys[i] != DROPPED && s->call->out
@@ -200,7 +201,7 @@ static sheaf_status sort_all(sorter *s)
             first++;
         s->shares[share].first_key = first;
     }
-    TRY(team_run(s->share_count, settle_share, s));
+    TRY(team_run(s->share_count, break_ties_in_share, s));
     for (size_t share = 0; share < s->share_count; share++) {
         s->shares[share + 1].first_member += s->shares[share].first_member;
         s->shares[share + 1].first_byte += s->shares[share].first_byte;

@@ -7,17 +7,17 @@
 
 typedef struct operand {
     input in;
-    size_t first; /* the elements of the operands before it */
+    size_t first; /* the count of elements in the operands before this one */
 } operand;
 
 typedef struct set_call {
     sheaf_ctx *ctx;
     sheaf_set_op op;
-    sheaf_type given, type; /* of the inputs; and that widened, in which the work is done */
+    sheaf_type given, type; /* the inputs' type, and the widened type that the work uses */
     operand *operands;
     size_t operand_count;
     size_t total;
-    sheaf_output *out, *offsets; /* null if it only counts; and unless the members are strings */
+    sheaf_output *out, *offsets; /* both are null for a count; only strings have offsets */
     size_t members;
 } set_call;
 

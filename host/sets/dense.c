@@ -1,26 +1,27 @@
-/* Each thread tallies its share of the keys in cells of its own: counts, or words of bits. Then
- * each joins a share of the cells, and writes out their keys. */
+/* A counting sort. Each thread records its share of the keys in its own array of cells, which are
+ * counts or words of a bitmap. Then each thread combines a share of the cells from all the arrays,
+ * and writes out their keys. */
 #include "dispatch/team.h"
 #include "sets/sorting.h"
 
-enum { CELL_BITS = 64, FEWEST_KEYS = 1024, GLANCE = 64 };
+enum { CELL_BITS = 64, FEWEST_KEYS = 1024, SAMPLED_KEYS = 64 };
 
-typedef struct tally {
+typedef struct counting_sort {
     void *keys;
     size_t count, width;
     bool copies;
-    int64_t least;
+    int64_t min_key;
     size_t shares, cell_count;
     uint64_t *cells;
-    size_t firsts[MOST_SHARES + 1]; /* where each share of the cells writes */
-} tally;
+    size_t firsts[MOST_SHARES + 1]; /* the output position of each share of the cells */
+} counting_sort;
 
-INLINE void tally_keys(const tally *t, span own, uint64_t *cells, size_t width, bool copies)
+INLINE void count_keys(const counting_sort *t, span own, uint64_t *cells, size_t width, bool copies)
 {
     const void *keys = t->keys;
-    const uint64_t least = (uint64_t)t->least;
+    const uint64_t min_key = (uint64_t)t->min_key;
     for (size_t i = own.begin; i < own.begin + own.count; i++) {
-        const uint64_t place = (uint64_t)integer_at(keys, width, i) - least;
+        const uint64_t place = (uint64_t)integer_at(keys, width, i) - min_key;
         if (copies)
             cells[place]++;
         else
@@ -28,20 +29,20 @@ INLINE void tally_keys(const tally *t, span own, uint64_t *cells, size_t width, 
     }
 }
 
-static sheaf_status tally_share(void *shared, size_t share)
+static sheaf_status count_share(void *shared, size_t share)
 {
-    const tally *t = shared;
+    const counting_sort *t = shared;
     const span own = even_share(t->count, share, t->shares);
     if (t->copies)
-        tally_keys(t, own, t->cells + share * t->cell_count, t->width, true);
+        count_keys(t, own, t->cells + share * t->cell_count, t->width, true);
     else
-        tally_keys(t, own, t->cells + share * t->cell_count, t->width, false);
+        count_keys(t, own, t->cells + share * t->cell_count, t->width, false);
     return SHEAF_OK;
 }
 
 static sheaf_status join_cells(void *shared, size_t share)
 {
-    tally *t = shared;
+    counting_sort *t = shared;
     const span own = even_share(t->cell_count, share, t->shares);
     size_t keys = 0;
     for (uint64_t *cell = t->cells + own.begin; cell < t->cells + own.begin + own.count; cell++) {
@@ -56,30 +57,31 @@ static sheaf_status join_cells(void *shared, size_t share)
 
 static sheaf_status write_keys(void *shared, size_t share)
 {
-    const tally t = *(const tally *)shared;
+    const counting_sort t = *(const counting_sort *)shared;
     const span own = even_share(t.cell_count, share, t.shares);
     size_t next = t.firsts[share];
     for (size_t i = own.begin; i < own.begin + own.count; i++) {
         for (uint64_t cell = t.cells[i]; cell != 0;
              cell = t.copies ? cell - 1 : cell & (cell - 1)) {
             const size_t place = t.copies ? i : i * CELL_BITS + (size_t)__builtin_ctzll(cell);
-            set_integer(t.keys, t.width, next++, t.least + (int64_t)place);
+            set_integer(t.keys, t.width, next++, t.min_key + (int64_t)place);
         }
     }
     return SHEAF_OK;
 }
 
-/* Whether the first `count` keys span so few cells that all threads' take half the keys' memory. */
-static bool fits(tally *t, const cpu_kernels *kernels, size_t count)
+/* Whether the first `count` keys span so few cells that the arrays of all the threads take under
+ * half the keys' memory. */
+static bool fits(counting_sort *t, const cpu_kernels *kernels, size_t count)
 {
     int64_t extremes[2];
     for (binary_op op = OP_MIN; op <= OP_MAX; op++) {
         kernels->identity(op, &extremes[op]);
         kernels->fold[op](t->keys, count, &extremes[op], own_stream(t->keys));
     }
-    t->least = integer_at(&extremes[OP_MIN], t->width, 0);
+    t->min_key = integer_at(&extremes[OP_MIN], t->width, 0);
     const uint64_t last_cell =
-        ((uint64_t)integer_at(&extremes[OP_MAX], t->width, 0) - (uint64_t)t->least) /
+        ((uint64_t)integer_at(&extremes[OP_MAX], t->width, 0) - (uint64_t)t->min_key) /
         (t->copies ? 1 : CELL_BITS);
     t->cell_count = last_cell + 1;
     return last_cell < t->count * t->width / 2 / sizeof *t->cells / t->shares;
@@ -89,14 +91,14 @@ sheaf_status sort_dense_keys(const sheaf_ctx *ctx, sheaf_type type, bool copies,
                              size_t *count, bool *done)
 {
     const cpu_kernels *kernels = key_kernels_for(ctx->isa, type);
-    tally t = {keys, *count, width_of(type), copies, .shares = shares_for(ctx, *count)};
-    *done = t.count >= FEWEST_KEYS && fits(&t, kernels, GLANCE) && fits(&t, kernels, t.count);
+    counting_sort t = {keys, *count, width_of(type), copies, .shares = shares_for(ctx, *count)};
+    *done = t.count >= FEWEST_KEYS && fits(&t, kernels, SAMPLED_KEYS) && fits(&t, kernels, t.count);
     if (!*done)
         return SHEAF_OK;
     t.cells = allocate(t.shares * t.cell_count * sizeof *t.cells);
     if (!t.cells)
         return SHEAF_ERR_MEMORY;
-    (void)team_run(t.shares, tally_share, &t);
+    (void)team_run(t.shares, count_share, &t);
     (void)team_run(t.shares, join_cells, &t);
     for (size_t share = 0; share < t.shares; share++)
         t.firsts[share + 1] += t.firsts[share];

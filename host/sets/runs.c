@@ -125,7 +125,7 @@ static sheaf_status merge_into(const set_call *call, run *r, const run *other)
     return status;
 }
 
-/* Halving keeps the cost of many runs to the logarithm of their number. */
+/* The runs merge as a binary tree, so each key is copied a logarithmic number of times. */
 static sheaf_status merge_operands(const set_call *call, const operand *operands, size_t count,
                                    run *made)
 {
@@ -143,9 +143,9 @@ static sheaf_status merge_operands(const set_call *call, const operand *operands
 
 static bool looks_sorted(const set_call *call, const operand *o)
 {
-    enum { GLANCE = 64 };
-    int64_t keys[GLANCE];
-    const size_t count = lesser(o->in.count, GLANCE);
+    enum { SAMPLED_KEYS = 64 };
+    int64_t keys[SAMPLED_KEYS];
+    const size_t count = lesser(o->in.count, SAMPLED_KEYS);
     if (count == 0 || call->given != call->type || !input_is_plain(&o->in))
         return false;
     kernels_for(call->ctx->isa, call->type)->to_member_keys(run_in_place(o).keys, count, keys);

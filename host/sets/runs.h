@@ -10,11 +10,12 @@ typedef struct run {
     buffer memory; /* empty if the keys are the caller's own */
 } run;
 
-/* Writes the operand's members: their keys, or else themselves with one zero and one NaN. */
+/* Writes the operand's members, as keys or as values. Both zeros become one value, and so do all
+ * NaNs. */
 sheaf_status copy_members(const set_call *call, const operand *o, bool as_keys, void *to);
 
-/* A run that these make is the caller's to release, even after a failure. One for an operation
- * that keeps no copies may or may not have them. */
+/* The caller releases the run that these make, even after a failure. If the operation keeps no
+ * copies, the run may still have duplicates. */
 sheaf_status run_of(const set_call *call, const operand *o, run *made);
 sheaf_status run_of_all_from(const set_call *call, const operand *first, run *made);
 

@@ -1,4 +1,4 @@
-/* The public calls, and what they refuse. */
+/* The public set operations, and the checks of their arguments. */
 #include "sets/call.h"
 #include "simd/float_mode.h"
 
@@ -101,7 +101,7 @@ static sheaf_status bound(set_call *call)
     return SHEAF_OK;
 }
 
-/* The call comes with the type that no inputs are to have. */
+/* `call.given` arrives holding the type to use if there are no inputs. */
 static sheaf_status run(sheaf_status (*work)(set_call *), set_call call, const sheaf_view *inputs,
                         size_t count, size_t *members)
 {

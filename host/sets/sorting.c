@@ -1,4 +1,5 @@
-/* All threads divide the keys by a pivot, again and again, until there is a piece for each. */
+/* A parallel quicksort. All the threads partition the keys together, recursively, until there is a
+ * piece for each thread to sort. */
 #include "sets/sorting.h"
 
 #include "dispatch/team.h"
@@ -12,7 +13,7 @@ typedef struct sorting {
     char *keys;
     span pieces[MOST_SHARES];
 
-    /* The division in hand. */
+    /* The partition that is in progress. */
     span whole;
     int64_t pivot;
     size_t shares;
@@ -28,7 +29,7 @@ static span share_in(const sorting *s, size_t share)
     return (span){s->whole.begin + own.begin, own.count};
 }
 
-static sheaf_status divide_share(void *shared, size_t share)
+static sheaf_status partition_share(void *shared, size_t share)
 {
     sorting *s = shared;
     const span own = share_in(s, share);
@@ -36,8 +37,9 @@ static sheaf_status divide_share(void *shared, size_t share)
     return SHEAF_OK;
 }
 
-/* A share's keys that are on the wrong side of the middle: its greater ones, or its lesser. */
-static span strays_of(const sorting *s, size_t share, bool greater_ones)
+/* A share's *misplaced* keys: its greater keys that lie before the middle, or its lesser keys that
+ * lie after it. */
+static span misplaced_in(const sorting *s, size_t share, bool greater_ones)
 {
     const span own = share_in(s, share);
     const size_t cut = own.begin + s->below[share];
@@ -46,27 +48,27 @@ static span strays_of(const sorting *s, size_t share, bool greater_ones)
     return (span){begin, end - lesser(begin, end)};
 }
 
-/* The strays of one kind that lie in a row, from the one with that number on. */
-static span strays_from(const sorting *s, size_t number, bool greater_ones)
+/* The contiguous misplaced keys of one kind, from the one with that number on. */
+static span misplaced_from(const sorting *s, size_t number, bool greater_ones)
 {
     for (size_t share = 0;; share++) {
-        const span strays = strays_of(s, share, greater_ones);
-        if (number < strays.count)
-            return (span){strays.begin + number, strays.count - number};
-        number -= strays.count;
+        const span misplaced = misplaced_in(s, share, greater_ones);
+        if (number < misplaced.count)
+            return (span){misplaced.begin + number, misplaced.count - number};
+        number -= misplaced.count;
     }
 }
 
-static sheaf_status swap_strays(void *shared, size_t share)
+static sheaf_status swap_misplaced(void *shared, size_t share)
 {
     const sorting *s = shared;
-    size_t total = strays_of(s, 0, true).count;
+    size_t total = misplaced_in(s, 0, true).count;
     for (size_t i = 1; i < s->shares; i++)
-        total += strays_of(s, i, true).count;
+        total += misplaced_in(s, i, true).count;
     for (span own = even_share(total, share, s->shares); own.count > 0;) {
         char held[SWAP_BYTES];
-        const span a = strays_from(s, own.begin, true);
-        const span b = strays_from(s, own.begin, false);
+        const span a = misplaced_from(s, own.begin, true);
+        const span b = misplaced_from(s, own.begin, false);
         const size_t count =
             lesser(lesser(a.count, b.count), lesser(own.count, sizeof held / s->width));
         memcpy(held, key_address(s, a.begin), count * s->width);
@@ -87,7 +89,7 @@ static int64_t sampled_key(const sorting *s, span whole, size_t place)
     return integer_at(sample, s->width, place);
 }
 
-static sheaf_status cut_up(sorting *s, span whole, span *pieces, size_t piece_count)
+static sheaf_status partition_into_pieces(sorting *s, span whole, span *pieces, size_t piece_count)
 {
     const size_t lower_pieces = piece_count / 2;
     if (piece_count == 1 || whole.count < CPU_GRAIN) {
@@ -97,15 +99,15 @@ static sheaf_status cut_up(sorting *s, span whole, span *pieces, size_t piece_co
     s->whole = whole;
     s->shares = shares_for(s->ctx, whole.count);
     s->pivot = sampled_key(s, whole, PIVOT_SAMPLE * lower_pieces / piece_count);
-    TRY(team_run(s->shares, divide_share, s));
+    TRY(team_run(s->shares, partition_share, s));
     size_t below = 0;
     for (size_t share = 0; share < s->shares; share++)
         below += s->below[share];
     s->middle = whole.begin + below;
-    TRY(team_run(s->shares, swap_strays, s));
-    TRY(cut_up(s, (span){whole.begin, below}, pieces, lower_pieces));
-    return cut_up(s, (span){whole.begin + below, whole.count - below}, pieces + lower_pieces,
-                  piece_count - lower_pieces);
+    TRY(team_run(s->shares, swap_misplaced, s));
+    TRY(partition_into_pieces(s, (span){whole.begin, below}, pieces, lower_pieces));
+    return partition_into_pieces(s, (span){whole.begin + below, whole.count - below},
+                                 pieces + lower_pieces, piece_count - lower_pieces);
 }
 
 static sheaf_status sort_piece(void *shared, size_t number)
@@ -122,6 +124,6 @@ sheaf_status sort_keys(const sheaf_ctx *ctx, sheaf_type type, void *keys, size_t
     if (s.kernels->is_sorted(keys, count))
         return SHEAF_OK;
     const size_t pieces = shares_for(ctx, count);
-    TRY(cut_up(&s, (span){0, count}, s.pieces, pieces));
+    TRY(partition_into_pieces(&s, (span){0, count}, s.pieces, pieces));
     return team_run(pieces, sort_piece, &s);
 }

@@ -1,4 +1,4 @@
-#include "selection/census.h"
+#include "selection/bucket_pass.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,51 +7,53 @@
 #include "common/hash.h"
 #include "core/checksum.h"
 
-enum { VALUES_A_KEY = 80, ROOM_MULTIPLE = 1024, CACHED_KEYS = 2048, FEW_CUTS = 16 };
+enum { VALUES_PER_SAMPLE = 80, SAMPLE_MULTIPLE = 1024, CACHED_KEYS = 2048, FEW_CUTS = 16 };
 
-typedef struct census {
+typedef struct bucket_pass {
     combiner base;
-    census_plan plan; /* without its pointers, since this is copied */
-    int64_t table[];  /* the cuts, and then the flags */
-} census;
+    pass_plan plan;  /* its pointers are null, since fn_create copies this struct */
+    int64_t table[]; /* the cuts, and then the flags of the wanted buckets */
+} bucket_pass;
 
 static size_t table_size(sheaf_type input, size_t cuts)
 {
     return cuts * width_of(input) + cuts + 1;
 }
 
-static census_plan plan_in(const combiner *self)
+static pass_plan plan_in(const combiner *self)
 {
-    const census *c = (const census *)self;
-    census_plan plan = c->plan;
+    const bucket_pass *c = (const bucket_pass *)self;
+    pass_plan plan = c->plan;
     plan.cuts = c->table;
     plan.wanted = (const uint8_t *)c->table + plan.cut_count * width_of(self->tile_type);
     return plan;
 }
 
-census_plan census_plan_of(const sheaf_fn *fn) { return plan_in(fn->parts->combiner); }
+pass_plan pass_plan_of(const sheaf_fn *fn) { return plan_in(fn->parts->combiner); }
 
-size_t census_room(const census_plan *plan, uint64_t values)
+size_t sample_capacity(const pass_plan *plan, uint64_t values)
 {
-    const size_t usual = round_up(greater(plan->least_room, values / VALUES_A_KEY), ROOM_MULTIPLE);
-    return lesser(lesser(usual, plan->most_room), greater(values, 2));
+    const size_t usual =
+        round_up(greater(plan->min_sample, values / VALUES_PER_SAMPLE), SAMPLE_MULTIPLE);
+    return lesser(lesser(usual, plan->max_sample), greater(values, 2));
 }
 
-static size_t room_in(const combiner *self, const census_state *s)
+static size_t capacity_for(const combiner *self, const pass_state *s)
 {
-    return census_room(&((const census *)self)->plan, s->reserved);
+    return sample_capacity(&((const bucket_pass *)self)->plan, s->reserved);
 }
 
-/* Many cuts need many keys at once, or the pieces get shorter than a vector. */
-static size_t work_keys(const census_plan *plan)
+/* How many keys are classified at once. Many cuts need many keys, or each bucket's share of them is
+ * shorter than a vector. */
+static size_t keys_per_batch(const pass_plan *plan)
 {
     return plan->cut_count < FEW_CUTS ? CACHED_KEYS : LONGEST_TILE;
 }
 
 static void reset(const combiner *self, void *state)
 {
-    const census_plan plan = plan_in(self);
-    census_state *s = state;
+    const pass_plan plan = plan_in(self);
+    pass_state *s = state;
     s->stride = 1;
     s->random += plan.pass;
     s->reserved = s->kept = 0;
@@ -60,22 +62,22 @@ static void reset(const combiner *self, void *state)
 
 static sheaf_status reserve(const combiner *self, void *state, uint64_t total)
 {
-    const census_plan plan = plan_in(self);
+    const pass_plan plan = plan_in(self);
     const size_t width = width_of(self->tile_type);
-    census_state *s = state;
-    TRY(buffer_reserve(&s->work, lesser(total, work_keys(&plan)) * width, 0));
-    TRY(buffer_reserve(&s->sample, census_room(&plan, total) * width, s->kept * width));
+    pass_state *s = state;
+    TRY(buffer_reserve(&s->work, lesser(total, keys_per_batch(&plan)) * width, 0));
+    TRY(buffer_reserve(&s->sample, sample_capacity(&plan, total) * width, s->kept * width));
     s->reserved = greater(s->reserved, total);
     return SHEAF_OK;
 }
 
 static void destroy(const combiner *self, void *state)
 {
-    buffer_release(&((census_state *)state)->sample);
-    buffer_release(&((census_state *)state)->work);
+    buffer_release(&((pass_state *)state)->sample);
+    buffer_release(&((pass_state *)state)->work);
 }
 
-static void thin(census_state *s, size_t width)
+static void halve_sample(pass_state *s, size_t width)
 {
     const size_t before = s->kept;
     s->kept = 0;
@@ -87,66 +89,67 @@ static void thin(census_state *s, size_t width)
     }
 }
 
-/* Samples keys that each stand for `stride` values: one at random from each stretch. */
-static void offer(const combiner *self, census_state *s, const void *keys, size_t count,
-                  uint64_t stride)
+/* Adds to the sample from keys that each stand for `stride` values. It takes one key at random from
+ * each group that makes up the sample's own stride. */
+static void add_to_sample(const combiner *self, pass_state *s, const void *keys, size_t count,
+                          uint64_t stride)
 {
     const size_t width = width_of(self->tile_type);
-    const size_t room = room_in(self, s);
+    const size_t room = capacity_for(self, s);
     while (s->stride < stride || s->kept + divide_up(count, s->stride / stride) > room)
-        thin(s, width);
-    const size_t stretch = s->stride / stride;
-    for (size_t begin = 0; begin < count; begin += stretch) {
-        const size_t i = begin + (stretch > 1 ? next_random(&s->random) & (stretch - 1) : 0);
+        halve_sample(s, width);
+    const size_t group = s->stride / stride;
+    for (size_t begin = 0; begin < count; begin += group) {
+        const size_t i = begin + (group > 1 ? next_random(&s->random) & (group - 1) : 0);
         if (i < count)
             set_integer(s->sample.bytes, width, s->kept++, integer_at(keys, width, i));
     }
 }
 
-/* The first pass wants every value, so it can tell its stride and reads only those that it
- * keeps. */
-static void add_first(const combiner *self, census_state *s, const tile *t)
+/* The first pass has one bucket, and knows its count in advance. So it sets the stride first, and
+ * reads only the values that it samples. */
+static void add_first(const combiner *self, pass_state *s, const tile *t)
 {
     const size_t width = width_of(self->tile_type);
-    const size_t room = room_in(self, s);
+    const size_t room = capacity_for(self, s);
     while (s->stride < stride_to_fit(s->reserved, room) ||
            s->kept + divide_up(t->count, s->stride) > room)
-        thin(s, width);
+        halve_sample(s, width);
     char *added = s->sample.bytes + s->kept * width;
     const size_t before = s->kept;
-    offer(self, s, t->values, t->count, 1);
+    add_to_sample(self, s, t->values, t->count, 1);
     kernels_for(t->isa, self->tile_type)->to_keys(added, s->kept - before, added);
     s->counts[0] += t->count;
 }
 
 static sheaf_status add(const combiner *self, void *state, const tile *t)
 {
-    const census_plan plan = plan_in(self);
-    census_state *s = state;
+    const pass_plan plan = plan_in(self);
+    pass_state *s = state;
     if (plan.pass == 0) {
         add_first(self, s, t);
         return SHEAF_OK;
     }
-    for (size_t done = 0; done < t->count; done += work_keys(&plan)) {
-        const size_t count = lesser(work_keys(&plan), t->count - done);
+    for (size_t done = 0; done < t->count; done += keys_per_batch(&plan)) {
+        const size_t count = lesser(keys_per_batch(&plan), t->count - done);
         kernels_for(t->isa, self->tile_type)
             ->to_keys((const char *)t->values + done * width_of(self->tile_type), count,
                       s->work.bytes);
         const size_t wanted =
             key_kernels_for(t->isa, self->tile_type)
                 ->classify(s->work.bytes, count, plan.cuts, plan.cut_count, plan.wanted, s->counts);
-        offer(self, s, s->work.bytes, wanted, 1);
+        add_to_sample(self, s, s->work.bytes, wanted, 1);
     }
     return SHEAF_OK;
 }
 
 static sheaf_status merge(const combiner *self, void *state, const void *other)
 {
-    const census_state *theirs = other;
-    census_state *s = state;
+    const pass_state *theirs = other;
+    pass_state *s = state;
     for (size_t c = 0; c <= plan_in(self).cut_count; c++)
         s->counts[c] += theirs->counts[c];
-    offer(self, s, theirs->sample.bytes, theirs->kept, theirs->stride);
+    add_to_sample(self, s, theirs->sample.bytes, theirs->kept, theirs->stride);
     return SHEAF_OK;
 }
 
@@ -157,7 +160,7 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
 
 static sheaf_status encode(const combiner *self, const void *state, byte_writer *out)
 {
-    const census_state *s = state;
+    const pass_state *s = state;
     for (size_t c = 0; c < plan_in(self).cut_count; c++)
         put_varint(out, s->counts[c]);
     put_varint(out, bits_in(s->stride) - 1);
@@ -168,9 +171,9 @@ static sheaf_status encode(const combiner *self, const void *state, byte_writer 
 
 static sheaf_status decode(const combiner *self, void *state, uint64_t count, byte_reader *in)
 {
-    const census_plan plan = plan_in(self);
+    const pass_plan plan = plan_in(self);
     const size_t width = width_of(self->tile_type);
-    census_state *s = state;
+    pass_state *s = state;
     uint64_t halvings = 0;
     uint64_t kept = 0;
     s->counts[plan.cut_count] = count;
@@ -179,7 +182,7 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
         s->counts[plan.cut_count] -= s->counts[c];
     }
     TRY(get_varint(in, 60, &halvings));
-    const size_t most = lesser(plan.most_room, elements_in(self->tile_type, in->left));
+    const size_t most = lesser(plan.max_sample, elements_in(self->tile_type, in->left));
     TRY(get_varint(in, lesser(count, most), &kept));
     TRY(buffer_reserve(&s->sample, kept * width, 0));
     s->stride = (uint64_t)1 << halvings;
@@ -190,8 +193,8 @@ static sheaf_status decode(const combiner *self, void *state, uint64_t count, by
 static device_job plan_job(const combiner *self, const device_batch *batch)
 {
     static const char *const entries[] = {"clear_counts", "count_classes", "sample_classes"};
-    const census_plan plan = plan_in(self);
-    const size_t room = census_room(&plan, batch->count);
+    const pass_plan plan = plan_in(self);
+    const size_t room = sample_capacity(&plan, batch->count);
     const size_t table_bytes = table_size(self->tile_type, plan.cut_count);
     device_job job = {&census_program,
                       self->tile_type,
@@ -211,14 +214,15 @@ static device_job plan_job(const combiner *self, const device_batch *batch)
 static sheaf_status absorb(const combiner *self, void *state, const device_batch *batch,
                            const void *partials)
 {
-    const census_plan plan = plan_in(self);
-    const size_t room = census_room(&plan, batch->count);
+    const pass_plan plan = plan_in(self);
+    const size_t room = sample_capacity(&plan, batch->count);
     const uint32_t *counts = partials;
-    census_state *s = state;
+    pass_state *s = state;
     for (size_t c = 0; c <= plan.cut_count; c++)
         s->counts[c] += counts[COUNT_OF_CLASSES + c];
-    offer(self, s, (const char *)partials + census_keys_at(plan.cut_count),
-          lesser(counts[COUNT_OF_SAMPLED], room), stride_to_fit(counts[COUNT_OF_WANTED], room));
+    add_to_sample(self, s, (const char *)partials + census_keys_at(plan.cut_count),
+                  lesser(counts[COUNT_OF_SAMPLED], room),
+                  stride_to_fit(counts[COUNT_OF_WANTED], room));
     return SHEAF_OK;
 }
 
@@ -233,21 +237,22 @@ static const combiner_steps steps = {.reset = reset,
                                      .plan = plan_job,
                                      .absorb = absorb};
 
-/* The checksum in its description is what keeps passes with other cuts from merging with it. */
-sheaf_status census_create(sheaf_type input, const census_plan *plan, sheaf_fn **fn)
+/* The description has a checksum of the cuts, so that passes with different cuts refuse to
+ * merge. */
+sheaf_status bucket_pass_create(sheaf_type input, const pass_plan *plan, sheaf_fn **fn)
 {
     const size_t table_bytes = table_size(widened(input), plan->cut_count);
-    const size_t size = round_up(sizeof(census) + table_bytes, sizeof(int64_t));
+    const size_t size = round_up(sizeof(bucket_pass) + table_bytes, sizeof(int64_t));
     char parameters[96];
-    census *c = allocate(size);
+    bucket_pass *c = allocate(size);
     if (!c)
         return SHEAF_ERR_MEMORY;
     byte_writer table = {(unsigned char *)c->table, table_bytes, 0};
     put_bytes(&table, plan->cuts, plan->cut_count * width_of(widened(input)));
     put_bytes(&table, plan->wanted, plan->cut_count + 1);
     (void)snprintf(parameters, sizeof parameters, "pass=%zu,limit=%zu,cuts=%" PRIx64, plan->pass,
-                   plan->most_room, checksum_of(c->table, table_bytes));
-    c->plan = (census_plan){plan->pass, plan->least_room, plan->most_room, plan->cut_count};
+                   plan->max_sample, checksum_of(c->table, table_bytes));
+    c->plan = (pass_plan){plan->pass, plan->min_sample, plan->max_sample, plan->cut_count};
     c->base =
         (combiner){.steps = &steps,
                    .name = "selection",
@@ -255,7 +260,7 @@ sheaf_status census_create(sheaf_type input, const census_plan *plan, sheaf_fn *
                    .input = input,
                    .output = input,
                    .tile_type = widened(input),
-                   .state_size = sizeof(census_state) + (plan->cut_count + 1) * sizeof(uint64_t),
+                   .state_size = sizeof(pass_state) + (plan->cut_count + 1) * sizeof(uint64_t),
                    .custom = true,
                    .heavy = true};
     const sheaf_status status = fn_create(&c->base, size, fn);

@@ -1,4 +1,4 @@
-#include "cells/sheet.h"
+#include "cells/row_output.h"
 
 static const char *const column_names[COLUMNS] = {"keys",           "key offsets", "results",
                                                   "result offsets", "starts",      "ends"};
@@ -20,7 +20,7 @@ static sheaf_status check_output(const sheaf_output *out, size_t column)
     return SHEAF_OK;
 }
 
-void sheet_clear(sheet *own)
+void row_buffer_clear(row_buffer *own)
 {
     for (size_t column = 0; column < COLUMNS; column++)
         own->columns[column].count = 0;
@@ -28,14 +28,14 @@ void sheet_clear(sheet *own)
     own->shortest = SIZE_MAX;
 }
 
-sheaf_status sheets_begin(sheets *s, sheaf_ctx *ctx, const sheaf_fn *fn, const sheaf_rows *wanted,
-                          size_t count)
+sheaf_status row_output_begin(row_output *s, sheaf_ctx *ctx, const sheaf_fn *fn,
+                              const sheaf_rows *wanted, size_t count)
 {
-    *s = (sheets){{wanted->keys, wanted->key_offsets, wanted->results, wanted->result_offsets,
-                   wanted->starts, wanted->ends},
-                  ctx,
-                  fn->parts,
-                  fn->part_count};
+    *s = (row_output){{wanted->keys, wanted->key_offsets, wanted->results, wanted->result_offsets,
+                       wanted->starts, wanted->ends},
+                      ctx,
+                      fn->parts,
+                      fn->part_count};
     if (wanted->part) {
         TRY(fn_part(fn, *wanted->part, &s->parts));
         s->part_count = 1;
@@ -50,8 +50,8 @@ sheaf_status sheets_begin(sheets *s, sheaf_ctx *ctx, const sheaf_fn *fn, const s
     if (!s->each)
         return SHEAF_ERR_MEMORY;
     s->count = count;
-    for (sheet *own = s->each; own < s->each + count; own++) {
-        sheet_clear(own);
+    for (row_buffer *own = s->each; own < s->each + count; own++) {
+        row_buffer_clear(own);
         for (size_t column = 0; column < COLUMNS; column++) {
             own->columns[column].type =
                 s->outputs[column] && !holds_ends(column) ? s->outputs[column]->type : SHEAF_I64;
@@ -61,8 +61,8 @@ sheaf_status sheets_begin(sheets *s, sheaf_ctx *ctx, const sheaf_fn *fn, const s
     return SHEAF_OK;
 }
 
-/* Their results have been put. */
-static sheaf_status end_rows(const sheets *s, sheet *own, size_t count, size_t length)
+/* Ends `count` rows, whose `length` results each have already been appended. */
+static sheaf_status end_rows(const row_output *s, row_buffer *own, size_t count, size_t length)
 {
     own->rows += count;
     own->shortest = lesser(own->shortest, length);
@@ -73,7 +73,7 @@ static sheaf_status end_rows(const sheets *s, sheet *own, size_t count, size_t l
     return SHEAF_OK;
 }
 
-sheaf_status sheet_put_results(const sheets *s, sheet *own, const state *of)
+sheaf_status row_buffer_put_state(const row_output *s, row_buffer *own, const state *of)
 {
     results *r = &own->columns[COLUMN_RESULTS];
     const size_t before = r->count;
@@ -83,7 +83,8 @@ sheaf_status sheet_put_results(const sheets *s, sheet *own, const state *of)
 }
 
 /* A narrow cell with values has one result for each part. An empty one may have fewer. */
-sheaf_status sheet_put_narrow(const sheets *s, sheet *own, const narrow_cells *cells, size_t count)
+sheaf_status row_buffer_put_narrow(const row_output *s, row_buffer *own, const narrow_cells *cells,
+                                   size_t count)
 {
     extractor *x = &own->extractor;
     results *r = &own->columns[COLUMN_RESULTS];
@@ -101,14 +102,14 @@ sheaf_status sheet_put_narrow(const sheets *s, sheet *own, const narrow_cells *c
             TRY(end_rows(s, own, end - begin, s->part_count));
         } else {
             state_reset(x->scratch);
-            TRY(sheet_put_results(s, own, x->scratch));
+            TRY(row_buffer_put_state(s, own, x->scratch));
             end++;
         }
     }
     return SHEAF_OK;
 }
 
-static size_t total_of(const sheets *s, size_t column)
+static size_t total_of(const row_output *s, size_t column)
 {
     size_t total = holds_ends(column);
     for (size_t i = 0; i < s->count; i++)
@@ -116,7 +117,7 @@ static size_t total_of(const sheets *s, size_t column)
     return total;
 }
 
-static sheaf_status check_fit(const sheets *s)
+static sheaf_status check_fit(const row_output *s)
 {
     size_t shortest = SIZE_MAX;
     size_t longest = 0;
@@ -144,15 +145,15 @@ static sheaf_status check_fit(const sheets *s)
     return status;
 }
 
-/* Each column of ends follows the one that it counts. */
-static void hand_over(const sheets *s, size_t column)
+/* A column of offsets comes just after the column that it indexes. */
+static void copy_to_output(const row_output *s, size_t column)
 {
     const sheaf_output *out = s->outputs[column];
     size_t done = holds_ends(column);
     size_t counted = 0;
     if (holds_ends(column))
         set_integer(out->data, width_of(out->type), 0, 0);
-    for (const sheet *own = s->each; own < s->each + s->count; own++) {
+    for (const row_buffer *own = s->each; own < s->each + s->count; own++) {
         const results *r = &own->columns[column];
         if (holds_ends(column)) {
             for (size_t i = 0; i < r->count; i++)
@@ -167,15 +168,15 @@ static void hand_over(const sheets *s, size_t column)
     }
 }
 
-sheaf_status sheets_end(sheets *s, sheaf_status status)
+sheaf_status row_output_end(row_output *s, sheaf_status status)
 {
     if (status == SHEAF_OK)
         status = check_fit(s);
     for (size_t column = 0; column < COLUMNS && status == SHEAF_OK; column++)
         if (s->outputs[column])
-            hand_over(s, column);
+            copy_to_output(s, column);
     for (size_t i = 0; i < s->count; i++) {
-        sheet *own = &s->each[i];
+        row_buffer *own = &s->each[i];
         for (size_t column = 0; column < COLUMNS; column++)
             results_release(&own->columns[column]);
         ctx_count_cells(s->ctx, &own->extractor.report);
