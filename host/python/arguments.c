@@ -1,5 +1,5 @@
-/* Python's objects as Sheaf's arguments. Arrays are NumPy's, in native byte order; one keeps its
- * memory for as long as it is referred to, so its buffer can be released at once. */
+/* Converts Python's objects to Sheaf's arguments. Arrays are NumPy's, in native byte order. Such an
+ * array keeps its memory while it is referenced, so its buffer can be released at once. */
 #include "extension.h"
 #include "sheaf/cuda.h"
 

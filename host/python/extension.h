@@ -16,7 +16,7 @@
 #define GRID "sheaf_grid"
 #define TABLE "sheaf_table"
 
-/* Sets a status from a call, during which other threads may run. */
+/* Makes a call with the GIL released, and stores its status. */
 #define WITHOUT_GIL(status, call)                    \
     do {                                             \
         PyThreadState *thread = PyEval_SaveThread(); \
@@ -31,7 +31,7 @@ PyObject *none_or_raise(sheaf_status status);
 /* A capsule that owns the pointer, unless the status is a failure. */
 PyObject *handle_or_raise(sheaf_status status, const char *kind, void *pointer);
 
-/* Null, with no exception, if the handle is of another kind. */
+/* Returns null, with no exception set, if the handle is of another kind. */
 void *pointer_in(PyObject *handle, const char *kind);
 
 /* The values of an add, with all that its options point to. It must not be moved. */

@@ -1,7 +1,7 @@
 /* Accumulators, grids and tables. */
 #include "extension.h"
 
-/* One of them. */
+/* Exactly one of the pointers is set. */
 typedef struct state {
     sheaf_acc *acc;
     sheaf_grid *grid;

@@ -22,7 +22,7 @@ def _gathered(addresses: Array, lengths: Array, missing: Array | None) -> Chunk:
 
 
 def _viewed_strings(views: Array, buffers: Array, missing: Array | None) -> Chunk:
-    """A view is a length, and then a short string, or a prefix, a buffer and an offset."""
+    """A string view has a length, then either a short string or a prefix, buffer and offset."""
     lengths = views[:, 0]
     addresses = views.ctypes.data + 4 + 16 * np.arange(len(views))
     is_long = lengths > _LONGEST_INLINE

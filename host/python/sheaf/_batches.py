@@ -50,7 +50,7 @@ class Batch:
         return tuple(slice(self.start[a], self.start[a] + self.shape[a]) for a in axes)
 
     def pieces(self, axes: Sequence[int]) -> Iterator["Batch"]:
-        """Cuts only those axes, and first the one that is outermost in memory."""
+        """Cuts a long batch along only those axes, starting with the outermost in memory."""
         size = math.prod(self.shape)
         long_axes = [axis for axis in axes if self.shape[axis] > 1]
         if size <= LONGEST_BATCH or not long_axes:
@@ -70,24 +70,13 @@ class Batch:
         ):
             raise ValueError("some keys are missing: fill them, or leave their rows out")
 
-    def converted(self, dtype: np.dtype[Any], skipna: bool, fill: Array | None) -> "Batch":
-        """What is left out is masked first, since it need not fit the new type."""
-        x = self.operands["x"]
-        mask, inverts = self.mask()
-        if mask and mask.device is not None:
-            raise TypeError(f"with where= on a device, x must be {dtype}")
-        if x.text is None and x.device is None:
-            missing = np.zeros(x.shape, bool)
-            missing |= False if (nulls := x.all_missing()) is None else nulls
-            missing |= False if mask is None else (mask.array != 0) == inverts
-            missing |= False if fill is None else x.array == fill[0]
-            if skipna or (fill is not None and np.isnan(fill[0])):
-                missing |= np.isnan(x.array)
-            x = Chunk(x.array, missing=missing)
-        return Batch(self.operands | {"x": x.converted(dtype, "x")}, self.start)
+    def has_masks(self) -> bool:
+        return "where" in self.operands or any(
+            c.missing is not None or c.valid_bits is not None for c in self.operands.values()
+        )
 
     def mask(self) -> tuple[Chunk | None, bool]:
-        """Flags, and whether a set one drops its element."""
+        """All the operands' masks joined into one, and whether a set flag drops its element."""
         where = self.operands.get("where")
         flags = [c.missing if name == "x" else c.all_missing() for name, c in self.operands.items()]
         drops = [each for each in flags if each is not None]
@@ -102,12 +91,28 @@ class Batch:
         return Chunk(drops[0] if len(drops) == 1 else np.logical_or.reduce(drops)), True
 
 
+def _dropped(
+    x: Chunk, mask: Chunk | None, inverts: bool, skipna: bool, fill: Array | None
+) -> Array:
+    """Flags every element that the C library would leave out. The arrays are on the host."""
+    dropped = np.zeros(x.shape, bool)
+    if (nulls := x.all_missing()) is not None:
+        dropped |= nulls
+    if mask is not None:
+        dropped |= (mask.array != 0) == inverts
+    if fill is not None:
+        dropped |= x.array == fill[0]
+    if skipna or (fill is not None and np.isnan(fill[0])):
+        dropped |= np.isnan(x.array)
+    return dropped
+
+
 def _shape_of(chunks: list[Chunk]) -> Shape:
     return chunks[0].shape if len(chunks) == 1 else (sum(chunk.shape[0] for chunk in chunks),)
 
 
 def _recut(chunks: list[Chunk], bounds: list[int]) -> Iterator[Chunk]:
-    """The bounds include the ends of every chunk."""
+    """Cuts the chunks at the bounds, which must include the ends of every chunk."""
     spans = pairwise(bounds)
     for chunk in chunks:
         done = 0
@@ -152,7 +157,7 @@ def _by_name(operand: Any, x: Any) -> Any:
 
 
 def _fill_for(fill: float | None, dtype: np.dtype[Any]) -> Array | None:
-    """It is rounded to a float type, as when it was stored. None if no element can equal it."""
+    """The fill value, rounded to the dtype as a stored one was. None if no element can equal it."""
     if fill is None:
         return None
     if dtype.kind in "iu":
@@ -206,7 +211,7 @@ class Input:
         self.context = context(places.pop() if places else options.get("on"))
 
     def strides_among(self, shape: Shape) -> Shape:
-        """Those that number the elements of the combined axes in C order."""
+        """The index strides that number the elements of the combined axes in C order."""
         return tuple(
             math.prod(shape[later] for later in self.axes if later > axis) * (axis in self.axes)
             for axis in range(len(shape))
@@ -221,11 +226,11 @@ class Input:
         return sum(1 << axis for axis in self.axes)
 
     def operand(self, name: str) -> Chunk | None:
-        """Its first chunk."""
+        """The operand's first chunk, or None if it was not given."""
         return self.batches[0].operands.get(name)
 
     def join(self) -> None:
-        """Makes one batch of them all."""
+        """Joins all the batches into one."""
         names = self.batches[0].operands
         whole = {name: joined([batch.operands[name] for batch in self.batches]) for name in names}
         self.batches = [Batch(whole, self.batches[0].start)]
@@ -239,14 +244,20 @@ class Input:
         return [piece for batch in self.batches for piece in batch.pieces(axes)]
 
     def arguments(self, batch: Batch, type_name: str, key_type: str = "") -> tuple[Any, ...]:
-        """In the form that the extension takes, with the values in that type."""
+        """The batch as the tuple that the extension takes, with the values in that type."""
         skipna = bool(self.options.get("skipna"))
         fill = _fill_for(self.options.get("fill"), self.dtype)
-        if self.dtype != dtype_named(type_name):
-            batch, fill = batch.converted(dtype_named(type_name), skipna, fill), None
         values = batch.operands["x"]
         second = batch.operands.get("second")
         mask, inverts = batch.mask()
+        if self.dtype != (dtype := dtype_named(type_name)):
+            if mask and mask.device is not None:
+                raise TypeError(f"with where= on a device, x must be {dtype}")
+            if values.text is None and values.device is None:
+                # Dropped elements are found first, since they need not fit the new type.
+                dropped = _dropped(values, mask, inverts, skipna, fill)
+                values, mask, inverts = Chunk(values.array, missing=dropped), Chunk(dropped), True
+            values, fill = values.converted(dtype, "x"), None
         return (
             values.view(),
             batch.operands["by"].converted(dtype_named(key_type), "by").view()

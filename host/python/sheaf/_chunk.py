@@ -1,4 +1,4 @@
-"""A chunk is one stretch of input where it lies, with what is missing from it."""
+"""A chunk is a piece of input that is read in place, with the mask of its missing elements."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -35,7 +35,7 @@ def type_name(dtype: DTypeLike) -> str:
 def array_at(
     address: int, dtype: DTypeLike, shape: Shape, owner: object, strides: Shape | None = None
 ) -> Array:
-    """Memory that stays valid as long as its owner lives."""
+    """An array over foreign memory. It keeps the owner alive, and so the memory valid."""
     if 0 in shape:
         return np.empty(shape, dtype)
     interface = {
@@ -107,7 +107,7 @@ class Chunk:
         )
 
     def converted(self, dtype: np.dtype[Any], name: str) -> "Chunk":
-        """With elements of that type, which must hold every value exactly."""
+        """The chunk with elements of that type, which must hold every value exactly."""
         if self.dtype == dtype:
             return self
         if self.shape == (0,):

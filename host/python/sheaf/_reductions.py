@@ -14,6 +14,13 @@ from ._combine import reduced, with_dims
 from ._function import parsed
 
 _LONGEST_SHORT = 4096
+# The specs of the extremes, and their names in messages.
+_EXTREMES = {
+    "min(defaults=no)": "min",
+    "max(defaults=no)": "max",
+    "argmin": "argmin",
+    "argmax": "argmax",
+}
 
 
 class Keywords(Options, total=False):
@@ -29,18 +36,16 @@ def _short_form(spec: str, dtype: np.dtype[Any]) -> tuple[object, type] | None:
     return function.handle, function.parts[0].dtype.type
 
 
-def _check_extremes(spec: str, result: Any, given: Input, dtype: DTypeLike | None) -> Any:
-    """Where there are no values a float is NaN, and no integer would be true."""
-    name = spec.partition("(")[0]
+def _check_extremes(name: str, result: Any, given: Input, dtype: DTypeLike | None) -> Any:
+    """A cell with no values gives NaN as a float. No integer could mean that, so it is an error."""
     if math.prod(given.shape[axis] for axis in given.axes) == 0:
         raise ValueError(f"there are no values to take the {name} of")
-    kind: np.dtype[Any] = np.dtype(dtype or (np.int64 if name.startswith("arg") else given.dtype))
+    is_index = name in ("argmin", "argmax")
+    kind: np.dtype[Any] = np.dtype(dtype or (np.int64 if is_index else given.dtype))
     if kind.kind == "f":
         return kind.type(np.nan) if result is None else result
-    absent = -1 if name.startswith("arg") else 0
-    may_drop = given.options or any(
-        b.mask()[0] or b.operands["x"].valid_bits is not None for b in given.batches
-    )
+    absent = -1 if is_index else 0
+    may_drop = given.options or any(batch.has_masks() for batch in given.batches)
     if result is None or (
         may_drop and np.any(result == absent) and not np.all(reduced("count", given, None))
     ):
@@ -59,8 +64,8 @@ def _reduce(spec: str, x: Any, axis: Axis, keywords: Keywords, weights: Any = No
     if given.dtype.kind == "O" and spec != "count":
         raise TypeError("x must be numbers, and not strings")
     result = reduced(spec, given, dtype)
-    if spec.startswith(("min", "max(", "arg")):
-        result = _check_extremes(spec, result, given, dtype)
+    if spec in _EXTREMES:
+        result = _check_extremes(_EXTREMES[spec], result, given, dtype)
     return with_dims(result, given, keepdims)
 
 

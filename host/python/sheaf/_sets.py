@@ -9,9 +9,9 @@ from . import _core
 from ._chunk import Array, Chunk, joined, packed_strings, unpacked_strings
 from ._function import context
 from ._sources import chunks_of
-from ._states import filled
+from ._states import outputs_of
 
-# As in sheaf_set_op, where the next number is the form that keeps copies.
+# The numbers of sheaf_set_op. Adding 1 gives the form that keeps copies.
 _INTERSECT, _EXCEPT, _UNION = 1, 3, 5
 
 
@@ -37,9 +37,9 @@ def _operate(op: int, inputs: tuple[Any, ...], on: str | None) -> Array:
     bounding = chunks if op >= _UNION else chunks[:1]
     most = sum(chunk.array.size for chunk in bounding)
     if dtype.kind != "O":
-        return filled(call, (most, dtype))[0]
+        return outputs_of(call, (most, dtype))[0]
     most_bytes = sum(len(chunk.text) for chunk in bounding if chunk.text is not None)
-    return unpacked_strings(*filled(call, (most_bytes, np.uint8), (most, np.int64)))
+    return unpacked_strings(*outputs_of(call, (most_bytes, np.uint8), (most, np.int64)))
 
 
 def intersect(first: Any, *others: Any, copies: bool = False, on: str | None = None) -> Array:

@@ -91,7 +91,7 @@ def _cuda_chunk(source: Any) -> Chunk:
 
 
 def chunks_of(source: Any) -> list[Chunk]:
-    """There is at least one. Several have one axis each, and lie end to end."""
+    """Gives at least one chunk. If there are several, each has one axis, and they are in order."""
     if isinstance(source, np.ndarray):
         return [_numpy_chunk(source)]
     # A pandas column that NumPy holds would be copied on its way to Arrow.

@@ -14,10 +14,10 @@ from ._batches import Axis, Input, Options
 from ._chunk import Array, Shape, type_name, unpacked_strings
 from ._function import Function, Part, dtype_named, parsed
 
-_FIRST_ROOM = 1 << 16
+_FIRST_CAPACITY = 1 << 16
 
 
-def filled(call: Callable[..., Sequence[int]], *rooms: tuple[int, DTypeLike]) -> list[Array]:
+def outputs_of(call: Callable[..., Sequence[int]], *rooms: tuple[int, DTypeLike]) -> list[Array]:
     """The outputs of a call, which is made again if it needs more room."""
     outs = [np.empty(size, dtype) for size, dtype in rooms]
     counts = call(*outs)
@@ -36,7 +36,7 @@ def result_dtype(part: Part, dtype: DTypeLike | None) -> np.dtype[Any]:
 
 
 class State:
-    """What the three kinds share. Each takes one call at a time, so threads may share it."""
+    """The base of Accumulator, Grid and Table. A lock lets threads share one."""
 
     def _begin(self, function: Function, handle: object) -> None:
         self._function = function
@@ -60,7 +60,7 @@ class State:
         )
 
     def _add(self, given: Input, key_type: str = "") -> None:
-        """Several batches are gathered apart, so that an error or Ctrl-C changes nothing."""
+        """Several batches go to a temporary state, so that an error or Ctrl-C changes nothing."""
         given.check_for(self._function)
         pieces = given.pieces(given.axes)
         handle = self._handle if len(pieces) == 1 else self._empty_handle()
@@ -91,7 +91,9 @@ class State:
     def to_bytes(self) -> bytes:
         """Sheaf's saved state, which from_bytes opens, as do C, Fortran and the command."""
         with self._lock:
-            return filled(partial(_core.encode, self._handle), (_FIRST_ROOM, np.uint8))[0].tobytes()
+            return outputs_of(partial(_core.encode, self._handle), (_FIRST_CAPACITY, np.uint8))[
+                0
+            ].tobytes()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_bytes, (self.to_bytes(),)
@@ -122,8 +124,8 @@ class Accumulator(State):
             return _core.size_of(self._handle)
 
     def _extract(self, number: int, part: Part, dtype: np.dtype[Any]) -> Any:
-        (out,) = filled(
-            partial(_core.extract, self._handle, number), (min(part.length, _FIRST_ROOM), dtype)
+        (out,) = outputs_of(
+            partial(_core.extract, self._handle, number), (min(part.length, _FIRST_CAPACITY), dtype)
         )
         return out if part.shape else out[0] if len(out) else None
 
@@ -212,15 +214,17 @@ class Table(State):
         rows = _core.size_of(self._handle)
         extract = partial(_core.extract_labels, self._handle, False)
         if self._key_type == "string":
-            return unpacked_strings(*filled(extract, (16 * rows, np.uint8), (rows + 1, np.int64)))
+            return unpacked_strings(
+                *outputs_of(extract, (16 * rows, np.uint8), (rows + 1, np.int64))
+            )
         if self._key_type == "unknown":
             return np.full(rows, None)
-        return filled(extract, (rows, dtype_named(self._key_type)))[0]
+        return outputs_of(extract, (rows, dtype_named(self._key_type)))[0]
 
     def _extract(self, number: int, part: Part, dtype: np.dtype[Any]) -> Any:
         rows = _core.size_of(self._handle)
         room = rows * min(math.prod(part.shape), 128)
-        out, offsets = filled(
+        out, offsets = outputs_of(
             partial(_core.extract, self._handle, number), (room, dtype), (rows + 1, np.int64)
         )
         if not part.shape and len(out) == rows:
@@ -238,7 +242,7 @@ class Table(State):
         """The start and the end of each row, for a table of windows that another program saved."""
         with self._lock:
             room = (_core.size_of(self._handle), np.int64)
-            starts, ends = filled(partial(_core.extract_labels, self._handle, True), room, room)
+            starts, ends = outputs_of(partial(_core.extract_labels, self._handle, True), room, room)
         return starts, ends
 
 
