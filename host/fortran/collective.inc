@@ -41,14 +41,14 @@ contains
     type(sheaf_accumulator), intent(inout) :: acc
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_reduce([acc%handle], 1_c_size_t, comm=HANDLE), stat)
+    call report(sheaf_fortran_reduce([acc%handle], 1_c_size_t, comm=HANDLE), stat)
   end subroutine
 
   subroutine allreduce_many(accs, comm, stat)
     type(sheaf_accumulator), intent(inout) :: accs(:)
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_reduce([accs%handle], size(accs, kind=c_size_t), comm=HANDLE), stat)
+    call report(sheaf_fortran_reduce([accs%handle], size(accs, kind=c_size_t), comm=HANDLE), stat)
   end subroutine
 
   subroutine reduce_one(acc, root, comm, stat)
@@ -56,7 +56,7 @@ contains
     integer, intent(in) :: root
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_reduce([acc%handle], 1_c_size_t, root, comm=HANDLE), stat)
+    call report(sheaf_fortran_reduce([acc%handle], 1_c_size_t, root, comm=HANDLE), stat)
   end subroutine
 
   subroutine reduce_many(accs, root, comm, stat)
@@ -64,7 +64,7 @@ contains
     integer, intent(in) :: root
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_reduce([accs%handle], size(accs, kind=c_size_t), root, comm=HANDLE), stat)
+    call report(sheaf_fortran_reduce([accs%handle], size(accs, kind=c_size_t), root, comm=HANDLE), stat)
   end subroutine
 
   subroutine allreduce_one_into(acc, total, comm, stat)
@@ -72,10 +72,10 @@ contains
     type(sheaf_accumulator), intent(inout) :: total
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_reduce_into([acc%handle], [total%handle], 1_c_size_t, HANDLE), stat)
+    call report(sheaf_fortran_reduce_into([acc%handle], [total%handle], 1_c_size_t, HANDLE), stat)
   end subroutine
 
-  ! With too few or too many totals it gives none, so that every rank is refused.
+  ! A rank with too few or too many totals passes none to C, so that every rank gets an error.
   subroutine allreduce_many_into(accs, totals, comm, stat)
     type(sheaf_accumulator), intent(in) :: accs(:)
     type(sheaf_accumulator), intent(inout) :: totals(:)
@@ -83,14 +83,14 @@ contains
     integer, intent(out), optional :: stat
     type(c_ptr), allocatable :: handles(:)
     if (size(totals) == size(accs)) allocate (handles, source=[totals%handle])
-    call settle(sheaf_fortran_reduce_into([accs%handle], handles, size(accs, kind=c_size_t), HANDLE), stat)
+    call report(sheaf_fortran_reduce_into([accs%handle], handles, size(accs, kind=c_size_t), HANDLE), stat)
   end subroutine
 
   subroutine allreduce_grid(grid, comm, stat)
     type(sheaf_grid), intent(inout) :: grid
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_reduce_grid(grid%handle, comm=HANDLE), stat)
+    call report(sheaf_fortran_reduce_grid(grid%handle, comm=HANDLE), stat)
   end subroutine
 
   subroutine reduce_grid(grid, root, comm, stat)
@@ -98,7 +98,7 @@ contains
     integer, intent(in) :: root
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_reduce_grid(grid%handle, root, HANDLE), stat)
+    call report(sheaf_fortran_reduce_grid(grid%handle, root, HANDLE), stat)
   end subroutine
 
   subroutine create_plan(plan, accs, comm, stat)
@@ -106,7 +106,7 @@ contains
     type(sheaf_accumulator), intent(in) :: accs(:)
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_plan([accs%handle], size(accs, kind=c_size_t), HANDLE, plan%handle), stat)
+    call report(sheaf_fortran_plan([accs%handle], size(accs, kind=c_size_t), HANDLE, plan%handle), stat)
   end subroutine
 
   real(real64) function global_sum(x, comm, stat) result(total)
@@ -114,7 +114,7 @@ contains
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
     total = 0
-    call settle(sheaf_fortran_global_sum(x, size(x, kind=c_size_t), 0, total, HANDLE), stat)
+    call report(sheaf_fortran_global_sum(x, size(x, kind=c_size_t), 0, total, HANDLE), stat)
   end function
 
   real(real64) function global_norm2(x, comm, stat) result(total)
@@ -122,7 +122,7 @@ contains
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
     total = 0
-    call settle(sheaf_fortran_global_sum(x, size(x, kind=c_size_t), 1, total, HANDLE), stat)
+    call report(sheaf_fortran_global_sum(x, size(x, kind=c_size_t), 1, total, HANDLE), stat)
   end function
 
   real(real64) function global_dot(x, y, comm, stat) result(dot)
@@ -144,7 +144,7 @@ contains
     integer, intent(out), optional :: stat
     real(real64) :: dots(size(y, 2))
     dots = 0
-    call settle(sheaf_fortran_global_dots(x, size(x, kind=c_size_t), columns_of(y), &
+    call report(sheaf_fortran_global_dots(x, size(x, kind=c_size_t), columns_of(y), &
                   size(dots, kind=c_size_t), size(y, 1, kind=c_size_t), dots, HANDLE), stat)
   end function
 
@@ -152,14 +152,14 @@ contains
     type(sheaf_table), intent(inout) :: table
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_merge_tables(table%handle, shuffles=0, comm=HANDLE), stat)
+    call report(sheaf_fortran_merge_tables(table%handle, shuffles=0, comm=HANDLE), stat)
   end subroutine
 
   subroutine shuffle(table, comm, stat)
     type(sheaf_table), intent(inout) :: table
     COMMUNICATOR, intent(in) :: comm
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_merge_tables(table%handle, shuffles=1, comm=HANDLE), stat)
+    call report(sheaf_fortran_merge_tables(table%handle, shuffles=1, comm=HANDLE), stat)
   end subroutine
 
   ! The exact quantiles of all the ranks' values, into an array of any of the four types.
@@ -170,7 +170,7 @@ contains
     COMMUNICATOR, intent(in) :: comm
     logical, intent(in), optional :: mask(..), skip_nan
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_global_quantiles(values, mask, flags=flag(skip_nan), &
+    call report(sheaf_fortran_global_quantiles(values, mask, flags=flag(skip_nan), &
                   probabilities=probabilities, count=size(probabilities, kind=c_size_t), &
                   quantiles=quantiles, comm=HANDLE), stat)
   end subroutine

@@ -9,11 +9,11 @@
 #define FORTRAN_INPUT \
     const CFI_cdesc_t *values, const CFI_cdesc_t *mask, const CFI_cdesc_t *weights, int flags
 
-/* As in sheaf_handles.f90, which never sets the last. With that the axes are reversed, so that
- * cells come in Fortran's order. */
+/* The flags of an add. flags_of in sheaf_handles.f90 sets the first two. The C side sets IS_FIELD,
+ * which reverses the axes so that cells come in Fortran's order. */
 enum { SKIPS_NAN = 1, IS_ON_DEVICE = 2, IS_FIELD = 4 };
 
-/* The options point into it, so it must stay where it is. */
+/* `options` points into this struct, so it must not be moved. */
 typedef struct fortran_input {
     sheaf_view values, mask, weights;
     sheaf_add_options options;
@@ -24,7 +24,7 @@ sheaf_status sheaf_fortran_input(FORTRAN_INPUT, fortran_input *in);
 sheaf_status sheaf_fortran_check_weights(const sheaf_fn *fn, const CFI_cdesc_t *weights);
 sheaf_status sheaf_fortran_check_part(const sheaf_fn *fn, size_t part);
 
-/* Room in an array, which must be contiguous. */
+/* Describes an array, which must be contiguous, as an output. */
 sheaf_status sheaf_fortran_output(const CFI_cdesc_t *array, sheaf_output *out);
 
 #endif

@@ -37,7 +37,7 @@ static sheaf_status combine_field(const char *spec, sheaf_type type, const field
     return status;
 }
 
-/* As with minval and maxval, an empty cell gives what no input does. */
+/* As with minval and maxval, an empty cell gives the result for no input, and not NaN or 0. */
 static sheaf_status fill_empty_extremes(const char *spec, const field *f, const sheaf_output *out)
 {
     const size_t width = sheaf_type_size(out->type);
@@ -120,7 +120,7 @@ sheaf_status sheaf_fortran_grid_scatter(sheaf_ctx *ctx, sheaf_grid *grid, const 
                               &f.in.options);
 }
 
-/* A null part means all of them. The array must be just the size of the results. */
+/* A null part means all the parts. The array must have exactly the size of the results. */
 sheaf_status sheaf_fortran_grid_get(sheaf_ctx *ctx, const sheaf_grid *grid, const int *part,
                                     int gives_counts, const CFI_cdesc_t *results)
 {

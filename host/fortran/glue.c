@@ -15,14 +15,14 @@ sheaf_type sheaf_fortran_type(const CFI_cdesc_t *array)
                                              : SHEAF_NO_KEY;
 }
 
-/* gfortran gives x(7:3) a negative one. */
+/* gfortran gives an empty section, such as x(7:3), a negative extent. */
 static int64_t extent_of(const CFI_cdesc_t *array, int axis)
 {
     return array->dim[axis].extent > 0 ? array->dim[axis].extent : 0;
 }
 
-/* A last extent of -1 means an assumed size. But gfortran, whose descriptors have version 1, gives
- * that to x(7:5) too. */
+/* Refuses an assumed-size array, whose last extent is -1. The check is skipped for gfortran, whose
+ * descriptors have version 1, since it gives the empty section x(7:5) that extent too. */
 static sheaf_status check_size(const CFI_cdesc_t *array)
 {
     return CFI_VERSION != 1 && array && array->rank > 0 && array->dim[array->rank - 1].extent == -1
@@ -31,7 +31,7 @@ static sheaf_status check_size(const CFI_cdesc_t *array)
                : SHEAF_OK;
 }
 
-/* A scalar, and an axis of one element, stretch to fit `like`. */
+/* A scalar, or an axis of one element, is broadcast to the shape of `like`. */
 static sheaf_view view_of(sheaf_type type, const CFI_cdesc_t *array, const CFI_cdesc_t *like,
                           int flags)
 {

@@ -51,7 +51,7 @@ sheaf_status sheaf_fortran_global_sum(const double *x, size_t n, int is_norm, do
     return (is_norm ? sheaf_mpi_norm2_f64 : sheaf_mpi_sum_f64)(x, n, sum, comm_of(comm));
 }
 
-/* A rank whose vectors differ in length gives none, so that every rank gets an error. */
+/* A rank whose vectors differ in length passes a null list, so that every rank gets an error. */
 sheaf_status sheaf_fortran_global_dots(const double *x, size_t n, const double *const *ys,
                                        size_t count, size_t y_length, double *dots, MPI_Fint comm)
 {
@@ -60,7 +60,8 @@ sheaf_status sheaf_fortran_global_dots(const double *x, size_t n, const double *
     return n == y_length ? status : sheaf_fail(SHEAF_ERR_ARGUMENT, "the vectors differ in length");
 }
 
-/* A rank with bad arrays still takes part, with no room, so that every rank is refused. */
+/* A rank with bad arrays still takes part, with a null or empty output, so that every rank gets an
+ * error. */
 sheaf_status sheaf_fortran_global_quantiles(FORTRAN_INPUT, const double *probabilities,
                                             size_t count, const CFI_cdesc_t *quantiles,
                                             MPI_Fint comm)

@@ -3,7 +3,8 @@ module sheaf_c
   use, intrinsic :: iso_c_binding
   implicit none
 
-  ! Neither may be passed intent(in) to what fills it: gfortran takes that to cover its pointers.
+  ! Do not pass these two types as intent(in) to a call that fills them. gfortran then assumes that
+  ! the memory to which they point is unchanged too.
   type, bind(c) :: output
     integer(c_int) :: element
     type(c_ptr) :: data = c_null_ptr

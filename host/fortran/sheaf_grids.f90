@@ -148,7 +148,7 @@ contains
     reversed = extents(size(extents):1:-1)
   end function
 
-  ! The extents that remain. A bad dim is refused later.
+  ! The extents that remain once `dim` is removed. The C side refuses a bad `dim` afterwards.
   pure function kept_extents(extents, dim) result(kept)
     integer(int64), intent(in) :: extents(:)
     integer, intent(in) :: dim
@@ -168,7 +168,7 @@ contains
     character(:), allocatable :: whole
     whole = trim(spec)//c_null_char
     if (present(weights)) whole = 'weighted_'//whole
-    call settle(sheaf_fortran_along(whole, values, mask, weights, flag(skip_nan), dim, results), stat)
+    call report(sheaf_fortran_along(whole, values, mask, weights, flag(skip_nan), dim, results), stat)
   end subroutine
 
   subroutine quantiles_along(values, probabilities, dim, results, mask, method, weights, skip_nan, stat)
@@ -187,10 +187,10 @@ contains
     number = 0
     if (present(method)) number = findloc(methods == method, .true., 1) - 1
     if (number < 0) then
-      call settle(refusal('there is no quantile method '''//method//''''), stat)
+      call report(refusal('there is no quantile method '''//method//''''), stat)
       return
     end if
-    call settle(sheaf_fortran_quantiles_along(values, mask, weights, flag(skip_nan), dim, &
+    call report(sheaf_fortran_quantiles_along(values, mask, weights, flag(skip_nan), dim, &
                   probabilities, size(probabilities, kind=c_size_t), number, results), stat)
   end subroutine
 
@@ -208,7 +208,7 @@ contains
       status = sheaf_grid_create(fn, size(shape, kind=c_size_t), reversed(max(shape, 0)), grid%handle)
     call sheaf_fn_free(fn)
     if (present(context)) grid%context = context
-    call settle(status, stat)
+    call report(status, stat)
   end subroutine
 
   impure elemental subroutine free_grid(grid)
@@ -226,7 +226,7 @@ contains
     type(sheaf_grid), intent(inout) :: grid
     type(sheaf_grid), intent(in) :: other
     integer, intent(out), optional :: stat
-    call settle(sheaf_grid_merge(grid%handle, other%handle), stat)
+    call report(sheaf_grid_merge(grid%handle, other%handle), stat)
   end subroutine
 
   subroutine merge_box(grid, origin, other, other_origin, shape, stat)
@@ -235,11 +235,11 @@ contains
     integer, intent(in) :: origin(:), other_origin(:), shape(:)
     integer, intent(out), optional :: stat
     if (any([size(origin), size(other_origin), size(shape)] /= sheaf_grid_rank(grid%handle))) then
-      call settle(refusal('the origins and the shape must have the rank of the grid'), stat)
+      call report(refusal('the origins and the shape must have the rank of the grid'), stat)
     else if (any([origin, other_origin] < 1)) then
-      call settle(refusal('an origin counts from 1'), stat)
+      call report(refusal('an origin counts from 1'), stat)
     else
-      call settle(sheaf_grid_merge_box(grid%handle, reversed(origin - 1), other%handle, &
+      call report(sheaf_grid_merge_box(grid%handle, reversed(origin - 1), other%handle, &
                                        reversed(other_origin - 1), reversed(max(shape, 0))), stat)
     end if
   end subroutine
@@ -254,7 +254,7 @@ contains
     integer, intent(out), optional :: stat
     integer(c_int64_t), allocatable :: from_zero(:)
     allocate (from_zero, source=cells - 1_c_int64_t)
-    call settle(sheaf_fortran_grid_scatter(grid%context%handle, grid%handle, from_zero, &
+    call report(sheaf_fortran_grid_scatter(grid%context%handle, grid%handle, from_zero, &
                   size(cells, kind=c_size_t), values, mask, weights, flag(skip_nan)), stat)
   end subroutine
 
@@ -263,14 +263,14 @@ contains
     type(*), intent(inout) :: results(..)
     integer, intent(in), optional :: part
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_grid_get(grid%context%handle, grid%handle, part, 0, results), stat)
+    call report(sheaf_fortran_grid_get(grid%context%handle, grid%handle, part, 0, results), stat)
   end subroutine
 
   subroutine sheaf_get_counts(grid, counts, stat)
     type(sheaf_grid), intent(in) :: grid
     type(*), intent(inout) :: counts(..)
     integer, intent(out), optional :: stat
-    call settle(sheaf_fortran_grid_get(c_null_ptr, grid%handle, gives_counts=1, results=counts), stat)
+    call report(sheaf_fortran_grid_get(c_null_ptr, grid%handle, gives_counts=1, results=counts), stat)
   end subroutine
 
   subroutine encode_grid(grid, bytes, stat)
@@ -286,6 +286,6 @@ contains
     type(sheaf_context), intent(in), optional :: context
     integer, intent(out), optional :: stat
     if (present(context)) grid%context = context
-    call settle(sheaf_grid_decode(c_null_ptr, bytes, size(bytes, kind=c_size_t), grid%handle), stat)
+    call report(sheaf_grid_decode(c_null_ptr, bytes, size(bytes, kind=c_size_t), grid%handle), stat)
   end subroutine
 end module

@@ -23,7 +23,7 @@ module sheaf_handles
     type(c_ptr) :: handle = c_null_ptr
     type(sheaf_context) :: context
     integer, allocatable :: global_shape(:)
-    ! Without that, locations are in the first array added, so long as it has all the values.
+    ! With no global shape, a location is in the first array added, if no later one had values.
     integer(int64), allocatable :: first_shape(:)
     integer(int64) :: first_count = 0
   end type
@@ -78,7 +78,7 @@ contains
   end function
 
   ! As with Fortran's own statements, a failure with no `stat` ends the program.
-  subroutine settle(status, stat)
+  subroutine report(status, stat)
     integer(c_int), intent(in) :: status
     integer, intent(out), optional :: stat
     if (present(stat)) then
@@ -99,7 +99,7 @@ contains
     if (present(given)) flag = merge(1, 0, given)
   end function
 
-  ! As in descriptors.h.
+  ! The bits are those that descriptors.h names.
   integer(c_int) function flags_of(skip_nan, on_device)
     logical, intent(in), optional :: skip_nan, on_device
     flags_of = flag(skip_nan) + 2*flag(on_device)
@@ -123,7 +123,7 @@ contains
     type(sheaf_context), intent(out) :: context
     character(*), intent(in) :: spec
     integer, intent(out), optional :: stat
-    call settle(sheaf_ctx_create(spec//c_null_char, context%handle), stat)
+    call report(sheaf_ctx_create(spec//c_null_char, context%handle), stat)
   end subroutine
 
   subroutine create_accumulator(acc, spec, value_type, global_shape, context, stat)
@@ -141,7 +141,7 @@ contains
     call sheaf_fn_free(fn)
     if (present(global_shape)) acc%global_shape = global_shape
     if (present(context)) acc%context = context
-    call settle(status, stat)
+    call report(status, stat)
   end subroutine
 
   subroutine create_table(table, spec, key_type, value_type, context, stat)
@@ -157,7 +157,7 @@ contains
     if (status == sheaf_ok) status = sheaf_table_create(fn, key_type, table%handle)
     call sheaf_fn_free(fn)
     if (present(context)) table%context = context
-    call settle(status, stat)
+    call report(status, stat)
   end subroutine
 
   impure elemental subroutine free_context(context)
@@ -197,21 +197,21 @@ contains
     type(sheaf_accumulator), intent(inout) :: acc
     type(sheaf_accumulator), intent(in) :: other
     integer, intent(out), optional :: stat
-    call settle(sheaf_acc_merge(acc%handle, other%handle), stat)
+    call report(sheaf_acc_merge(acc%handle, other%handle), stat)
   end subroutine
 
   subroutine sheaf_subtract(acc, other, stat)
     type(sheaf_accumulator), intent(inout) :: acc
     type(sheaf_accumulator), intent(in) :: other
     integer, intent(out), optional :: stat
-    call settle(sheaf_acc_subtract(acc%handle, other%handle), stat)
+    call report(sheaf_acc_subtract(acc%handle, other%handle), stat)
   end subroutine
 
   subroutine merge_tables(table, other, stat)
     type(sheaf_table), intent(inout) :: table
     type(sheaf_table), intent(in) :: other
     integer, intent(out), optional :: stat
-    call settle(sheaf_table_merge(table%handle, other%handle), stat)
+    call report(sheaf_table_merge(table%handle, other%handle), stat)
   end subroutine
 
   ! `acc` is a new accumulator, for the caller to free.
@@ -221,7 +221,7 @@ contains
     type(sheaf_accumulator), intent(out) :: acc
     integer, intent(out), optional :: stat
     acc%context = table%context
-    call settle(sheaf_fortran_lookup(table%handle, key, acc%handle), stat)
+    call report(sheaf_fortran_lookup(table%handle, key, acc%handle), stat)
   end subroutine
 
   integer(int64) function sheaf_count(acc)
@@ -233,7 +233,7 @@ contains
     type(sheaf_accumulator), intent(in) :: acc
     integer, intent(out), optional :: stat
     ranks = 0
-    call settle(sheaf_quantiles_rank_error(acc%handle, ranks), stat)
+    call report(sheaf_quantiles_rank_error(acc%handle, ranks), stat)
   end function
 
   ! Each true quantile certainly lies from bounds(i, 1) to bounds(i, 2).
@@ -252,10 +252,10 @@ contains
     if (status == sheaf_ok) status = sheaf_quantiles_bounds(acc%handle, part_from_zero(part), &
                                        probabilities, size(probabilities, kind=c_size_t), low, high)
     bounds = found(:low%count, :)
-    call settle(status, stat)
+    call report(status, stat)
   end function
 
-  ! What fell below a histogram's edges, above them, or was NaN.
+  ! How much of the input was below a histogram's edges, above them, or NaN.
   function sheaf_outside(acc, part, stat) result(outside)
     type(sheaf_accumulator), intent(in) :: acc
     integer, intent(in), optional :: part
@@ -267,7 +267,7 @@ contains
     out = output(sheaf_real64, c_loc(outside), 3)
     status = sheaf_fortran_check_part(sheaf_acc_fn(acc%handle), part_from_zero(part))
     if (status == sheaf_ok) status = sheaf_histogram_outside(acc%handle, part_from_zero(part), out)
-    call settle(status, stat)
+    call report(status, stat)
   end function
 
   ! The subscripts that an argmin or argmax found; zeros for no input, as with minloc.
@@ -287,7 +287,7 @@ contains
     status = sheaf_fortran_index(acc%handle, part_from_zero(part), out)
     if (sheaf_count(acc) /= acc%first_count .and. .not. allocated(acc%global_shape)) &
       status = refusal('a location among several arrays or ranks needs a global_shape')
-    call settle(status, stat)
+    call report(status, stat)
     if (status /= sheaf_ok .or. out%count /= 1 .or. any(extents < 1)) return
     position = position - 1
     do axis = 1, size(extents)
@@ -310,7 +310,7 @@ contains
       if (status /= sheaf_err_capacity) exit
       deallocate (bytes)
     end do
-    call settle(status, stat)
+    call report(status, stat)
   end subroutine
 
   subroutine sheaf_encode(acc, bytes, stat)
@@ -333,7 +333,7 @@ contains
     type(sheaf_context), intent(in), optional :: context
     integer, intent(out), optional :: stat
     if (present(context)) table%context = context
-    call settle(sheaf_table_decode(c_null_ptr, bytes, size(bytes, kind=c_size_t), table%handle), stat)
+    call report(sheaf_table_decode(c_null_ptr, bytes, size(bytes, kind=c_size_t), table%handle), stat)
   end subroutine
 
   ! `acc` is a new accumulator, for the caller to free.
@@ -345,6 +345,6 @@ contains
     integer, intent(out), optional :: stat
     if (present(global_shape)) acc%global_shape = global_shape
     if (present(context)) acc%context = context
-    call settle(sheaf_acc_decode(c_null_ptr, bytes, size(bytes, kind=c_size_t), acc%handle), stat)
+    call report(sheaf_acc_decode(c_null_ptr, bytes, size(bytes, kind=c_size_t), acc%handle), stat)
   end subroutine
 end module

@@ -113,13 +113,13 @@ contains
   subroutine sheaf_start(plan, stat)
     type(sheaf_plan), intent(inout) :: plan
     integer, intent(out), optional :: stat
-    call settle(sheaf_mpi_start(plan%handle), stat)
+    call report(sheaf_mpi_start(plan%handle), stat)
   end subroutine
 
   subroutine sheaf_wait(plan, stat)
     type(sheaf_plan), intent(inout) :: plan
     integer, intent(out), optional :: stat
-    call settle(sheaf_mpi_wait(plan%handle), stat)
+    call report(sheaf_mpi_wait(plan%handle), stat)
   end subroutine
 
   subroutine sheaf_test(plan, done, stat)
@@ -128,7 +128,7 @@ contains
     integer, intent(out), optional :: stat
     integer(c_int) :: is_done
     is_done = 0
-    call settle(sheaf_mpi_test(plan%handle, is_done), stat)
+    call report(sheaf_mpi_test(plan%handle, is_done), stat)
     done = is_done /= 0
   end subroutine
 end module

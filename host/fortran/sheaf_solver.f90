@@ -116,7 +116,7 @@ contains
     if (n /= other) status = refusal('the vectors differ in length')
   end function
 
-  ! The address of each column, for as long as the matrix is a target.
+  ! The address of each column. They stay valid only while the matrix has the target attribute.
   function columns_of(matrix) result(columns)
     real(real64), contiguous, target, intent(in) :: matrix(:, :)
     type(c_ptr) :: columns(size(matrix, 2))
@@ -135,7 +135,7 @@ contains
     dot = 0
     status = check_lengths(size(x, kind=c_size_t), size(y, kind=c_size_t))
     if (status == sheaf_ok) status = sheaf_dot_f32(x, y, size(x, kind=c_size_t), dot)
-    call settle(status, stat)
+    call report(status, stat)
   end function
 
   function complex_dot_real32(x, y, stat) result(dot)
@@ -146,7 +146,7 @@ contains
     dot = 0
     status = check_lengths(size(x, kind=c_size_t), size(y, kind=c_size_t))
     if (status == sheaf_ok) status = sheaf_complex_dotc_f32(x, y, size(x, kind=c_size_t), dot)
-    call settle(status, stat)
+    call report(status, stat)
   end function
 
   function complex_sum_real32(values, stat) result(total)
@@ -154,7 +154,7 @@ contains
     integer, intent(out), optional :: stat
     complex(real64) :: total
     total = 0
-    call settle(sheaf_complex_sum_f32(values, size(values, kind=c_size_t), total), stat)
+    call report(sheaf_complex_sum_f32(values, size(values, kind=c_size_t), total), stat)
   end function
 
   function dot_real64(x, y, stat) result(dot)
@@ -165,7 +165,7 @@ contains
     dot = 0
     status = check_lengths(size(x, kind=c_size_t), size(y, kind=c_size_t))
     if (status == sheaf_ok) status = sheaf_dot_f64(x, y, size(x, kind=c_size_t), dot)
-    call settle(status, stat)
+    call report(status, stat)
   end function
 
   function complex_dot_real64(x, y, stat) result(dot)
@@ -176,7 +176,7 @@ contains
     dot = 0
     status = check_lengths(size(x, kind=c_size_t), size(y, kind=c_size_t))
     if (status == sheaf_ok) status = sheaf_complex_dotc_f64(x, y, size(x, kind=c_size_t), dot)
-    call settle(status, stat)
+    call report(status, stat)
   end function
 
   function complex_sum_real64(values, stat) result(total)
@@ -184,7 +184,7 @@ contains
     integer, intent(out), optional :: stat
     complex(real64) :: total
     total = 0
-    call settle(sheaf_complex_sum_f64(values, size(values, kind=c_size_t), total), stat)
+    call report(sheaf_complex_sum_f64(values, size(values, kind=c_size_t), total), stat)
   end function
 
   ! The dot product of x with each column of y.
@@ -198,7 +198,7 @@ contains
     status = check_lengths(size(x, kind=c_size_t), size(y, 1, kind=c_size_t))
     if (status == sheaf_ok) status = sheaf_dots_f64(x, columns_of(y), size(dots, kind=c_size_t), &
                                                     size(x, kind=c_size_t), dots)
-    call settle(status, stat)
+    call report(status, stat)
   end function
 
   subroutine add_to_total(total, value)
@@ -213,7 +213,7 @@ contains
     type(sheaf_accumulator), intent(inout) :: acc
     type(sheaf_total), intent(in) :: total
     integer, intent(out), optional :: stat
-    call settle(sheaf_acc_add_total(acc%handle, total), stat)
+    call report(sheaf_acc_add_total(acc%handle, total), stat)
   end subroutine
 
   subroutine merge_totals(total, other)
