@@ -17,8 +17,8 @@ enum {
 };
 
 typedef struct row_buffer {
-    _Alignas(
-        BLOCK_ALIGNMENT) results columns[COLUMNS]; /* offsets are i64, from this buffer's start */
+    /* Offsets are i64, from this buffer's start. */
+    _Alignas(BLOCK_ALIGNMENT) results columns[COLUMNS];
     size_t rows;
     size_t shortest, longest; /* the fewest and most results in a row */
     extractor extractor;      /* for narrow cells; it is begun when first needed */

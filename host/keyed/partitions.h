@@ -13,13 +13,13 @@ typedef struct partitioning {
     const keyed_input *source;
     string_ref prefix;
     size_t count;
-    int64_t
-        bounds[MOST_PARTITIONS]; /* partition p has abbreviations in [bounds[p - 1], bounds[p]) */
+    /* Partition p has abbreviations in [bounds[p - 1], bounds[p]). */
+    int64_t bounds[MOST_PARTITIONS];
+    /* A table that shortens the search of the bounds. It cuts their range into equal buckets. */
     size_t shift;
     struct {
         uint16_t first, last;
-    } partitions_in[LOOKUP_BUCKETS]; /* the partitions that each equal bucket of abbreviations
-                                        overlaps */
+    } partitions_in[LOOKUP_BUCKETS]; /* those that overlap each bucket */
 
     span pass;
     size_t worker_count;

@@ -83,9 +83,10 @@ static sample_range joined_ranges_from(const bracket *b, size_t number)
     return joined;
 }
 
-static double values_in(const bracket *b, sample_range w)
+static double values_in(const bracket *b, sample_range range)
 {
-    return (double)b->count * fmin(1, (double)(w.last - w.first) / (double)(b->sampled + 1));
+    return (double)b->count *
+           fmin(1, (double)(range.last - range.first) / (double)(b->sampled + 1));
 }
 
 static sheaf_status answer_or_measure(planner *p, const bracket *b)
@@ -94,9 +95,9 @@ static sheaf_status answer_or_measure(planner *p, const bracket *b)
         p->open_targets += b->target_count;
         p->open_bits += b->target_count * bits_in(b->count);
         for (size_t i = 0; i < b->target_count;) {
-            const sample_range w = joined_ranges_from(b, i);
-            p->values_in_ranges += values_in(b, w);
-            i += w.target_count;
+            const sample_range range = joined_ranges_from(b, i);
+            p->values_in_ranges += values_in(b, range);
+            i += range.target_count;
         }
         return SHEAF_OK;
     }
@@ -149,12 +150,12 @@ static bool claim_sample_room(planner *p, double values, double targets)
     return first || p->room_left >= 0;
 }
 
-static sheaf_status cut_range(planner *p, const bracket *b, sample_range w)
+static sheaf_status cut_range(planner *p, const bracket *b, sample_range range)
 {
-    const double values = values_in(b, w);
-    const int64_t first = w.first < 0 ? -1 : w.first;
-    const int64_t last = w.last < (int64_t)b->sampled ? w.last : (int64_t)b->sampled;
-    const double targets = (double)w.target_count;
+    const double values = values_in(b, range);
+    const int64_t first = range.first < 0 ? -1 : range.first;
+    const int64_t last = range.last < (int64_t)b->sampled ? range.last : (int64_t)b->sampled;
+    const double targets = (double)range.target_count;
     const double fine =
         fmin(fmax(USUAL_FINE_CUTS * values / p->values_in_ranges, FEWEST_CUTS_PER_TARGET * targets),
              MOST_CUTS_PER_TARGET * targets);
@@ -178,9 +179,9 @@ static sheaf_status cut_bracket(planner *p, const bracket *b)
                              lesser((size_t)last + 1, b->sampled));
     TRY(cut_at(p, b->least, false));
     for (size_t i = 0; i < b->target_count;) {
-        const sample_range w = joined_ranges_from(b, i);
-        TRY(cut_range(p, b, w));
-        i += w.target_count;
+        const sample_range range = joined_ranges_from(b, i);
+        TRY(cut_range(p, b, range));
+        i += range.target_count;
     }
     return cut_after(p, b->greatest, false);
 }
@@ -201,15 +202,16 @@ typedef struct pass_result {
     uint64_t *sampled; /* how many keys of each bucket the sample has */
 } pass_result;
 
-static sheaf_status each_bracket(planner *p, const pass_result *f, bracket_visitor *visit)
+static sheaf_status each_bracket(planner *p, const pass_result *result, bracket_visitor *visit)
 {
     const aim *const end = p->search->targets + p->search->target_count;
-    bracket b = {.sample = f->state->sample.bytes, .targets = p->search->targets};
-    for (size_t c = 0; c <= f->plan.cut_count; c++) {
-        b.least = c > 0 ? integer_at(f->plan.cuts, p->width, c - 1) : p->min_key;
-        b.greatest = c < f->plan.cut_count ? integer_at(f->plan.cuts, p->width, c) - 1 : p->max_key;
-        b.count = f->state->counts[c];
-        b.sampled = f->sampled[c];
+    bracket b = {.sample = result->state->sample.bytes, .targets = p->search->targets};
+    for (size_t c = 0; c <= result->plan.cut_count; c++) {
+        b.least = c > 0 ? integer_at(result->plan.cuts, p->width, c - 1) : p->min_key;
+        b.greatest = c < result->plan.cut_count ? integer_at(result->plan.cuts, p->width, c) - 1
+                                                : p->max_key;
+        b.count = result->state->counts[c];
+        b.sampled = result->sampled[c];
         if (b.sampled > b.count)
             return CORRUPT("a selection's sample has more values than were counted");
         for (b.target_count = 0; b.targets + b.target_count < end &&
@@ -236,18 +238,19 @@ static sheaf_status check_progress(const planner *p, size_t pass)
     return FAIL(SHEAF_ERR_MISMATCH, "the input changed between the passes of a selection");
 }
 
-static sheaf_status plan_next(planner *p, const pass_result *f, uint64_t values, sheaf_fn **next)
+static sheaf_status plan_next(planner *p, const pass_result *result, uint64_t values,
+                              sheaf_fn **next)
 {
     search *s = p->search;
-    pass_plan plan = {f->plan.pass + 1, s->min_sample, s->max_sample};
-    TRY(each_bracket(p, f, answer_or_measure));
+    pass_plan plan = {result->plan.pass + 1, s->min_sample, s->max_sample};
+    TRY(each_bracket(p, result, answer_or_measure));
     if (p->open_targets > 0) {
-        TRY(check_progress(p, f->plan.pass));
+        TRY(check_progress(p, result->plan.pass));
         p->room_left = 0.9 * (double)sample_capacity(&plan, values);
         p->cuts_finely = p->values_in_ranges > p->room_left || plan.pass > FIRST_FINE_PASS;
         TRY(buffer_reserve(&p->wanted, 1, 0));
         *p->wanted.bytes = false;
-        TRY(each_bracket(p, f, cut_bracket));
+        TRY(each_bracket(p, result, cut_bracket));
         plan.cut_count = p->cut_count;
         plan.cuts = p->cuts.bytes;
         plan.wanted = (const uint8_t *)p->wanted.bytes;
@@ -260,34 +263,35 @@ sheaf_status plan_next_pass(search *s, sheaf_acc *counted, sheaf_acc **next)
 {
     const size_t width = width_of(widened(s->type));
     pass_state *state = state_of(counted->state, counted->fn->stores);
-    pass_result f = {pass_plan_of(counted->fn), state};
+    pass_result result = {pass_plan_of(counted->fn), state};
     planner p = {s, key_kernels_for(counted->fn->isa, widened(s->type)), width,
                  width == sizeof(int32_t) ? INT32_MIN : INT64_MIN,
                  width == sizeof(int32_t) ? INT32_MAX : INT64_MAX};
     sheaf_fn *fn = NULL;
-    f.sampled = allocate((f.plan.cut_count + 1) * sizeof *f.sampled);
-    if (!f.sampled)
+    result.sampled = allocate((result.plan.cut_count + 1) * sizeof *result.sampled);
+    if (!result.sampled)
         return SHEAF_ERR_MEMORY;
-    const size_t arranged = state->kept == 0
-                                ? 0
-                                : p.kernels->classify(state->sample.bytes, state->kept, f.plan.cuts,
-                                                      f.plan.cut_count, f.plan.wanted, f.sampled);
+    const size_t arranged =
+        state->kept == 0
+            ? 0
+            : p.kernels->classify(state->sample.bytes, state->kept, result.plan.cuts,
+                                  result.plan.cut_count, result.plan.wanted, result.sampled);
     sheaf_status status = arranged == state->kept
-                              ? plan_next(&p, &f, counted->state->count, &fn)
+                              ? plan_next(&p, &result, counted->state->count, &fn)
                               : CORRUPT("a selection's sample has values that it did not want");
     if (status == SHEAF_OK && fn)
         status = sheaf_acc_create(fn, next);
     if (status == SHEAF_OK) {
         p.open_targets = 0;
-        status = each_bracket(&p, &f, keep_open_targets);
+        status = each_bracket(&p, &result, keep_open_targets);
         s->target_count = p.open_targets;
         if (p.open_bits != s->open_bits)
-            s->last_progress = f.plan.pass;
+            s->last_progress = result.plan.pass;
         s->open_bits = p.open_bits;
     }
     sheaf_fn_free(fn);
     buffer_release(&p.cuts);
     buffer_release(&p.wanted);
-    release(f.sampled);
+    release(result.sampled);
     return status;
 }
