@@ -261,7 +261,7 @@ static void more_keys_than_a_device_has_slots(void **state)
     assert_same_table(table, expected);
 }
 
-/* The longer inputs are sampled first, and the last has enough keys to be partitioned. */
+/* The lengths differ because a long input is sampled first, and may be partitioned. */
 static void a_dropped_key_may_be_too_long(void **state)
 {
     enum { TOO_LONG = SHEAF_MAX_RECORD_SIZE + 1 };
@@ -298,6 +298,15 @@ static void a_dropped_key_may_be_too_long(void **state)
         options.keep_keys = 1;
         FAILS(SHEAF_ERR_ARGUMENT, "65537 bytes",
               sheaf_table_add_with(ctx, table, keys, values, &options));
+        OK(sheaf_table_row_count(table, &found));
+        assert_int_equal(found, rows - 1);
+
+        /* To count by key, a caller passes the keys as the values too. */
+        table = empty_table(parsed("count", SHEAF_STRING), SHEAF_STRING);
+        FAILS(SHEAF_ERR_ARGUMENT, "65537 bytes",
+              sheaf_table_add_with(ctx, table, keys, keys, &options));
+        options.keep_keys = 0;
+        OK(sheaf_table_add_with(ctx, table, keys, keys, &options));
         OK(sheaf_table_row_count(table, &found));
         assert_int_equal(found, rows - 1);
     }
