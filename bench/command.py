@@ -50,7 +50,7 @@ def compare(
     name: str,
     ours: Command,
     peers: dict[str, Command],
-    bar: float,
+    target: float,
     answer: Answer = printed_numbers,
 ) -> None:
     commands = {"": ours, **peers}
@@ -70,7 +70,7 @@ def compare(
     for peer in peers:
         ratio = seconds[peer] / seconds[""]
         print(
-            f"| {name} | {seconds['']:.2f} | {memory} | {peer} | {ratio:.2f} | {bar or ''} |",
+            f"| {name} | {seconds['']:.2f} | {memory} | {peer} | {ratio:.2f} | {target or ''} |",
             flush=True,
         )
 
@@ -79,7 +79,7 @@ def compare_text(sheaf: Path) -> None:
     rows = 10_000_000
     table = pl.DataFrame({"x": RANDOM.normal(size=rows), "n": RANDOM.integers(0, 10**6, rows)})
     table = table.with_columns(site=pl.format("site {}", pl.col("n") % 100))
-    for name, columns, column, bar in [
+    for name, columns, column, target in [
         ("floats, one a line", ["x"], "", 0.8),
         ("integers, one a line", ["n"], "", 0.8),
         ("floats, as a CSV column", ["x"], ":x", 0.8),
@@ -96,7 +96,7 @@ def compare_text(sheaf: Path) -> None:
             f"mean of 1e7 {name}",
             [sheaf, "combine", "mean", f"table.csv{column}"],
             {"Polars": polars},
-            bar,
+            target,
         )
 
 
@@ -141,18 +141,18 @@ def compare_netcdf(sheaf: Path) -> None:
             "import xarray; xarray.open_dataset('ocean.nc').temp.mean('time').to_netcdf('mean.nc')"
         ),
     }
-    for name, classic, steps, compressed, bar in [
+    for name, classic, steps, compressed, target in [
         ("1 GB, NetCDF-4", False, 1000, False, 1.5),
         ("1 GB, classic", True, 1000, False, 1.5),
         ("250 MB, deflated", False, 250, True, 0),
     ]:
         write_ocean(classic, steps, compressed)
-        compare(f"time mean of {name}", ours, peers, bar, written_field)
+        compare(f"time mean of {name}", ours, peers, target, written_field)
 
 
 if __name__ == "__main__":
     program = Path(sys.argv[1]).resolve()
-    print("| Work | Seconds | MiB | Peer | Ratio | Bar |\n|---|--:|--:|---|--:|--:|")
+    print("| Work | Seconds | MiB | Peer | Ratio | Target |\n|---|--:|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         compare_text(program)
         compare_arrays(program)

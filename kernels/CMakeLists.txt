@@ -52,7 +52,7 @@ function(device_program name)
   target_sources(device_programs PRIVATE ${name}_program.c)
 endfunction()
 
-foreach(name IN ITEMS bins census counting reduce sketch)
+foreach(name IN ITEMS bins bucket_counts counting reduce sketch)
   device_program(${name} i32 i64 f32 f64)
 endforeach()
 device_program(cells f64)

@@ -135,7 +135,7 @@ static sheaf_status finish_cut_strips(const plan *p, isa set)
 static size_t longest_feed(const cell_layout *l)
 {
     const bool reads_in_place =
-        l->inner > 1 && !l->in.is_filtered && !l->fn->converts && is_number(l->fn->input);
+        l->inner > 1 && !l->in.is_filtered && !l->fn->converts_input && is_number(l->fn->input);
     return reads_in_place ? LONGEST_ROW_BYTES / width_of(l->fn->input) : LONGEST_FEED;
 }
 

@@ -60,7 +60,7 @@ const double *feeder_reals(feeder *f, const tile *t, const void *values, sheaf_t
     if (type == SHEAF_F64)
         return values;
     kernels_for(t->isa, type)
-        ->to_reals(values, t->count, type != SHEAF_U64, room, own_stream(values));
+        ->to_reals(values, t->count, type != SHEAF_U64, room, lookahead_from(values));
     return room;
 }
 

@@ -46,7 +46,7 @@ void gather_release(gatherer *g)
 
 size_t gather_memory(const gatherer *g)
 {
-    return g->held_count > 0 ? g->held_count * (2 * bytes_a_row(&g->held) + sizeof(uint32_t)) : 0;
+    return g->held_count > 0 ? g->held_count * (2 * bytes_per_row(&g->held) + sizeof(uint32_t)) : 0;
 }
 
 /* Rows that need no conversion are added as one tile, however many they are. */

@@ -49,7 +49,7 @@ sheaf_status check_axes(cell_layout *l, const sheaf_view *values, uint32_t axes,
                         const sheaf_add_options *options, uint32_t *kept)
 {
     *kept = ~axes;
-    TRY(input_check(&l->in, l->fn, values, options, (grouping){.unnumbered_axes = *kept}));
+    TRY(input_check(&l->in, l->fn, values, options, (input_extras){.unnumbered_axes = *kept}));
     if (axes >> l->in.rank != 0)
         return FAIL(SHEAF_ERR_ARGUMENT, "there is no axis %u: the values have rank %zu",
                     bits_in(axes) - 1, l->in.rank);
@@ -83,7 +83,7 @@ static size_t count_inner(const input *in, const size_t *kept, size_t kept_count
     size_t inner = 0;
     while (inner < kept_count &&
            (combined_count == 0 ||
-            input_is_faster(in, kept[kept_count - 1 - inner], combined[combined_count - 1])))
+            input_axis_is_inner(in, kept[kept_count - 1 - inner], combined[combined_count - 1])))
         inner++;
     return inner;
 }

@@ -44,7 +44,7 @@ static sheaf_status merge_columns(narrow_cells *into, const narrow_cells *from, 
         }
         const extreme_columns theirs = extremes_from(other, s.at);
         const cell_row row = {theirs.values, .indices = theirs.indices,
-                              .ahead = own_stream(theirs.values)};
+                              .ahead = lookahead_from(theirs.values)};
         kernels_for(set, type_in(c))
             ->cells->extremes_across(extremes_from(c, s.to), &row, 1, s.count);
     }

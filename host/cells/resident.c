@@ -139,7 +139,7 @@ static void load_extremes(column *c, read_cells from, uint32_t reduction)
     const uint64_t *merits = words_of(from, reduction);
     for (size_t i = 0; i < from.count; i++) {
         const extreme_columns e = extremes_from(c, from.first + i);
-        const int64_t bits = bits_of_merit(reduction, is_float(type), (int64_t)merits[i]);
+        const int64_t bits = bits_of_extreme_key(reduction, is_float(type), (int64_t)merits[i]);
         if (from.words[WORD_OF_COUNT * from.count + i] == 0)
             continue;
         store_bits(e.values, width_of(type),

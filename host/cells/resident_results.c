@@ -17,7 +17,7 @@ static round_header header_for(const resident_cells *r, const part *p, sheaf_typ
 {
     const combiner *c = p->combiner;
     round_header h = {.cell_count = r->cells->count,
-                      .apart = r->fn->part_count * width_of(type),
+                      .stride = r->fn->part_count * width_of(type),
                       .least = is_float(type) ? 0 : (int64_t)least_integer(type),
                       .greatest = is_float(type) || type == SHEAF_U64
                                       ? INT64_MAX

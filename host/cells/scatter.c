@@ -105,7 +105,7 @@ static sheaf_status flush_column(scatterer *s, column *c)
         const fixed_sums f = sums_in(s, c, first);
         uint32_t missed[FLUSHED_AT_ONCE];
         const size_t misses = kernels_for(s->feeder.isa, SHEAF_F64)
-                                  ->cells->settle_fixed(f, sums_from(c, first), count, missed);
+                                  ->cells->fixed_to_limbs(f, sums_from(c, first), count, missed);
         for (const uint32_t *i = missed; i < missed + misses; i++)
             TRY(spill_fixed(c, first + *i, sums_in(s, c, first + *i)));
         for (size_t i = 0; counts && i < count; i++)

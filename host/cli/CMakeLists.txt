@@ -19,3 +19,5 @@ target_include_directories(sheaf_command PRIVATE .)
 target_link_libraries(sheaf_command PRIVATE sheaf OpenMP::OpenMP_C m $<TARGET_NAME_IF_EXISTS:sheaf_netcdf>
                       $<TARGET_NAME_IF_EXISTS:sheaf_csv>)
 sheaf_warnings(sheaf_command)
+# Clang warns of each `omp simd` loop that a sanitizer or the baseline instruction set keeps scalar.
+target_compile_options(sheaf_command PRIVATE $<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-pass-failed>)

@@ -17,7 +17,7 @@ typedef struct device_batch {
     bool cpu_shape;  /* work-groups of one item, each with a contiguous range */
     bool has_ranges; /* each group is given a range, and must leave a state for it */
     /* An earlier job failed, so this one must use a method that cannot fail. */
-    bool is_careful;
+    bool must_not_fail;
 } device_batch;
 
 typedef struct device_pass {

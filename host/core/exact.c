@@ -17,7 +17,7 @@ void digits_carry(const int64_t *digits, size_t count, int64_t *carried)
         carry = split_digit(digits[i] + carry, &carried[i]);
 }
 
-double wide_special(const int64_t *cells)
+double wide_infinity_or_nan(const int64_t *cells)
 {
     return (cells[CELL_PLUS_INFINITY] ? (double)INFINITY : 0) -
            (cells[CELL_MINUS_INFINITY] ? (double)INFINITY : 0);

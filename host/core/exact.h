@@ -23,7 +23,7 @@ typedef struct exact {
 void digits_carry(const int64_t *digits, size_t count, int64_t *carried);
 
 /* 0 if a wide sum is finite, and otherwise its infinity or NaN. */
-double wide_special(const int64_t *cells);
+double wide_infinity_or_nan(const int64_t *cells);
 
 /* Takes digits of a wide sum, the first of which is worth 2^exponent. */
 void exact_from_digits(exact *x, const int64_t *digits, size_t count, int32_t exponent);

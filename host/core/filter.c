@@ -11,9 +11,10 @@ static void drop_narrow(const stream *s, isa set, const char *values, size_t cou
     for (size_t done = 0; done < count; done += FILTER_BLOCK) {
         const size_t length = lesser(FILTER_BLOCK, count - done);
         const char *block = values + done * width_of(s->type);
-        widen(set, s->type, block, length, wide, own_stream(block));
+        widen(set, s->type, block, length, wide, lookahead_from(block));
         kernels_for(set, widened(s->type))
-            ->drop_missing(test, wide, length, keep + done / KEEP_STEP, 0, NULL, own_stream(wide));
+            ->drop_missing(test, wide, length, keep + done / KEEP_STEP, 0, NULL,
+                           lookahead_from(wide));
     }
 }
 
@@ -49,7 +50,7 @@ static void find_kept(const input *in, isa set, const void *const *streams, size
         else
             testing_kernels(s, set)->drop_missing(
                 s->missing, elements, count, keep, 0, NULL,
-                which == STREAM_VALUES && ahead.step > 0 ? ahead : own_stream(elements));
+                which == STREAM_VALUES && ahead.step > 0 ? ahead : lookahead_from(elements));
     }
 }
 

@@ -88,19 +88,20 @@ static sheaf_fn *begin_fn(sheaf_type input, size_t parts)
 static store append_store(sheaf_fn *fn, const combiner *c, size_t field_offset)
 {
     const store made = {c, fn->state_size, field_offset};
-    const bool converts = c->tile_type != fn->input || takes_field(fn, c);
+    const bool converts_input = c->tile_type != fn->input || takes_field(fn, c);
     size_t place = fn->store_count++;
-    for (; place > 0 && c->heavy && !fn->stores[place - 1].combiner->heavy; place--)
+    for (; place > 0 && c->is_compute_bound && !fn->stores[place - 1].combiner->is_compute_bound;
+         place--)
         fn->stores[place] = fn->stores[place - 1];
     fn->stores[place] = made;
     fn->state_size += round_up(c->state_size, STATE_ALIGNMENT);
-    fn->converts |= converts;
+    fn->converts_input |= converts_input;
     fn->wants_second |= c->wants_second;
     fn->wants_indices |= c->wants_indices;
     fn->wants_long_tiles |= c->takes_long_tiles;
     fn->varies_in_format |= c->varies_in_format;
     fn->fallible |= c->fallible;
-    fn->lacks_add_one |= converts || !c->add_one;
+    fn->lacks_add_one |= converts_input || !c->add_one;
     fn->lacks_coder |= !c->steps->encode;
     fn->lacks_image |= c->custom || c->steps->destroy;
     fn->needs_packed_tiles |= !c->takes_gaps;

@@ -25,11 +25,11 @@ typedef enum reduced_operand { REDUCED_X, REDUCED_MAGNITUDE, REDUCED_Y } reduced
 typedef enum quantile_side { QUANTILE_ESTIMATE, QUANTILE_LOW, QUANTILE_HIGH } quantile_side;
 
 /* Asks for the quantiles at `count` probabilities, which are evenly spaced if `at` is null. */
-typedef struct quantile_question {
+typedef struct quantile_request {
     const double *at;
     size_t count;
     quantile_side side;
-} quantile_question;
+} quantile_request;
 
 /* Steps run in the default floating-point mode, except reset and destroy. State starts as zeros.
  * Once `reserve` has passed, add, merge and absorb cannot fail, unless the combiner is `fallible`.
@@ -67,7 +67,7 @@ typedef struct combiner_steps {
     /* Puts the quantiles, or guaranteed bounds on them, of a state that has taken `count` > 0
      * values. */
     sheaf_status (*quantiles)(const combiner *self, const void *state, uint64_t count,
-                              quantile_question asked, results *out);
+                              quantile_request asked, results *out);
     /* For a combiner that runs on a device, but not as a reduction. `plan` describes the job for a
      * batch, and `absorb` merges the job's partials into the state. */
     device_job (*plan)(const combiner *self, const device_batch *batch);
@@ -106,14 +106,14 @@ struct combiner {
     bool fallible;
     /* It takes longer to process a tile than memory takes to deliver one. It runs before the other
      * combiners, so that its work overlaps the loading of the tile. */
-    bool heavy;
+    bool is_compute_bound;
     /* An optional shortcut that adds one value, which may be misaligned. It needs no `reserve`, and
      * works in any floating-point mode. */
     void (*add_one)(const combiner *self, void *state, const void *value);
 
     /* How it runs on a device. */
     bool host_only;          /* it cannot, even though its steps have `plan` */
-    bool ranged;             /* its job can leave a state for each of many ranges of a batch */
+    bool job_takes_ranges;   /* its job can leave a state for each of many ranges of a batch */
     uint32_t reduction;      /* ONLY(r) if a device computes it as reduction r, or else 0 */
     reduced_operand reduced; /* what that reduction takes as x */
 
@@ -154,7 +154,7 @@ struct sheaf_fn {
     bool wants_indices;      /* some combiner takes the elements' indices */
     bool wants_long_tiles;   /* some combiner takes long tiles */
     bool has_fields;         /* some part takes a field of a record */
-    bool converts;           /* some combiner takes a field, or values that must be widened */
+    bool converts_input;     /* some combiner takes a field, or values that must be widened */
     bool needs_packed_tiles; /* some combiner does not take gaps */
 
     /* How it runs. */

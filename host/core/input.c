@@ -95,7 +95,7 @@ static uint64_t axis_order_key(const input *in, size_t axis)
     return (uint64_t)llabs(in->streams[STREAM_VALUES].strides[axis]) - 1;
 }
 
-bool input_is_faster(const input *in, size_t axis, size_t other)
+bool input_axis_is_inner(const input *in, size_t axis, size_t other)
 {
     return axis_order_key(in, axis) < axis_order_key(in, other);
 }
@@ -107,7 +107,7 @@ size_t input_list_axes(const input *in, uint32_t chosen, bool by_stride, size_t 
         if (in->shape[axis] == 1 || !(chosen >> axis & 1))
             continue;
         size_t place = count++;
-        for (; by_stride && place > 0 && input_is_faster(in, axes[place - 1], axis); place--)
+        for (; by_stride && place > 0 && input_axis_is_inner(in, axes[place - 1], axis); place--)
             axes[place] = axes[place - 1];
         axes[place] = axis;
     }
@@ -275,7 +275,7 @@ static sheaf_status check_value_strings(const input *in)
 }
 
 sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values,
-                         const sheaf_add_options *options, grouping g)
+                         const sheaf_add_options *options, input_extras g)
 {
     sheaf_add_options own;
     TRY(sized_read(&own, sizeof own, options, "sheaf_add_options"));
@@ -299,7 +299,7 @@ sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values
 }
 
 sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *values,
-                           const sheaf_add_options *options, grouping g)
+                           const sheaf_add_options *options, input_extras g)
 {
     size_t axes[SHEAF_MAX_RANK];
     TRY(input_check(in, fn, values, options, g));

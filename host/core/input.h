@@ -46,29 +46,29 @@ static inline const strings *strings_in(const input *in, size_t which)
 }
 
 /* The further arrays and rules of an add by key, by window or along axes. */
-typedef struct grouping {
+typedef struct input_extras {
     const sheaf_view *keys, *timestamps;
     const char *role_of_keys; /* for messages, if they are not a table's */
     uint32_t
         unnumbered_axes; /* a bit for each axis along which the default index does not change */
     bool leaves_strings_unchecked;
     bool keeps_order; /* the elements must be read in the order of the view */
-} grouping;
+} input_extras;
 
 /* Checks one view by itself. */
 sheaf_status stream_of_view(const sheaf_view *view, const char *role, stream *s);
 
 /* Checks the input, and then puts its axes in the order of memory. */
 sheaf_status input_prepare(input *in, const sheaf_fn *fn, const sheaf_view *values,
-                           const sheaf_add_options *options, grouping g);
+                           const sheaf_add_options *options, input_extras g);
 
 /* Only checks the input, for a caller that then calls input_arrange with its own order of axes.
  * Until then the rank may be 0. */
 sheaf_status input_check(input *in, const sheaf_fn *fn, const sheaf_view *values,
-                         const sheaf_add_options *options, grouping g);
+                         const sheaf_add_options *options, input_extras g);
 
 /* Whether the values lie closer together along one axis than along the other. */
-bool input_is_faster(const input *in, size_t axis, size_t other);
+bool input_axis_is_inner(const input *in, size_t axis, size_t other);
 
 /* Lists the chosen axes that have more than one element, and returns their number. With
  * `by_stride`, the axis with the largest stride comes first. */

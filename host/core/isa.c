@@ -58,7 +58,7 @@ void copy_as_reals(isa set, sheaf_type type, const void *values, size_t count, d
     if (is_integer(type) && width_of(type) == sizeof(int64_t))
         kernels->distributions->round_to_reals(values, count, type == SHEAF_U64, to);
     else
-        kernels->to_reals(values, count, true, to, own_stream(values));
+        kernels->to_reals(values, count, true, to, lookahead_from(values));
 }
 
 const double *as_reals(isa set, sheaf_type type, const void *values, size_t count, double *room)
@@ -75,7 +75,7 @@ uint64_t widen_one(sheaf_type type, const void *element)
     uint64_t wide = 0;
     if (widened(type) == type)
         return bits;
-    widen(ISA_SCALAR, type, &bits, 1, &wide, own_stream(&bits));
+    widen(ISA_SCALAR, type, &bits, 1, &wide, lookahead_from(&bits));
     return wide;
 }
 

@@ -23,8 +23,8 @@ static _Thread_local sheaf_allocator in_force;
 static _Thread_local uint64_t allocated_here;
 
 uint64_t bytes_allocated_here(void) { return allocated_here; }
-sheaf_allocator allocator_in_force(void) { return in_force; }
-void allocator_put_in_force(sheaf_allocator a) { in_force = a; }
+sheaf_allocator current_allocator(void) { return in_force; }
+void set_current_allocator(sheaf_allocator a) { in_force = a; }
 
 sheaf_status sheaf_use_allocator(const sheaf_allocator *allocator)
 {

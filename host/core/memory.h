@@ -22,8 +22,8 @@ void release(void *block);
 uint64_t bytes_allocated_here(void);
 
 /* These get and set this thread's allocator, so that it can be passed to worker threads. */
-sheaf_allocator allocator_in_force(void);
-void allocator_put_in_force(sheaf_allocator a);
+sheaf_allocator current_allocator(void);
+void set_current_allocator(sheaf_allocator a);
 
 /* Returns a formatted string for the caller to release, or null as `allocate` does. */
 __attribute__((format(printf, 1, 2))) char *allocate_text(const char *format, ...);

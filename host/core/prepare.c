@@ -15,14 +15,14 @@ static bool rewrites_second(sheaf_type second, bool has_gaps)
 
 size_t prepare_room(const sheaf_fn *fn, sheaf_type second, bool has_gaps, size_t count)
 {
-    return numbers_room(fn->converts || has_gaps, count) +
+    return numbers_room(fn->converts_input || has_gaps, count) +
            numbers_room(rewrites_second(second, has_gaps), count) +
            (fn->has_fields ? count * width_of(fn->input) : 0);
 }
 
 static char *second_room(const preparer *p)
 {
-    return p->room + numbers_room(p->fn->converts || p->source->gaps > 0, p->source->count);
+    return p->room + numbers_room(p->fn->converts_input || p->source->gaps > 0, p->source->count);
 }
 
 static char *field_room(const preparer *p)
@@ -79,7 +79,8 @@ const tile *prepare_for(preparer *p, const store *s)
 {
     const combiner *c = s->combiner;
     const tile *t = p->source;
-    if ((p->fn->converts || t->gaps > 0) && !(p->last && take_same_form(p->last, s, t->gaps > 0))) {
+    if ((p->fn->converts_input || t->gaps > 0) &&
+        !(p->last && take_same_form(p->last, s, t->gaps > 0))) {
         const char *values = t->values;
         if (takes_field(p->fn, c)) {
             copy_strided(field_room(p), values + s->field_offset, (ptrdiff_t)width_of(p->fn->input),

@@ -6,7 +6,7 @@ static size_t width_in(const row_store *s, size_t which)
     return is_dropped ? 0 : width_of(s->in->streams[which].type);
 }
 
-size_t bytes_a_row(const row_store *s)
+size_t bytes_per_row(const row_store *s)
 {
     size_t bytes = 0;
     for (size_t which = 0; which < ALL_STREAMS; which++)

@@ -12,7 +12,7 @@ typedef struct row_store {
     buffer streams[ALL_STREAMS];
 } row_store;
 
-size_t bytes_a_row(const row_store *s);
+size_t bytes_per_row(const row_store *s);
 
 /* Makes room for `count` rows, keeping the first `used`. */
 sheaf_status rows_reserve(row_store *s, size_t count, size_t used);

@@ -87,7 +87,7 @@ __attribute__((noinline)) static sheaf_status add_prepared(state *s, const tile 
 sheaf_status state_add(state *s, const tile *t, char *room)
 {
     const sheaf_fn *fn = s->fn;
-    if (fn->converts || fn->wants_second || t->gaps > 0 || t->next.bytes > 0 ||
+    if (fn->converts_input || fn->wants_second || t->gaps > 0 || t->next.bytes > 0 ||
         t->count > LONGEST_TILE)
         return add_prepared(s, t, room);
     EACH_STATEFUL (p, fn)

@@ -138,7 +138,7 @@ sheaf_status sum_rows_add(sum_rows *r, isa set, factor weights, size_t count, co
     split_weights split;
     if (type != SHEAF_F64)
         kernels_for(set, type)->to_reals(weights.array, count, type != SHEAF_U64, reals,
-                                         own_stream(weights.array));
+                                         lookahead_from(weights.array));
     if (!wide_kernels_for(set)->split_weights(type == SHEAF_F64 ? weights.array : reals, count,
                                               &split))
         split_slowly(r, weights, count, rows, &split);

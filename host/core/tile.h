@@ -50,7 +50,7 @@ static inline const void *widened_values(const tile *t, sheaf_type type, void *r
 {
     if (widened(type) == type)
         return t->values;
-    widen(t->isa, type, t->values, t->count, room, own_stream(t->values));
+    widen(t->isa, type, t->values, t->count, room, lookahead_from(t->values));
     return room;
 }
 
@@ -66,7 +66,7 @@ static inline prefetch_range take_prefetch_share(prefetch_range *next, size_t pa
 static inline lookahead lookahead_for(prefetch_range share, const void *values, size_t bytes)
 {
     return share.bytes == 0
-               ? own_stream(values)
+               ? lookahead_from(values)
                : (lookahead){share.address, divide_up(share.bytes * CACHE_LINE, greater(bytes, 1))};
 }
 

@@ -17,7 +17,7 @@ static bool goes_in_long_tiles(const sheaf_fn *fn, const input *in, span s)
 
 static bool takes_one_pass(const sheaf_fn *fn, const input *in)
 {
-    return fn->store_count <= 1 && !fn->converts && !in->is_filtered;
+    return fn->store_count <= 1 && !fn->converts_input && !in->is_filtered;
 }
 
 static size_t tile_length(const sheaf_fn *fn, const input *in, span s)
@@ -60,7 +60,7 @@ static void begin(tile_walk *w, isa set, const sheaf_fn *fn, const input *in, sp
 {
     w->reader = tile_reader_at(in, s.begin, set);
     w->reader.looks_ahead = !fn->needs_packed_tiles && !takes_one_pass(fn, in);
-    w->reader.gap = fn->store_count > 0 && !fn->converts ? &fn->stores->combiner->gap : NULL;
+    w->reader.gap = fn->store_count > 0 && !fn->converts_input ? &fn->stores->combiner->gap : NULL;
     w->left = s.count;
     w->length = length;
     w->by_rows = w->reader.plain_rows[STREAM_VALUES] &&

@@ -103,7 +103,7 @@ INLINE void add_values(const sum_form *f, wide_sum *w, sheaf_type type, const ti
                            tile_lookahead(t, type));
         return;
     }
-    kernels->lowered_sum(t->values, t->count, w->cells, f->origin, tile_lookahead(t, type));
+    kernels->offset_u64_sum(t->values, t->count, w->cells, f->origin, tile_lookahead(t, type));
     wide_add(w->cells, (int64_t)t->count, f->origin + 63);
 }
 
@@ -174,7 +174,7 @@ digit_span negated_digits(digit_span d, int64_t room[REAL_CELLS(MOST_FACTORS)])
 
 double wide_sum_round(const sum_form *f, const wide_sum *w)
 {
-    const double special = wide_special(w->cells);
+    const double special = wide_infinity_or_nan(w->cells);
     exact finite;
     exact_from_span(&finite, f, wide_sum_digits(f, w));
     return special != 0 ? special : exact_round(&finite, SHEAF_F64);

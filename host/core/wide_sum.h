@@ -50,7 +50,7 @@ typedef struct wide_sum {
     uint64_t uncarried;
     /* Cells outside these are zero. A table's many small sums touch only a few. */
     size_t used_begin, used_end;
-    split_window guesses[PRODUCT_PIECES];
+    exponent_range guesses[PRODUCT_PIECES];
     int64_t cells[];
 } wide_sum;
 

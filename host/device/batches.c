@@ -11,18 +11,18 @@ static size_t packed_streams(const sheaf_fn *fn, const input *in)
     EACH_STATEFUL (p, fn)
         packs_second |= p->combiner->wants_second && !p->combiner->reduction &&
                         (packs_all || widened_in_value(second) != second);
-    return packs_second + (has_jobs(fn) && (fn->converts || packs_all));
+    return packs_second + (has_jobs(fn) && (fn->converts_input || packs_all));
 }
 
 static size_t memory_for(const device *d, const sheaf_fn *fn, const input *in, size_t count)
 {
     device_batch batch = batch_for_jobs(d, count, in->streams[STREAM_SECOND].type);
     const memory_needs usual = needs_of_jobs(fn, batch);
-    batch.is_careful = true;
+    batch.must_not_fail = true;
     const memory_needs careful = needs_of_jobs(fn, batch);
     const size_t per_slot =
         greater(usual.partials, careful.partials) + count * bytes_sent_per_value(in);
-    return LANES_A_DEVICE * per_slot + greater(usual.scratch, careful.scratch) +
+    return BATCH_SLOTS_PER_DEVICE * per_slot + greater(usual.scratch, careful.scratch) +
            packed_streams(fn, in) * count * sizeof(uint64_t);
 }
 
@@ -41,14 +41,14 @@ size_t device_longest_batch(const device *d, const sheaf_fn *fn, const input *in
 }
 
 sheaf_status launch_parts(device *d, batch_slot *slot, const sheaf_fn *fn, const placed *p,
-                          group_ranges ranges, bool is_careful)
+                          group_ranges ranges, bool must_not_fail)
 {
     size_t kept = p->layout.count;
     plan_reductions(d, fn, p, ranges.count, &slot->reductions);
     if (has_jobs(fn))
         TRY(count_kept(d, slot, p, &kept));
     slot->jobs = batch_for_jobs(d, kept, p->layout.streams[STREAM_SECOND].kind);
-    slot->jobs.is_careful = is_careful;
+    slot->jobs.must_not_fail = must_not_fail;
     slot->jobs.has_ranges = ranges.count > 0;
     slot->jobs.groups = ranges.count > 0 ? ranges.count : slot->jobs.groups;
     if (kept == 0)
@@ -80,12 +80,12 @@ sheaf_status absorb_parts(const device *d, const batch_slot *slot, size_t range,
     return SHEAF_OK;
 }
 
-static sheaf_status launch(device *d, batch_slot *slot, const sheaf_fn *fn, bool is_careful)
+static sheaf_status launch(device *d, batch_slot *slot, const sheaf_fn *fn, bool must_not_fail)
 {
     placed p = {.layout.count = slot->count};
     if (fn->store_count > 0 || slot->in->is_filtered)
         TRY(place_batch(d, slot, slot->in, slot->begin, slot->count, &p));
-    return launch_parts(d, slot, fn, &p, (group_ranges){0}, is_careful);
+    return launch_parts(d, slot, fn, &p, (group_ranges){0}, must_not_fail);
 }
 
 sheaf_status device_launch(device *d, size_t slot_number, const sheaf_fn *fn, const input *in,

@@ -51,7 +51,7 @@ static void swap_memory(device_cells *cells)
 
 /* Temporary cells are fed only once, so they need only `next`. The buffer from their last use is
  * moved there. */
-device_cells *device_passing_cells(device *d, uint32_t wanted, size_t count)
+device_cells *device_temporary_cells(device *d, uint32_t wanted, size_t count)
 {
     device_cells *cells = &d->temporary_cells;
     *cells = (device_cells){wanted, count, false, cells->now, cells->next};
@@ -60,7 +60,7 @@ device_cells *device_passing_cells(device *d, uint32_t wanted, size_t count)
     return cells;
 }
 
-size_t device_most_passing_cells(const device *d, uint32_t wanted)
+size_t device_most_temporary_cells(const device *d, uint32_t wanted)
 {
     return quarter_of_scratch(d) / cell_bytes(wanted);
 }
@@ -69,7 +69,7 @@ void device_release_cells(device *d, device_cells *cells)
 {
     if (check_process(d->driver) != SHEAF_OK)
         return;
-    for (size_t i = 0; i < LANES_A_DEVICE; i++)
+    for (size_t i = 0; i < BATCH_SLOTS_PER_DEVICE; i++)
         slot_clear(d, &d->slots[i]);
     device_memory_release(d, &cells->now);
     device_memory_release(d, &cells->next);
@@ -219,7 +219,7 @@ static sheaf_status scatter_batch(feeding *f, uint64_t position)
     const size_t items = groups_for_items(d, h->layout.count) * d->tuning.group_size;
     const size_t pieces = lesser(lesser(d->tuning.cpu_shape ? items : items / h->cell_count,
                                         h->layout.count / LEAST_PIECE / h->cell_count),
-                                 device_most_passing_cells(d, h->wanted) / h->cell_count);
+                                 device_most_temporary_cells(d, h->wanted) / h->cell_count);
     if (position == f->feed->begin)
         TRY(begin_scatter(f));
     TRY(reserve_pieces(f, greater(pieces, 1), h->cell_count));

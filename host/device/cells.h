@@ -29,8 +29,8 @@ sheaf_status device_accepts_scatter(const device *d);
 
 /* The first gives empty cells in the device's working memory, which last until device_end. The
  * second says how many fit there. */
-device_cells *device_passing_cells(device *d, uint32_t wanted, size_t count);
-size_t device_most_passing_cells(const device *d, uint32_t wanted);
+device_cells *device_temporary_cells(device *d, uint32_t wanted, size_t count);
+size_t device_most_temporary_cells(const device *d, uint32_t wanted);
 
 void device_release_cells(device *d, device_cells *cells);
 

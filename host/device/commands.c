@@ -101,7 +101,7 @@ sheaf_status enqueue_upload(device *d, batch_slot *slot, size_t which, const voi
         return enqueue_transfer(d, slot, COMMAND_UPLOAD, *buffer, 0, bytes, size);
     }
     shared_pages pages = pages_around(d, bytes, size);
-    for (batch_slot *other = d->slots; other < d->slots + LANES_A_DEVICE; other++)
+    for (batch_slot *other = d->slots; other < d->slots + BATCH_SLOTS_PER_DEVICE; other++)
         TRY(shares_any_of(other, pages) ? slot_wait(d, other) : SHEAF_OK);
     *offset = (int64_t)((uintptr_t)bytes - pages.begin);
     TRY(d->driver->share(d->connection, (const char *)bytes - *offset, pages.end - pages.begin,

@@ -47,7 +47,7 @@ sheaf_status device_adopt(const driver *drv, void *queue, arguments *tuning, dev
 static void release_objects(device *d)
 {
     trim_working_memory(d, 0);
-    for (batch_slot *slot = d->slots; slot < d->slots + LANES_A_DEVICE; slot++) {
+    for (batch_slot *slot = d->slots; slot < d->slots + BATCH_SLOTS_PER_DEVICE; slot++) {
         for (size_t which = 0; which < STREAMS; which++)
             host_memory_release(d, &slot->staged[which]);
         host_memory_release(d, &slot->returned);
@@ -80,7 +80,7 @@ void device_release(device *d)
 }
 
 const traits *device_traits(const device *d) { return &d->traits; }
-uint64_t device_joins_at(const device *d) { return d->tuning.hybrid_threshold; }
+uint64_t device_hybrid_threshold(const device *d) { return d->tuning.hybrid_threshold; }
 
 sheaf_status device_begin(device *d)
 {
@@ -99,7 +99,7 @@ sheaf_status device_begin_after_caller(device *d)
 
 void device_end(device *d)
 {
-    for (size_t i = 0; i < LANES_A_DEVICE; i++)
+    for (size_t i = 0; i < BATCH_SLOTS_PER_DEVICE; i++)
         slot_clear(d, &d->slots[i]);
     end_use_of_working_memory(d);
     trim_working_memory(d, d->tuning.scratch_bytes);

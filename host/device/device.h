@@ -27,7 +27,7 @@ static inline const char *device_name(const device *d) { return device_traits(d)
 
 /* In a context that also has the CPU, the device is not used for inputs of fewer values than
  * this. */
-uint64_t device_joins_at(const device *d);
+uint64_t device_hybrid_threshold(const device *d);
 
 /* The first gives the device's totals so far. The scheduler calls the second to add the figures
  * that only it knows, such as failures. */
@@ -51,7 +51,7 @@ sheaf_status device_begin_after_caller(device *d);
 
 /* A *batch slot* has the buffers of one batch in flight. While the device works on one slot, the
  * host fills the other. */
-enum { LANES_A_DEVICE = 2 };
+enum { BATCH_SLOTS_PER_DEVICE = 2 };
 
 /* The most positions that a batch of this add may have. It may be called without device_begin. */
 size_t device_longest_batch(const device *d, const sheaf_fn *fn, const input *in);

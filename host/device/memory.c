@@ -12,7 +12,7 @@ void device_memory_release(device *d, device_memory *m)
     *m = (device_memory){0};
 }
 
-enum { WORKING_MEMORIES = 2 + WORK_AREAS + LANES_A_DEVICE * (STREAMS + 1) };
+enum { WORKING_MEMORIES = 2 + WORK_AREAS + BATCH_SLOTS_PER_DEVICE * (STREAMS + 1) };
 
 static void list_working_memory(device *d, device_memory **all)
 {
@@ -20,7 +20,7 @@ static void list_working_memory(device *d, device_memory **all)
     *all++ = &d->temporary_cells.next;
     for (size_t i = 0; i < WORK_AREAS; i++)
         *all++ = &d->work[i];
-    for (batch_slot *slot = d->slots; slot < d->slots + LANES_A_DEVICE; slot++)
+    for (batch_slot *slot = d->slots; slot < d->slots + BATCH_SLOTS_PER_DEVICE; slot++)
         for (size_t which = 0; which <= STREAMS; which++)
             *all++ = which < STREAMS ? &slot->sent[which] : &slot->partials;
 }
@@ -54,7 +54,7 @@ sheaf_status device_memory_reserve(device *d, device_memory *m, size_t bytes)
         return FAIL(SHEAF_ERR_DEVICE,
                     "the device is out of memory: it cannot give %zu bytes in one piece", bytes);
     /* Commands that are under way may be using the old one. */
-    for (size_t i = 0; i < LANES_A_DEVICE && m->buffer; i++)
+    for (size_t i = 0; i < BATCH_SLOTS_PER_DEVICE && m->buffer; i++)
         TRY(slot_wait_for_commands(d, &d->slots[i]));
     bytes = greater(bytes, SMALLEST_BUFFER);
     device_memory_release(d, m);

@@ -85,7 +85,7 @@ struct device {
     device_memory work[WORK_AREAS];
     device_cells temporary_cells;
     placed placed; /* the batch whose ranges are being combined */
-    batch_slot slots[LANES_A_DEVICE];
+    batch_slot slots[BATCH_SLOTS_PER_DEVICE];
     program *programs;
     pthread_mutex_t in_use, reporting;
     sheaf_member_report traffic; /* since device_begin */
@@ -206,7 +206,7 @@ sheaf_status absorb_jobs(const batch_slot *slot, size_t range, state *into);
 
 /* batches.c. Runs all the parts on a placed batch, and starts reading their partials. */
 sheaf_status launch_parts(device *d, batch_slot *slot, const sheaf_fn *fn, const placed *p,
-                          group_ranges ranges, bool is_careful);
+                          group_ranges ranges, bool must_not_fail);
 /* `positions` is the count if no reduction gives one. */
 sheaf_status absorb_parts(const device *d, const batch_slot *slot, size_t range, uint64_t positions,
                           state *into);

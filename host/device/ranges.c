@@ -10,7 +10,7 @@ bool takes_ranges(const sheaf_fn *fn, bool is_filtered)
 {
     bool takes = true;
     EACH_STATEFUL (p, fn)
-        takes &= p->combiner->reduction || (p->combiner->ranged && !is_filtered);
+        takes &= p->combiner->reduction || (p->combiner->job_takes_ranges && !is_filtered);
     return takes;
 }
 

@@ -6,7 +6,7 @@
  * fail. */
 static bool adds_input_directly(const sheaf_fn *fn)
 {
-    return !fn->fallible && !fn->converts && !fn->wants_second && fn->input != SHEAF_STRING;
+    return !fn->fallible && !fn->converts_input && !fn->wants_second && fn->input != SHEAF_STRING;
 }
 
 static sheaf_status add_tile(state *s, isa set, const void *values, size_t count)
@@ -34,7 +34,7 @@ static sheaf_status dispatch(sheaf_ctx *ctx, sheaf_acc *acc, const sheaf_view *v
 {
     input in;
     TRY(state_check(acc->state));
-    TRY(input_prepare(&in, acc->fn, values, options, (grouping){0}));
+    TRY(input_prepare(&in, acc->fn, values, options, (input_extras){0}));
     if (in.count == 0)
         return SHEAF_OK;
     const float_mode callers = float_mode_enter();

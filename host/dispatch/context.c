@@ -174,10 +174,10 @@ sheaf_status ctx_resolve(sheaf_ctx **ctx)
 
     const char *spec = getenv("SHEAF_CONTEXT");
     sheaf_ctx *made = NULL;
-    const sheaf_allocator callers = allocator_in_force();
-    allocator_put_in_force((sheaf_allocator){0});
+    const sheaf_allocator callers = current_allocator();
+    set_current_allocator((sheaf_allocator){0});
     const sheaf_status status = sheaf_ctx_create(spec && *spec ? spec : "cpu", &made);
-    allocator_put_in_force(callers);
+    set_current_allocator(callers);
     if (status != SHEAF_OK)
         return FAIL(status, "the default context (SHEAF_CONTEXT): %s", sheaf_last_error());
     made->is_default = true;

@@ -4,8 +4,8 @@
 
 #include "dispatch/cpu.h"
 
-/* Besides its lanes, a device may fail holding the batch that it was about to launch. */
-enum { MOST_HELD = LANES_A_DEVICE + 1 };
+/* Besides its slots, a device may fail holding the batch that it was about to launch. */
+enum { MOST_HELD = BATCH_SLOTS_PER_DEVICE + 1 };
 
 typedef struct pool {
     pthread_mutex_t lock;

@@ -15,7 +15,7 @@ typedef struct device_worker {
     size_t longest;
     bool shares_cores;
     span next; /* claimed, and not yet launched */
-    span in_flight[LANES_A_DEVICE];
+    span in_flight[BATCH_SLOTS_PER_DEVICE];
     sheaf_member_report report;
 } device_worker;
 
@@ -71,12 +71,12 @@ static span claim_for(scheduler *s, const device_worker *d)
     return pool_claim(&s->pool, lesser(greater(fair, shortest), d->longest));
 }
 
-static sheaf_status collect_lane(device_worker *d, size_t lane, state *partial)
+static sheaf_status collect_lane(device_worker *d, size_t slot, state *partial)
 {
-    if (d->in_flight[lane].count > 0 && partial)
-        TRY(device_collect(d->device, lane, partial));
-    d->report.values += d->in_flight[lane].count;
-    d->in_flight[lane].count = 0;
+    if (d->in_flight[slot].count > 0 && partial)
+        TRY(device_collect(d->device, slot, partial));
+    d->report.values += d->in_flight[slot].count;
+    d->in_flight[slot].count = 0;
     return SHEAF_OK;
 }
 
@@ -84,19 +84,19 @@ static sheaf_status collect_lane(device_worker *d, size_t lane, state *partial)
 static sheaf_status stream_batches(scheduler *s, device_worker *d, state *partial)
 {
     const work *w = &s->work;
-    size_t lane = 0;
+    size_t slot = 0;
     TRY(device_begin_after_caller(d->device));
     while (d->next.count > 0) {
         TRY(w->task ? w->task(w->shared, d->device)
-                    : device_launch(d->device, lane, w->fn, w->in, d->next.begin, d->next.count));
-        d->in_flight[lane] = d->next;
+                    : device_launch(d->device, slot, w->fn, w->in, d->next.begin, d->next.count));
+        d->in_flight[slot] = d->next;
         d->next.count = 0;
-        lane = (lane + 1) % LANES_A_DEVICE;
-        TRY(collect_lane(d, lane, partial));
+        slot = (slot + 1) % BATCH_SLOTS_PER_DEVICE;
+        TRY(collect_lane(d, slot, partial));
         d->next = claim_for(s, d);
     }
-    for (size_t i = 0; i < LANES_A_DEVICE; i++)
-        TRY(collect_lane(d, (lane + i) % LANES_A_DEVICE, partial));
+    for (size_t i = 0; i < BATCH_SLOTS_PER_DEVICE; i++)
+        TRY(collect_lane(d, (slot + i) % BATCH_SLOTS_PER_DEVICE, partial));
     return SHEAF_OK;
 }
 
@@ -120,8 +120,8 @@ static sheaf_status run_device(scheduler *s, device_worker *d, state *partial)
     (void)snprintf(d->report.last_failure, sizeof d->report.last_failure, "%s", sheaf_last_error());
     d->report.failures++;
     hand_back(s, d, &d->next);
-    for (size_t lane = 0; lane < LANES_A_DEVICE; lane++)
-        hand_back(s, d, &d->in_flight[lane]);
+    for (size_t slot = 0; slot < BATCH_SLOTS_PER_DEVICE; slot++)
+        hand_back(s, d, &d->in_flight[slot]);
     if (atomic_fetch_sub(&s->working_members, 1) > 1)
         return SHEAF_OK;
     return FAIL(status, "%s: %s", device_name(d->device), sheaf_last_error());
@@ -165,7 +165,7 @@ static sheaf_status choose_members(scheduler *s)
         return refuse_resident_input(w->in);
     s->threads = cpu_can ? lesser(ctx_threads(s->ctx), divide_up(w->in->count, CPU_GRAIN)) : 0;
     for (device **d = s->ctx->devices; d < s->ctx->devices + s->ctx->device_count; d++) {
-        if ((cpu_can && w->in->count < device_joins_at(*d)) || (w->only && *d != w->only))
+        if ((cpu_can && w->in->count < device_hybrid_threshold(*d)) || (w->only && *d != w->only))
             continue;
         const sheaf_status status = accepts(w, *d);
         if (status == SHEAF_OK)

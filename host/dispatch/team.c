@@ -46,14 +46,14 @@ static sheaf_status run_one(team_task *task, void *shared, size_t worker)
 static sheaf_status run_in_parallel(size_t workers, team_task *task, void *shared)
 {
     _Atomic sheaf_status first = SHEAF_OK;
-    const sheaf_allocator callers = allocator_in_force();
+    const sheaf_allocator callers = current_allocator();
     char message[MESSAGE_BYTES];
 #pragma omp parallel for num_threads((int)workers) schedule(static, 1)
     for (size_t worker = 0; worker < workers; worker++) {
-        const sheaf_allocator own = allocator_in_force();
-        allocator_put_in_force(callers);
+        const sheaf_allocator own = current_allocator();
+        set_current_allocator(callers);
         const sheaf_status status = run_one(task, shared, worker);
-        allocator_put_in_force(own);
+        set_current_allocator(own);
         sheaf_status none = SHEAF_OK;
         if (status != SHEAF_OK && atomic_compare_exchange_strong(&first, &none, status))
             (void)snprintf(message, sizeof message, "%s", sheaf_last_error());

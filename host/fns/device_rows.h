@@ -8,7 +8,7 @@
 
 static inline size_t device_rows_bytes(size_t rows, sheaf_type weight)
 {
-    return rows * cells_a_row(weight) * sizeof(int64_t);
+    return rows * cells_per_row(weight) * sizeof(int64_t);
 }
 
 /* Zeros the job's partials, and that much of its scratch. */

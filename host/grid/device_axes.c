@@ -22,7 +22,7 @@ static sheaf_status combine_slab(slabs *s, cell_layout *l)
     l->is_for_device_cells = true;
     TRY(layout_of_axes(l, s->job->ctx, s->job->kept, false));
     resident_cells r = {l->fn, s->device,
-                        device_passing_cells(s->device, wanted_in_cells(l->fn), l->cell_count)};
+                        device_temporary_cells(s->device, wanted_in_cells(l->fn), l->cell_count)};
     sheaf_status status = resident_feed(&r, &l->in, l);
     if (status == SHEAF_OK)
         status = give_results(s, &r);
@@ -53,7 +53,7 @@ static sheaf_status combine(void *shared, device *d)
 {
     const device_axes *job = shared;
     cell_layout whole = *job->layout;
-    slabs s = {job, d, device_most_passing_cells(d, wanted_in_cells(whole.fn))};
+    slabs s = {job, d, device_most_temporary_cells(d, wanted_in_cells(whole.fn))};
     return combine_slabs(&s, &whole, 0, whole.cell_count);
 }
 

@@ -64,7 +64,7 @@ sheaf_status sheaf_combine_grouped(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_vie
     REQUIRE(fn);
     REQUIRE(results);
     cell_layout l = {fn};
-    TRY(input_prepare(&l.in, fn, &values, options, (grouping){.keeps_order = true}));
+    TRY(input_prepare(&l.in, fn, &values, options, (input_extras){.keeps_order = true}));
     if (values.rank != 1)
         return FAIL(SHEAF_ERR_ARGUMENT, "offsets need values of rank 1, not %u", values.rank);
     TRY(check_offsets(&offsets, l.in.count));
@@ -80,7 +80,7 @@ sheaf_status sheaf_combine_slices(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view
     REQUIRE(fn);
     REQUIRE(results);
     cell_layout l = {fn};
-    TRY(input_check(&l.in, fn, &values, options, (grouping){0}));
+    TRY(input_check(&l.in, fn, &values, options, (input_extras){0}));
     if (axis >= l.in.rank)
         return FAIL(SHEAF_ERR_ARGUMENT, "there is no axis %zu: the values have rank %zu", axis,
                     l.in.rank);

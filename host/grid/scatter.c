@@ -73,7 +73,7 @@ sheaf_status sheaf_grid_scatter(sheaf_ctx *ctx, sheaf_grid *grid, sheaf_view cel
         return FAIL(SHEAF_ERR_ARGUMENT, "cell numbers are integers, not %s",
                     label_of(cells.type).text);
     TRY(input_prepare(&in, grid->fn, &values, options,
-                      (grouping){&cells, .role_of_keys = "array of cell numbers"}));
+                      (input_extras){&cells, .role_of_keys = "array of cell numbers"}));
     if (in.count == 0)
         return SHEAF_OK;
     if (!runs_on_cpu(ctx, &in))

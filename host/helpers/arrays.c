@@ -15,10 +15,10 @@ static sheaf_status function_for(job j, sheaf_type type, sheaf_fn **fn)
     if (*fn)
         return SHEAF_OK;
     sheaf_fn *made = NULL;
-    const sheaf_allocator callers = allocator_in_force();
-    allocator_put_in_force((sheaf_allocator){0});
+    const sheaf_allocator callers = current_allocator();
+    set_current_allocator((sheaf_allocator){0});
     const sheaf_status status = makers[j](type, &made);
-    allocator_put_in_force(callers);
+    set_current_allocator(callers);
     TRY(status);
     if (atomic_compare_exchange_strong(&kept[j][type], fn, made))
         *fn = made;

@@ -125,7 +125,7 @@ static void begin(sums_job *job, powers p, sheaf_type type, const void *x, const
 static double rounded(const sums_job *job, const wide_sum *sum)
 {
     exact square;
-    if (job->form.powers.x != 2 || wide_special(sum->cells) != 0)
+    if (job->form.powers.x != 2 || wide_infinity_or_nan(sum->cells) != 0)
         return wide_sum_round(&job->form, sum);
     exact_from_span(&square, &job->form, wide_sum_digits(&job->form, sum));
     return exact_round_sqrt(&square, SHEAF_F64);

@@ -57,14 +57,14 @@ static sheaf_status scatter_batch(device_build *b, device *d, span *batch)
     enum { FEW_PROBES = 32, MORE_BITS = 4 };
     const sheaf_fn *fn = b->source->schema->fn;
     const size_t most_bits =
-        lesser(bits_in(device_most_passing_cells(d, wanted_in_cells(fn)) - 1) - 1,
+        lesser(bits_in(device_most_temporary_cells(d, wanted_in_cells(fn)) - 1) - 1,
                bits_in(batch->count) + 1);
     for (;; b->slot_bits += MORE_BITS) {
         const size_t slots = (size_t)1 << lesser(b->slot_bits, most_bits);
         const bool is_largest = b->slot_bits >= most_bits;
         const key_hashing hashing = {unpredictable_seed(), bits_in(slots) - 1,
                                      (uint32_t)(is_largest ? slots : FEW_PROBES)};
-        resident_cells r = {fn, d, device_passing_cells(d, wanted_in_cells(fn), slots + 1)};
+        resident_cells r = {fn, d, device_temporary_cells(d, wanted_in_cells(fn), slots + 1)};
         cell_status outcome = {0};
         batch->count = is_largest ? lesser(batch->count, slots / 2) : batch->count;
         sheaf_status status = resident_try(

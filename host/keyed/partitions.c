@@ -58,7 +58,7 @@ void partitions_free(partitioning *p)
 
 size_t partitioned_bytes_per_row(const partitioning *p)
 {
-    return bytes_a_row(&p->rows) + sizeof(uint16_t);
+    return bytes_per_row(&p->rows) + sizeof(uint16_t);
 }
 
 word_range words_in_partition(const partitioning *p, size_t partition)

@@ -144,7 +144,7 @@ static sheaf_status add_every_key(sheaf_ctx *ctx, const schema *s, const sheaf_v
     block_list empty = {0};
     block_writer w = writer_for(s);
     TRY(sheaf_fn_count(keys->type, &counts.fn));
-    sheaf_status status = input_prepare(&in, counts.fn, keys, NULL, (grouping){keys});
+    sheaf_status status = input_prepare(&in, counts.fn, keys, NULL, (input_extras){keys});
     if (status == SHEAF_OK)
         status = build(ctx, &(keyed_input){&counts, &in, ctx->isa, INT64_MIN}, &found);
     if (status == SHEAF_OK)
@@ -163,7 +163,7 @@ sheaf_status table_add(sheaf_ctx *ctx, sheaf_table *table, const sheaf_view *key
     input in;
     TRY(ctx_resolve(&ctx));
     TRY(check_keys(&table->schema, keys, timestamps));
-    TRY(input_prepare(&in, table->schema.fn, values, options, (grouping){keys, timestamps}));
+    TRY(input_prepare(&in, table->schema.fn, values, options, (input_extras){keys, timestamps}));
     if (in.fanout > MOST_FANOUT)
         return FAIL(SHEAF_ERR_ARGUMENT, "the fanout is %" PRIu64 ", and the limit is %d", in.fanout,
                     MOST_FANOUT);

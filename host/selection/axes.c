@@ -75,10 +75,10 @@ static sheaf_status answer(column_job *job, sheaf_ctx *ctx, uint32_t kept, buffe
                     job->layout.cell_count);
     if (count == 0 || count > out->capacity)
         return output_expect(out, count, "results");
-    const size_t order_bytes = job->asked.count * sizeof(aim);
+    const size_t order_bytes = job->asked.count * sizeof(target_rank);
     TRY(buffer_reserve(memory, order_bytes + count * width_of(out->type), 0));
-    order_probabilities(job->asked, (aim *)memory->bytes);
-    job->order = (const aim *)memory->bytes;
+    order_probabilities(job->asked, (target_rank *)memory->bytes);
+    job->order = (const target_rank *)memory->bytes;
     job->rows = memory->bytes + order_bytes;
 
     const float_mode callers = float_mode_enter();

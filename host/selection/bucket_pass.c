@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "common/census.h"
+#include "common/bucket_counts.h"
 #include "common/hash.h"
 #include "core/checksum.h"
 
@@ -196,18 +196,19 @@ static device_job plan_job(const combiner *self, const device_batch *batch)
     const pass_plan plan = plan_in(self);
     const size_t room = sample_capacity(&plan, batch->count);
     const size_t table_bytes = table_size(self->tile_type, plan.cut_count);
-    device_job job = {&census_program,
+    device_job job = {&bucket_counts_program,
                       self->tile_type,
                       .table = plan.cuts,
                       .table_bytes = table_bytes,
                       .scratch_bytes = table_bytes,
                       .partial_bytes =
-                          census_keys_at(plan.cut_count) + room * width_of(self->tile_type)};
+                          sampled_keys_at(plan.cut_count) + room * width_of(self->tile_type)};
     for (; job.pass_count < sizeof entries / sizeof *entries; job.pass_count++)
-        job.passes[job.pass_count] = (device_pass){entries[job.pass_count], batch->groups,
-                                                   .words = {[CENSUS_CUTS] = plan.cut_count,
-                                                             [CENSUS_ROOM] = room,
-                                                             [CENSUS_SEED] = plan.pass * GOLDEN}};
+        job.passes[job.pass_count] =
+            (device_pass){entries[job.pass_count], batch->groups,
+                          .words = {[BUCKET_COUNTS_CUTS] = plan.cut_count,
+                                    [BUCKET_COUNTS_ROOM] = room,
+                                    [BUCKET_COUNTS_SEED] = plan.pass * GOLDEN}};
     return job;
 }
 
@@ -220,7 +221,7 @@ static sheaf_status absorb(const combiner *self, void *state, const device_batch
     pass_state *s = state;
     for (size_t c = 0; c <= plan.cut_count; c++)
         s->counts[c] += counts[COUNT_OF_CLASSES + c];
-    add_to_sample(self, s, (const char *)partials + census_keys_at(plan.cut_count),
+    add_to_sample(self, s, (const char *)partials + sampled_keys_at(plan.cut_count),
                   lesser(counts[COUNT_OF_SAMPLED], room),
                   stride_to_fit(counts[COUNT_OF_WANTED], room));
     return SHEAF_OK;
@@ -262,7 +263,7 @@ sheaf_status bucket_pass_create(sheaf_type input, const pass_plan *plan, sheaf_f
                    .tile_type = widened(input),
                    .state_size = sizeof(pass_state) + (plan->cut_count + 1) * sizeof(uint64_t),
                    .custom = true,
-                   .heavy = true};
+                   .is_compute_bound = true};
     const sheaf_status status = fn_create(&c->base, size, fn);
     release(c);
     return status;

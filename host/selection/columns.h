@@ -4,7 +4,7 @@
 #define SHEAF_SELECTION_COLUMNS_H
 
 #include "cells/layout.h"
-#include "fns/quantiles/aims.h"
+#include "fns/quantiles/target_ranks.h"
 #include "selection/methods.h"
 
 typedef struct column_job {
@@ -14,8 +14,8 @@ typedef struct column_job {
     size_t room; /* the most values that a worker copies for one strip of columns */
     bool has_weights;
     sheaf_quantile_method method;
-    quantile_question asked;
-    const aim *order; /* lists the probabilities in ascending order */
+    quantile_request asked;
+    const target_rank *order; /* lists the probabilities in ascending order */
     sheaf_type output;
     char *rows;
 } column_job;

@@ -2,7 +2,7 @@
  * know whether p times some whole number is whole, and least_numerator decides that. */
 #include "selection/methods.h"
 
-#include "fns/quantiles/aims.h"
+#include "fns/quantiles/target_ranks.h"
 
 bool interpolates(sheaf_quantile_method method)
 {

@@ -22,7 +22,7 @@ typedef struct bracket {
     uint64_t below, count;
     char *sample;
     size_t sampled;
-    const aim *targets;
+    const target_rank *targets;
     size_t target_count;
 } bracket;
 
@@ -104,7 +104,7 @@ static sheaf_status answer_or_measure(planner *p, const bracket *b)
     if (b->least != b->greatest)
         p->kernels->select_range(b->sample, b->sampled, b->targets->index - b->below,
                                  b->targets[b->target_count - 1].index - b->below + 1);
-    for (const aim *a = b->targets; a < b->targets + b->target_count; a++)
+    for (const target_rank *a = b->targets; a < b->targets + b->target_count; a++)
         p->search->keys[a->place] =
             b->least == b->greatest ? b->least : sampled_key(p, b, (int64_t)(a->index - b->below));
     return SHEAF_OK;
@@ -204,7 +204,7 @@ typedef struct pass_result {
 
 static sheaf_status each_bracket(planner *p, const pass_result *result, bracket_visitor *visit)
 {
-    const aim *const end = p->search->targets + p->search->target_count;
+    const target_rank *const end = p->search->targets + p->search->target_count;
     bracket b = {.sample = result->state->sample.bytes, .targets = p->search->targets};
     for (size_t c = 0; c <= result->plan.cut_count; c++) {
         b.least = c > 0 ? integer_at(result->plan.cuts, p->width, c - 1) : p->min_key;

@@ -4,12 +4,12 @@
 #define SHEAF_SELECTION_NARROWING_H
 
 #include "core/acc.h"
-#include "fns/quantiles/aims.h"
+#include "fns/quantiles/target_ranks.h"
 #include "selection/bucket_pass.h"
 
 typedef struct search {
     sheaf_type type;
-    aim *targets; /* the *open* targets, which have no answer yet, by ascending index */
+    target_rank *targets; /* the *open* targets, which have no answer yet, by ascending index */
     size_t target_count;
     int64_t *keys; /* the answers that have been found, in the order of the output */
     size_t min_sample, max_sample;

@@ -42,7 +42,7 @@ static sheaf_status create(sheaf_type input, question q, const void *list, size_
     if (!made)
         return SHEAF_ERR_MEMORY;
     made->search = (search){input,
-                            allocate(count * sizeof(aim)),
+                            allocate(count * sizeof(target_rank)),
                             0,
                             allocate(count * sizeof(int64_t)),
                             MIN_SAMPLE + SAMPLES_PER_RESULT * count,
@@ -81,7 +81,7 @@ sheaf_status sheaf_selection_like(const sheaf_fn *fn, size_t part, sheaf_selecti
     if (!like || like->base.custom)
         return FAIL(SHEAF_ERR_ARGUMENT, "part %zu of %s is not a quantile sketch of numbers", part,
                     fn->description);
-    const quantile_question asked = own_question(&like->base);
+    const quantile_request asked = request_of_combiner(&like->base);
     TRY(create(like->base.input, asked.at ? AT_PROBABILITIES : EVENLY, asked.at, asked.count,
                selection));
     (*selection)->descends = like->options.descending != 0;
@@ -98,32 +98,33 @@ sheaf_status sheaf_selection_limit(sheaf_selection *selection, size_t values)
     return SHEAF_OK;
 }
 
-static quantile_question quantiles_asked(const sheaf_selection *s)
+static quantile_request quantiles_asked(const sheaf_selection *s)
 {
-    return (quantile_question){s->question == EVENLY ? NULL : (const double *)s->list, s->asked};
+    return (quantile_request){s->question == EVENLY ? NULL : (const double *)s->list, s->asked};
 }
 
 static uint64_t index_of(const sheaf_selection *s, size_t place)
 {
     if (s->question == AT_INDICES)
         return s->list[place];
-    const uint64_t index = index_of_answer(quantiles_asked(s), place, s->values);
+    const uint64_t index = index_of_result(quantiles_asked(s), place, s->values);
     return s->descends ? s->values - 1 - index : index;
 }
 
 static sheaf_status set_targets(sheaf_selection *s)
 {
     s->values = sheaf_acc_count(s->pass);
-    s->answered = s->question == AT_INDICES ? s->asked : answers_to(quantiles_asked(s), s->values);
+    s->answered =
+        s->question == AT_INDICES ? s->asked : quantile_result_count(quantiles_asked(s), s->values);
     for (size_t place = 0; place < s->answered; place++) {
-        s->search.targets[place] = (aim){index_of(s, place), place};
+        s->search.targets[place] = (target_rank){index_of(s, place), place};
         if (s->search.targets[place].index >= s->values)
             return FAIL(SHEAF_ERR_ARGUMENT,
                         "index %zu is %" PRIu64 ", and there are %" PRIu64 " values", place,
                         s->search.targets[place].index, s->values);
     }
     s->search.target_count = s->answered;
-    sort_aims(s->search.targets, s->answered);
+    sort_target_ranks(s->search.targets, s->answered);
     return SHEAF_OK;
 }
 

@@ -27,7 +27,7 @@ static tile copy_tile(strip_worker *w, size_t at)
     kernels->to_keys(widened_values(&t, w->job->layout.fn->input, room), t.count, to);
     if (t.gaps > 0)
         kernels->blend(to, t.count, t.keep, w->width == sizeof(int32_t) ? INT32_MAX : INT64_MAX, to,
-                       own_stream(to));
+                       lookahead_from(to));
     return t;
 }
 

@@ -77,7 +77,7 @@ static bool fits(counting_sort *t, const cpu_kernels *kernels, size_t count)
     int64_t extremes[2];
     for (binary_op op = OP_MIN; op <= OP_MAX; op++) {
         kernels->identity(op, &extremes[op]);
-        kernels->fold[op](t->keys, count, &extremes[op], own_stream(t->keys));
+        kernels->fold[op](t->keys, count, &extremes[op], lookahead_from(t->keys));
     }
     t->min_key = integer_at(&extremes[OP_MIN], t->width, 0);
     const uint64_t last_cell =

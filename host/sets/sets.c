@@ -14,9 +14,9 @@ static sheaf_status take_operand(set_call *call, size_t number, const sheaf_view
         return FAIL(SHEAF_ERR_UNSUPPORTED, "sets must be in host memory, and set %zu is not",
                     number);
     TRY(require_element_or_string(view->type, "a set"));
-    TRY(input_prepare(
-        &o->in, &(sheaf_fn){.input = view->type}, view, NULL,
-        (grouping){.leaves_strings_unchecked = true, .keeps_order = call->op == SHEAF_UNION_ALL}));
+    TRY(input_prepare(&o->in, &(sheaf_fn){.input = view->type}, view, NULL,
+                      (input_extras){.leaves_strings_unchecked = true,
+                                     .keeps_order = call->op == SHEAF_UNION_ALL}));
     if (o->in.count > MOST_ELEMENTS - call->total)
         return FAIL(SHEAF_ERR_ARGUMENT, "the sets have more than 2^46 elements in all");
     o->first = call->total;

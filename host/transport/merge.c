@@ -30,7 +30,7 @@ static void merge_short_sums(uint64_t *ours, const uint64_t *theirs)
 static void merge_folded(record_tag tag, uint64_t *ours, const uint64_t *theirs)
 {
     const uint64_t before = *ours;
-    kernels_for(ISA_SCALAR, tag.type)->fold[tag.op](theirs, 1, ours, own_stream(theirs));
+    kernels_for(ISA_SCALAR, tag.type)->fold[tag.op](theirs, 1, ours, lookahead_from(theirs));
     if (*ours != before || (*theirs == before && (int64_t)theirs[1] < (int64_t)ours[1]))
         ours[1] = theirs[1];
 }

@@ -1,4 +1,4 @@
-/* Approximate quantiles, from deterministic sketches that bound their own error. docs/choosing.md
+/* Approximate quantiles, from deterministic sketches that bound their own error. docs/quantiles.md
  * compares them. */
 #ifndef SHEAF_QUANTILES_H
 #define SHEAF_QUANTILES_H

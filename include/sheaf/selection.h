@@ -74,7 +74,9 @@ SHEAF_API sheaf_status sheaf_selection_limit(sheaf_selection *selection, size_t 
 
 /* Ends a pass, and gives the accumulator of the next, or null if there is none. It is the
  * selection's, and lives until the next call. It merges, encodes and decodes like any other, given
- * its function. A pass with more or fewer values than the first gives SHEAF_ERR_MISMATCH. */
+ * its function. A pass with more or fewer values than the first gives SHEAF_ERR_MISMATCH.
+ * So does input that changes in a way that keeps the passes from ending. Other changes go unseen.
+ */
 SHEAF_API sheaf_status sheaf_selection_next(sheaf_selection *selection, sheaf_acc **acc);
 
 /* Once there is no next pass. */

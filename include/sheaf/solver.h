@@ -40,7 +40,7 @@ SHEAF_API sheaf_status sheaf_complex_dotu_f32(const float *x, const float *y, si
 
 /* An exact sum for values that the caller's own loop computes and never stores. All zeros is an
  * empty one, it may be copied, and it holds no memory. Its members are private. These calls cannot
- * fail, and their pointers must not be null. docs/solvers.md has an example. */
+ * fail, and their pointers must not be null. docs/porting.md has an example. */
 enum { SHEAF_TOTAL_WAITING = 256, SHEAF_TOTAL_WORDS = 88 };
 
 typedef struct sheaf_total {

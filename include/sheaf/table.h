@@ -15,7 +15,8 @@ SHEAF_API void sheaf_table_free(sheaf_table *table);
 SHEAF_API void sheaf_table_reset(sheaf_table *table);
 
 /* The keys have the shape of the values, and need no order. A context without the CPU takes integer
- * keys, for counts, sums, moments, extremes, the binary operations and users' expressions. */
+ * keys, for counts, sums, moments, extremes, the binary operations and users' expressions; but not
+ * for weighted_variance or correlation. */
 SHEAF_API sheaf_status sheaf_table_add(sheaf_ctx *ctx, sheaf_table *table, sheaf_view keys,
                                        sheaf_view values);
 SHEAF_API sheaf_status sheaf_table_add_with(sheaf_ctx *ctx, sheaf_table *table, sheaf_view keys,

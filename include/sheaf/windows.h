@@ -10,8 +10,8 @@
 
 /* The key may be SHEAF_NO_KEY. Windows start at the offset plus any multiple of their size or
  * period. With a period above the size, values between windows belong to none. A value costs one
- * add, however many windows it is in; they may number up to 2^20. If they overlap, the table takes
- * up to 2^63 - 1 values in all. */
+ * add, however many windows it is in; size / period, rounded down, is at most 2^20. If they
+ * overlap, the table takes up to 2^63 - 1 values in all. */
 SHEAF_API sheaf_status sheaf_windows_fixed(const sheaf_fn *fn, sheaf_type key, int64_t size,
                                            int64_t offset, sheaf_table **table);
 SHEAF_API sheaf_status sheaf_windows_sliding(const sheaf_fn *fn, sheaf_type key, int64_t size,

@@ -15,33 +15,40 @@ enum { BIN_BLOCK = 256 }; /* the values that a CPU kernel takes at once */
 
 /* *Special* values have counters of their own and go in no bin. They are listed in ascending order.
  * Zero is the only special integer. */
-enum { APART_MINUS_INFINITY, APART_MINUS_ZERO, APART_ZERO, APART_INFINITY, APART_NAN, APART_KINDS };
+enum {
+    SPECIAL_MINUS_INFINITY,
+    SPECIAL_MINUS_ZERO,
+    SPECIAL_ZERO,
+    SPECIAL_INFINITY,
+    SPECIAL_NAN,
+    SPECIAL_KINDS
+};
 
 typedef struct key_kind {
     int64_t zero; /* the key of zero, which is not 0 for u64 */
     bool is_float;
 } key_kind;
 
-INLINE bool is_apart(key_kind k, int64_t key)
+INLINE bool is_special(key_kind k, int64_t key)
 {
     return k.is_float ? (uint64_t)(key ^ key >> 63) - 1 >= (uint64_t)INFINITY_KEY - 1
                       : key == k.zero;
 }
 
 /* Which special value a key is. The key must be special. */
-INLINE uint32_t apart_kind_of(key_kind k, int64_t key)
+INLINE uint32_t special_kind_of(key_kind k, int64_t key)
 {
     return k.is_float ? (uint32_t)((key >= -1) + (key >= 0) + (key > 0) + (key > INFINITY_KEY))
-                      : APART_ZERO;
+                      : SPECIAL_ZERO;
 }
 
-INLINE int64_t key_of_apart(key_kind k, uint32_t special)
+INLINE int64_t key_of_special(key_kind k, uint32_t special)
 {
-    return special == APART_ZERO         ? k.zero
-           : special == APART_MINUS_ZERO ? -1
-           : special == APART_NAN        ? NAN_KEY
-           : special == APART_INFINITY   ? INFINITY_KEY
-                                         : ~INFINITY_KEY;
+    return special == SPECIAL_ZERO         ? k.zero
+           : special == SPECIAL_MINUS_ZERO ? -1
+           : special == SPECIAL_NAN        ? NAN_KEY
+           : special == SPECIAL_INFINITY   ? INFINITY_KEY
+                                           : ~INFINITY_KEY;
 }
 
 INLINE int64_t low_bits_of_bin(uint32_t shift) { return (int64_t)(((uint64_t)1 << shift) - 1); }

@@ -4,7 +4,7 @@
 
 #include "base/portable.h"
 
-enum { MAP_BITS = 12, SAMPLES_A_KEY = 4, VALUES_PER_OTHER_KEY = 16 };
+enum { MAP_BITS = 12, SAMPLES_PER_KEY = 4, VALUES_PER_OTHER_KEY = 16 };
 
 typedef struct bucket {
     int64_t last_key; /* the key that was counted here most recently */
@@ -23,14 +23,14 @@ typedef struct counted_collapse {
 
 /* A segment of the map has fewer than two buckets for each of its samples, and the empty segments
  * before it may add one more. */
-INLINE size_t most_buckets(size_t length) { return 2 * length * SAMPLES_A_KEY; }
+INLINE size_t most_buckets(size_t length) { return 2 * length * SAMPLES_PER_KEY; }
 
 /* The working memory holds the buckets, the segments, the sample and the other keys, in that
  * order. */
 INLINE size_t counting_work_bytes(size_t length, size_t count)
 {
     return most_buckets(length) * sizeof(bucket) +
-           ((1 << MAP_BITS) + length * SAMPLES_A_KEY + count / VALUES_PER_OTHER_KEY + 1) *
+           ((1 << MAP_BITS) + length * SAMPLES_PER_KEY + count / VALUES_PER_OTHER_KEY + 1) *
                sizeof(int64_t);
 }
 

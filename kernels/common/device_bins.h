@@ -23,7 +23,7 @@ enum {
 /* The cells of a wide sum that adding one weight can change. */
 enum { WEIGHT_CELLS = REAL_CELLS(1) - 4 };
 
-INLINE size_t cells_a_row(uint64_t weight_kind) { return weight_kind != 0 ? WEIGHT_CELLS : 1; }
+INLINE size_t cells_per_row(uint64_t weight_kind) { return weight_kind != 0 ? WEIGHT_CELLS : 1; }
 
 /* Rounds 0 to 5 are a binary search for the shift. The last round lists the bins of the whole
  * batch. */

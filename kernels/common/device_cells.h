@@ -54,7 +54,7 @@ INLINE int64_t extreme_key_of(uint32_t reduction, bool is_real, int64_t bits)
     return seeks_greatest(reduction) ? ~key : key;
 }
 
-INLINE int64_t bits_of_merit(uint32_t reduction, bool is_real, int64_t extreme_key)
+INLINE int64_t bits_of_extreme_key(uint32_t reduction, bool is_real, int64_t extreme_key)
 {
     const int64_t key = seeks_greatest(reduction) ? ~extreme_key : extreme_key;
     return !is_real                            ? key
@@ -122,7 +122,7 @@ enum { RESULT_OF_COUNT, RESULT_OF_EXTREME, RESULT_OF_INDEX, RESULT_OF_FORMULA };
 /* Tells round_cells how to write the results of one part of a function, for every cell. */
 typedef struct round_header {
     uint64_t cell_count;
-    uint64_t first_at, apart; /* the first result's offset, and the stride, in bytes */
+    uint64_t first_at, stride; /* the first result's offset, and the stride, in bytes */
     uint64_t of_empty_cell;
     int64_t least, greatest; /* the range of an integer output */
     formula rounded_formula;

@@ -6,9 +6,9 @@
 /* An *exponent range*: the bit positions that the exact sum expects the next values to occupy; see
  * cpu/splitter.h. It is only a guess, which affects speed and never the result. A zeroed struct
  * means that there is no guess yet. */
-typedef struct split_window {
+typedef struct exponent_range {
     int32_t lowest; /* the position of its least bit, for the origin F64_ORIGIN */
     int32_t splits;
-} split_window;
+} exponent_range;
 
 #endif

@@ -17,7 +17,7 @@ typedef struct lookahead {
     uint64_t address, step;
 } lookahead;
 
-INLINE lookahead own_stream(GLOBAL const void *values)
+INLINE lookahead lookahead_from(GLOBAL const void *values)
 {
     const lookahead ahead = {(size_t)values + PREFETCH_BYTES, CACHE_LINE};
     return ahead;

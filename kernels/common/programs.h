@@ -9,7 +9,7 @@ typedef struct program_text {
     const char *ptx[KIND_F64 + 1]; /* for each element type that nvcc built it for */
 } program_text;
 
-extern const program_text bins_program, cells_program, census_program, counting_program,
+extern const program_text bins_program, cells_program, bucket_counts_program, counting_program,
     expression_program, group_keys_program, pack_program, reduce_program, reduce_tiles_program,
     sketch_program;
 

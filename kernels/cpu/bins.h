@@ -17,7 +17,7 @@ INLINE uint32_t special_lanes(key_kind kind, vec_key row)
 
 /* Removes the special keys, adds each to its entry of `counts`, and returns how many keys are
  * left. */
-INLINE size_t drop_apart(key_kind kind, elem_bits *keys, size_t count, uint64_t *counts)
+INLINE size_t drop_special(key_kind kind, elem_bits *keys, size_t count, uint64_t *counts)
 {
     _Alignas(CACHE_LINE) elem_bits special[BIN_BLOCK + LANES];
     uint8_t lanes[BIN_BLOCK / LANES];
@@ -35,8 +35,8 @@ INLINE size_t drop_apart(key_kind kind, elem_bits *keys, size_t count, uint64_t 
         dropped = lesser(i + LANES, count) - kept;
     }
     vec_store(special + dropped, vec_splat(1)); /* pads with a key that is never special */
-    for (uint32_t which = 0; which < APART_KINDS && dropped > 0; which++) {
-        const vec_key key = row_of(key_of_apart(kind, which));
+    for (uint32_t which = 0; which < SPECIAL_KINDS && dropped > 0; which++) {
+        const vec_key key = row_of(key_of_special(kind, which));
         size_t copies = 0;
         for (size_t i = 0; i < count - kept; i += LANES)
             copies += count_lanes(vec_equal_bits(load_row(special + i), key));

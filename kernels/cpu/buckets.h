@@ -221,7 +221,7 @@ static void collapse_ascending(const elem_bits *values, size_t count, counted_co
  * `fullest`. Returns false if there are too many other keys. The counts are powers of two. */
 static bool collapse_by_counting(const elem_bits *values, size_t count, counted_collapse c)
 {
-    const size_t samples = c.length * SAMPLES_A_KEY;
+    const size_t samples = c.length * SAMPLES_PER_KEY;
     const size_t stride = count / samples;
     bucket_map m = {.buckets = c.work,
                     .segments = (elem_bits *)((bucket *)c.work + most_buckets(c.length))};

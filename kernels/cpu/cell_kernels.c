@@ -97,8 +97,8 @@ static size_t scatter_fixed_entry(fixed_sums f, const scattered_terms *terms, ui
 static size_t fixed_to_limbs_entry(fixed_sums f, sum_columns c, size_t count, uint32_t *missed)
 {
     return f.kind == SUM_OF_VALUES
-               ? settle_fixed((fixed_sums){SUM_OF_VALUES, f.unit, f.words}, c, count, missed)
-               : settle_fixed((fixed_sums){SUM_OF_PRODUCTS, f.unit, f.words}, c, count, missed);
+               ? fixed_to_limbs((fixed_sums){SUM_OF_VALUES, f.unit, f.words}, c, count, missed)
+               : fixed_to_limbs((fixed_sums){SUM_OF_PRODUCTS, f.unit, f.words}, c, count, missed);
 }
 
 static bool estimate_entry(formula f, const sum_columns *sums, cell_counts counts, size_t count,
@@ -123,7 +123,7 @@ const cell_kernels PASTE(KERNEL_TABLE, _cells) = {
     .count_across = count_across_entry,
     .merge_sums = merge_sums_entry,
     .scatter_fixed = scatter_fixed_entry,
-    .settle_fixed = fixed_to_limbs_entry,
+    .fixed_to_limbs = fixed_to_limbs_entry,
     .estimate = estimate_entry,
 #endif
 };

@@ -26,7 +26,7 @@ typedef struct cell_kernels {
     size_t (*merge_sums)(sum_columns c, sum_columns from, size_t count, uint32_t *missed);
     /* See cpu/fixed.h. */
     size_t (*scatter_fixed)(fixed_sums f, const scattered_terms *terms, uint32_t *missed);
-    size_t (*settle_fixed)(fixed_sums f, sum_columns c, size_t count, uint32_t *missed);
+    size_t (*fixed_to_limbs)(fixed_sums f, sum_columns c, size_t count, uint32_t *missed);
     /* See cpu/round_cells.h. */
     bool (*estimate)(formula f, const sum_columns *sums, cell_counts counts, size_t count,
                      bool is_for_narrower, double *results);

@@ -27,7 +27,7 @@ static void round_to_reals_entry(const void *values, size_t count, bool is_unsig
 
 static size_t drop_special_entry(key_kind kind, int64_t *keys, size_t count, uint64_t *counts)
 {
-    return drop_apart(kind, (elem_bits *)keys, count, counts);
+    return drop_special(kind, (elem_bits *)keys, count, counts);
 }
 
 static key_span find_bins_entry(const int64_t *keys, size_t count, bin_hash hash, binned_block *to)
@@ -74,7 +74,7 @@ const distribution_kernels PASTE(KERNEL_TABLE, _distributions) = {
 #endif
 #if !ELEM_FLOAT && ELEM_BITS == 64
     .round_to_reals = round_to_reals_entry,
-    .drop_apart = drop_special_entry,
+    .drop_special = drop_special_entry,
     .find_bins = find_bins_entry,
     .find_places = find_places_entry,
     .split_weights = split_weights_entry,

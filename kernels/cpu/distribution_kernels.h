@@ -53,7 +53,7 @@ typedef struct distribution_kernels {
     /* The rest are in the table for i64. */
     void (*round_to_reals)(const void *values, size_t count, bool is_unsigned, double *to);
     /* See cpu/bins.h. */
-    size_t (*drop_apart)(key_kind kind, int64_t *keys, size_t count, uint64_t *counts);
+    size_t (*drop_special)(key_kind kind, int64_t *keys, size_t count, uint64_t *counts);
     key_span (*find_bins)(const int64_t *keys, size_t count, bin_hash hash, binned_block *to);
     /* See cpu/histogram.h. */
     void (*find_places)(bin_edges e, const double *values, size_t count, uint64_t *places);

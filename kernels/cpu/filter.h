@@ -34,7 +34,7 @@ INLINE void keep_flagged(const void *flags, size_t width, bool inverted, size_t 
     for (; i + 64 <= count; i += 64) {
         uint64_t flagged = 0;
         uint64_t kept;
-        prefetch_address(own_stream(bytes + i * width).address);
+        prefetch_address(lookahead_from(bytes + i * width).address);
         UNROLL
         for (size_t k = 0; k < 64; k += KEEP_STEP)
             flagged |= (uint64_t)(width == 1 ? nonzero_byte_bits(bytes + i + k)

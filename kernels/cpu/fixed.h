@@ -149,7 +149,7 @@ INLINE wide_real real_of_count(vec_bits count, int32_t unit)
 
 /* Adds fixed sum i to the limbs of cell i. A miss is listed as i, and leaves those limbs as they
  * were. */
-INLINE size_t settle_fixed(fixed_sums f, sum_columns c, size_t count, uint32_t *missed)
+INLINE size_t fixed_to_limbs(fixed_sums f, sum_columns c, size_t count, uint32_t *missed)
 {
     const size_t words = fixed_words(f.kind);
     const size_t digits = fixed_digits(f.kind);

@@ -14,7 +14,7 @@ enum { FEWEST_TO_SPREAD = 256 };
 INLINE bit_range split_block(int32_t splits, int32_t lowest, GLOBAL const elem_bits *values,
                              size_t count, int64_t *totals, lookahead ahead)
 {
-    const split_window range = {lowest, splits};
+    const exponent_range range = {lowest, splits};
     magnitudes seen = no_magnitudes();
     splitter sp;
     splitter_begin(&sp, range, count);
@@ -32,7 +32,7 @@ INLINE bit_range split_block(int32_t splits, int32_t lowest, GLOBAL const elem_b
 }
 
 /* The usual numbers of splits get loops of their own, which stay in registers. */
-static bit_range split_in_range(split_window range, GLOBAL const elem_bits *values, size_t count,
+static bit_range split_in_range(exponent_range range, GLOBAL const elem_bits *values, size_t count,
                                 int64_t *totals, lookahead ahead)
 {
     switch (range.splits) {
@@ -62,15 +62,15 @@ INLINE void sum_without_splitting(bit_range occupied, GLOBAL const elem_bits *va
 }
 
 /* Returns the exponent range to try for the next block. */
-static split_window sum_block(split_window range, GLOBAL const elem_bits *values, size_t count,
-                              GLOBAL int64_t *cells, int32_t origin, lookahead ahead)
+static exponent_range sum_block(exponent_range range, GLOBAL const elem_bits *values, size_t count,
+                                GLOBAL int64_t *cells, int32_t origin, lookahead ahead)
 {
     int64_t totals[MOST_SPLITS];
     const bit_range occupied = split_in_range(range, values, count, totals, ahead);
     if (occupied.low > occupied.high)
         return range;
 
-    const split_window fitted = exponent_range_for(occupied);
+    const exponent_range fitted = exponent_range_for(occupied);
     if (!range_covers(range, occupied)) {
         range = fitted;
         if (range.splits == 0)
@@ -84,7 +84,7 @@ static split_window sum_block(split_window range, GLOBAL const elem_bits *values
 
 /* The origin must be at least F64_ORIGIN. */
 INLINE void float_sum(GLOBAL const elem_bits *values, size_t count, GLOBAL int64_t *cells,
-                      int32_t origin, split_window *guess, lookahead ahead)
+                      int32_t origin, exponent_range *guess, lookahead ahead)
 {
     const size_t whole = count - count % SPLIT_STEP;
     for (size_t i = 0; i < whole; i += SPLIT_BLOCK)

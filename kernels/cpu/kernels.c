@@ -57,7 +57,7 @@ static scaled scaled_product_entry(const void *values, size_t count)
 static scaled scaled_times_entry(scaled a, scaled b) { return scaled_times(a, b); }
 
 static void exact_sum_entry(const void *values, size_t count, int64_t *cells, int32_t origin,
-                            split_window *guess, lookahead ahead)
+                            exponent_range *guess, lookahead ahead)
 {
     float_sum(values, count, cells, origin, guess, ahead);
 }
@@ -82,7 +82,7 @@ static void fold_xor(const void *v, size_t n, void *to, lookahead a)
 }
 
 static void exact_sum_entry(const void *values, size_t count, int64_t *cells, int32_t origin,
-                            split_window *guess, lookahead ahead)
+                            exponent_range *guess, lookahead ahead)
 {
     (void)guess;
     integer_sum(values, count, 0, cells, origin, ahead);
@@ -137,7 +137,7 @@ static void split_complex_entry(const void *pairs, size_t count, void *reals, vo
     split_complex(pairs, count, reals, imaginaries);
 }
 
-static void product_sum_entry(monomial m, size_t count, int64_t *cells, split_window *guesses,
+static void product_sum_entry(monomial m, size_t count, int64_t *cells, exponent_range *guesses,
                               lookahead ahead)
 {
     _Alignas(CACHE_LINE) elem_bits work[PRODUCT_WORK];
@@ -153,7 +153,7 @@ static void to_reals_entry(const void *values, size_t count, bool is_signed, voi
 
 static void to_magnitudes_entry(const void *values, size_t count, uint64_t *to)
 {
-    widen_to_64(TO_MAGNITUDES, values, count, to, own_stream(values));
+    widen_to_64(TO_MAGNITUDES, values, count, to, lookahead_from(values));
 }
 
 static void keep_flagged_entry(const void *flags, size_t width, bool inverted, size_t count,
@@ -319,7 +319,7 @@ const cpu_kernels KERNEL_TABLE = {
 #if !ELEM_FLOAT
     .hash_keys = hash_keys_entry,
 #if ELEM_BITS == 64
-    .lowered_sum = offset_u64_sum_entry,
+    .offset_u64_sum = offset_u64_sum_entry,
     .count_in_rows = count_in_rows,
     .number_directly = number_directly_entry,
     .number_by_first_slot = number_by_first_slot_entry,

@@ -30,12 +30,12 @@ typedef struct cpu_kernels {
     scaled (*scaled_times)(scaled a, scaled b);
     /* Adds fewer than 2^31 values to a wide sum, touching any one cell at most count + 2 times. */
     void (*exact_sum)(const void *values, size_t count, int64_t *cells, int32_t origin,
-                      split_window *guess, lookahead ahead);
+                      exponent_range *guess, lookahead ahead);
     /* In the table for i64: the same for u64, less 2^63 for each value. */
-    void (*lowered_sum)(const void *values, size_t count, int64_t *cells, int32_t origin,
-                        lookahead ahead);
+    void (*offset_u64_sum)(const void *values, size_t count, int64_t *cells, int32_t origin,
+                           lookahead ahead);
     /* In the table for f64, but for factors of any type. See cpu/product_sum.h. */
-    void (*product_sum)(monomial m, size_t count, int64_t *cells, split_window *guesses,
+    void (*product_sum)(monomial m, size_t count, int64_t *cells, exponent_range *guesses,
                         lookahead ahead);
     /* In the table for f64. See cpu/complex.h. */
     void (*split_complex)(const void *pairs, size_t count, void *reals, void *imaginaries);

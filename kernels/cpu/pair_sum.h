@@ -227,7 +227,7 @@ INLINE bool sum_scaled_pairs(pair_block b, pair_tops tops, int32_t depth, GLOBAL
 
 /* Records the method that worked in guess->splits. guess->lowest counts down the blocks until the
  * next quicker method is tried again. */
-INLINE void remember_method(split_window *guess, int32_t method)
+INLINE void remember_method(exponent_range *guess, int32_t method)
 {
     enum { BLOCKS_KEPT = 7 };
     const bool is_new = method != guess->splits;
@@ -240,7 +240,7 @@ INLINE void remember_method(split_window *guess, int32_t method)
 }
 
 /* False, with nothing added, if an operand is not finite. */
-static bool sum_pairs(pair_block b, GLOBAL int64_t *cells, split_window *guess)
+static bool sum_pairs(pair_block b, GLOBAL int64_t *cells, exponent_range *guess)
 {
     small_pairs small;
     if (guess->splits == PAIRS_PLAIN && sum_plain_pairs(b, cells))

@@ -56,7 +56,7 @@ static GLOBAL const elem_bits *as_reals(factor f, size_t begin, size_t count,
 /* Whether products of three such values can neither overflow nor lose bits to underflow. */
 static bool is_safe_block(GLOBAL const elem_bits *block, size_t count)
 {
-    const bit_range range = split_block(0, 0, block, count, NULL, own_stream(block));
+    const bit_range range = split_block(0, 0, block, count, NULL, lookahead_from(block));
     return range.low >= F64_ORIGIN - F64_ORIGIN / MOST_FACTORS &&
            range.high <= F64_ORIGIN + (F64_SPAN - F64_ORIGIN - 1) / MOST_FACTORS;
 }
@@ -75,7 +75,7 @@ INLINE void split_products(GLOBAL const elem_bits *a, GLOBAL const elem_bits *b,
 }
 
 static bool sum_as_reals(monomial m, size_t begin, size_t count, GLOBAL int64_t *cells,
-                         split_window *guesses, GLOBAL elem_bits *work, lookahead ahead)
+                         exponent_range *guesses, GLOBAL elem_bits *work, lookahead ahead)
 {
     const int32_t degree = degree_of(m);
     const int32_t origin = F64_ORIGIN * degree;
@@ -120,7 +120,7 @@ INLINE size_t longest_block(monomial m)
 
 /* There are PRODUCT_PIECES guesses, and PRODUCT_WORK elements of work. */
 // NOLINTBEGIN(readability-non-const-parameter): only some instruction sets use them
-INLINE void product_sum(monomial m, size_t count, GLOBAL int64_t *cells, split_window *guesses,
+INLINE void product_sum(monomial m, size_t count, GLOBAL int64_t *cells, exponent_range *guesses,
                         GLOBAL elem_bits *work, lookahead ahead)
 {
     size_t done = 0;

@@ -58,25 +58,25 @@ INLINE bit_range bit_range_of(magnitudes m)
     return occupied;
 }
 
-INLINE bool range_covers(split_window range, bit_range occupied)
+INLINE bool range_covers(exponent_range range, bit_range occupied)
 {
     return occupied.low >= range.lowest && occupied.high < range.lowest + SPLIT_BITS * range.splits;
 }
 
-INLINE int32_t unit_of_split(split_window range, int32_t split)
+INLINE int32_t unit_of_split(exponent_range range, int32_t split)
 {
     return range.lowest + SPLIT_BITS * (range.splits - 1 - split);
 }
 
 /* The result has no splits if no exponent range can cover the bits: for values too far apart,
  * subnormals, infinities and NaN. */
-INLINE split_window exponent_range_for(bit_range occupied)
+INLINE exponent_range exponent_range_for(bit_range occupied)
 {
     const int32_t bits = occupied.high - occupied.low + 1;
     const int32_t splits = (bits + SPARE_BITS + SPLIT_BITS - 1) / SPLIT_BITS;
     /* The least value varies more from block to block than the greatest, so it gets more room. */
-    const split_window range = {occupied.low - (splits * SPLIT_BITS - bits) * 3 / 4, splits};
-    const split_window none = {0, 0};
+    const exponent_range range = {occupied.low - (splits * SPLIT_BITS - bits) * 3 / 4, splits};
+    const exponent_range none = {0, 0};
     return splits <= MOST_SPLITS && range.lowest >= LOWEST_UNIT &&
                    unit_of_split(range, 0) <= HIGHEST_UNIT
                ? range
@@ -90,7 +90,7 @@ typedef struct splitter {
 
 /* `count` is the number of values that will be added. Their biases are subtracted here in
  * advance. */
-INLINE void splitter_begin(splitter *sp, split_window range, size_t count)
+INLINE void splitter_begin(splitter *sp, exponent_range range, size_t count)
 {
     for (int32_t s = 0; s < range.splits; s++) {
         const uint64_t bits = (uint64_t)(unit_of_split(range, s) + 1) << 52 | (uint64_t)1 << 51;
@@ -116,7 +116,7 @@ INLINE void splitter_end(const splitter *sp, int32_t splits, int64_t *totals)
         totals[s] = (int64_t)wide_total(sp->sums[s]);
 }
 
-INLINE void add_totals(split_window range, const int64_t *totals, GLOBAL int64_t *cells,
+INLINE void add_totals(exponent_range range, const int64_t *totals, GLOBAL int64_t *cells,
                        int32_t origin)
 {
     for (int32_t s = 0; s < range.splits; s++)

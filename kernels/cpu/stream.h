@@ -29,7 +29,7 @@ INLINE void prefetch_next_if_useful(lookahead *ahead, size_t count)
 /* Prefetches `count` values, PREFETCH_BYTES after those that are about to be read. */
 INLINE void prefetch_stream(GLOBAL const elem_bits *values, size_t count)
 {
-    lookahead ahead = own_stream(values);
+    lookahead ahead = lookahead_from(values);
     prefetch_next(&ahead, count);
 }
 

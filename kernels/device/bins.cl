@@ -72,7 +72,8 @@ INLINE bin_set set_of_round(__global const elem_bits *values, __global char *scr
 {
     const uint round = (uint)header->words[BINS_ROUND];
     const uint bins = (uint)header->words[BINS_WANTED];
-    const uint limit = round == LISTING_ROUND ? (uint)header->words[BINS_ROWS] - APART_KINDS : bins;
+    const uint limit =
+        round == LISTING_ROUND ? (uint)header->words[BINS_ROWS] - SPECIAL_KINDS : bins;
     const bin_set s = {values,
                        (__global uint *)scratch +
                            table_of_round(round, bins, header->words[BINS_SAMPLE]),
@@ -131,7 +132,7 @@ __kernel void find_bins(PASS)
     ACROSS_BATCH (k, count) {
         const uint i = (uint)(k * stride + mul_hi((ulong)k * GOLDEN, (ulong)stride));
         const long key = wide_key(VALUES[i]);
-        if (is_apart(s.keys, key) || WEIGHT(i).magnitude == 0)
+        if (is_special(s.keys, key) || WEIGHT(i).magnitude == 0)
             continue;
         const uint owner = atomic_cmpxchg(&seen[first_slot(&s, key, SEEN_BITS)], 0U, i + 1);
         const uint slot =
@@ -140,8 +141,8 @@ __kernel void find_bins(PASS)
         if (slot != ~0U && number >= s.limit)
             break;
         if (slot != ~0U && lists) {
-            s.slots[(1U << s.slot_bits) + slot] = APART_KINDS + number;
-            TOPS[APART_KINDS + number] = key | low_bits_of_bin(s.shift);
+            s.slots[(1U << s.slot_bits) + slot] = SPECIAL_KINDS + number;
+            TOPS[SPECIAL_KINDS + number] = key | low_bits_of_bin(s.shift);
         }
     }
 }
@@ -199,12 +200,12 @@ __kernel void fill_bins(PASS)
     ACROSS_BATCH (i, count) {
         const long key = wide_key(VALUES[i]);
         const term weight = WEIGHT(i);
-        uint row = apart_kind_of(s.keys, key);
+        uint row = special_kind_of(s.keys, key);
         if (fault_of(weight) != 0)
             atomic_max(&HEADER->bad_weight, fault_of(weight));
         if (weight.magnitude == 0)
             continue;
-        if (!is_apart(s.keys, key)) {
+        if (!is_special(s.keys, key)) {
             row = row_of_bin(&s, key);
             extremes.least = min(extremes.least, key);
             extremes.greatest = max(extremes.greatest, key);

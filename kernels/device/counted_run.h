@@ -7,11 +7,11 @@
 #define SHEAF_DEVICE_COUNTED_RUN_H
 
 #include "common/keys.h"
-#include "common/ladder.h"
+#include "common/sketch_levels.h"
 #include "device/batch.h"
 
-#define SAMPLES ((uint)header.words[LADDER_SORTED])
-#define SAMPLE ((__global elem_key *)scratch + ladder_size(0, SAMPLES))
+#define SAMPLES ((uint)header.words[SKETCH_SORTED])
+#define SAMPLE ((__global elem_key *)scratch + size_of_levels(0, SAMPLES))
 #define SORTED_SAMPLE                                                                              \
     ((__global const elem_key *)scratch + record_at(0, SAMPLES, popcount((ulong)SAMPLES - 1), 0) + \
      RECORD_KEYS)
@@ -31,7 +31,7 @@ __kernel void draw_sample(PASS)
 /* Class c > 0 begins at sampled key c, or just above it if it repeats the one before. Those cuts
  * are stored as a binary tree in breadth-first order, so that the items' searches fall in different
  * banks of local memory. */
-__kernel void plant_tree(PASS)
+__kernel void build_cut_tree(PASS)
 {
     __global const elem_key *sorted = SORTED_SAMPLE;
     ACROSS_GRID (node, SAMPLES) {
@@ -77,7 +77,7 @@ __kernel void count_classes(PASS)
         least = min(least, key);
         greatest = max(greatest, key);
         UNROLL
-        for (uint depth = 0; depth < BLOCK_RUNG; depth++)
+        for (uint depth = 0; depth < BLOCK_LEVEL; depth++)
             node = 2 * node + (top[node] <= key);
         while (node < SAMPLES)
             node = 2 * node + (tree[node] <= key);

@@ -39,7 +39,7 @@ __kernel void clear_cells(PASS)
 #define LOCAL_INCREMENT(cell) atomic_inc(&(cell))
 #endif
 
-__kernel void raise_registers(PASS)
+__kernel void update_registers(PASS)
 {
     GROUP_SHARED uint own[MOST_LOCAL_CELLS];
     ACROSS_GROUP (c, LOCAL_CELLS)
@@ -61,7 +61,7 @@ __kernel void raise_registers(PASS)
 }
 
 /* The job's table has the rows' multipliers. */
-__kernel void raise_counters(PASS)
+__kernel void increment_counters(PASS)
 {
     GROUP_SHARED uint own[MOST_LOCAL_CELLS];
     __global const ulong *multipliers = (__global const ulong *)scratch;

@@ -3,7 +3,7 @@
 #define SHEAF_DEVICE_GROUP_SORT_H
 
 #include "common/keys.h"
-#include "common/ladder.h"
+#include "common/sketch_levels.h"
 #include "device/batch.h"
 
 typedef elem_key network_row;
@@ -74,7 +74,7 @@ INLINE void halve_runs(__local const elem_key *keys, uint count, uint run, ulong
     }
 }
 
-/* Sorts and collapses one block of input up to BLOCK_RUNG, all in local memory. No barrier lies
+/* Sorts and collapses one block of input up to BLOCK_LEVEL, all in local memory. No barrier lies
  * under a condition, because some compilers get that wrong. */
 INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t block,
                        __global elem_key *record, __local elem_key *keys)
@@ -85,7 +85,7 @@ INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t
     barrier(CLK_LOCAL_MEM_FENCE);
 
     uint count = BLOCK_KEYS;
-    for (uint level = 2; level < BLOCK_RUNG; level++) {
+    for (uint level = 2; level < BLOCK_LEVEL; level++) {
         const uint merged = 2 * run_length(collapses, level);
         uint span = merged;
         do
@@ -93,11 +93,11 @@ INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t
         while ((span /= ROWS) > 1);
 
         if (get_local_id(0) == 0 &&
-            level + 1 == lesser(last_uncollapsed_level(collapses), BLOCK_RUNG))
+            level + 1 == lesser(last_uncollapsed_level(collapses), BLOCK_LEVEL))
             note_extremes(keys, merged, record);
         if (collapses_at(collapses, level)) {
             __local elem_key *halved = spare;
-            halve_runs(keys, count, merged, collapses, level, block << (BLOCK_RUNG - 1 - level),
+            halve_runs(keys, count, merged, collapses, level, block << (BLOCK_LEVEL - 1 - level),
                        halved);
             spare = keys;
             keys = halved;

@@ -34,14 +34,14 @@ typedef struct tile {
 INLINE elem_bits fold_tile(binary_op op, __global const elem_bits *x, size_t count)
 {
     switch (op) {
-    case OP_MIN: return fold(OP_MIN, x, count, own_stream(x));
-    case OP_MAX: return fold(OP_MAX, x, count, own_stream(x));
+    case OP_MIN: return fold(OP_MIN, x, count, lookahead_from(x));
+    case OP_MAX: return fold(OP_MAX, x, count, lookahead_from(x));
 #if !ELEM_FLOAT
-    case OP_PRODUCT: return fold(OP_PRODUCT, x, count, own_stream(x));
-    case OP_AND: return fold(OP_AND, x, count, own_stream(x));
-    case OP_OR: return fold(OP_OR, x, count, own_stream(x));
+    case OP_PRODUCT: return fold(OP_PRODUCT, x, count, lookahead_from(x));
+    case OP_AND: return fold(OP_AND, x, count, lookahead_from(x));
+    case OP_OR: return fold(OP_OR, x, count, lookahead_from(x));
 #endif
-    default: return fold(OP_XOR, x, count, own_stream(x));
+    default: return fold(OP_XOR, x, count, lookahead_from(x));
     }
 }
 
@@ -50,7 +50,7 @@ static word_pair merged_with_tile(uint r, word_pair so_far, tile t)
     __global const elem_bits *x = t.x.array;
 #if ELEM_FLOAT
     if (r == REDUCE_FAST_SUM)
-        return merged(r, so_far, pair_of(as_ulong(fast_sum(x, t.count, own_stream(x))), 0));
+        return merged(r, so_far, pair_of(as_ulong(fast_sum(x, t.count, lookahead_from(x))), 0));
     if (is_scaled(r)) {
         const scaled s = scaled_product(x, t.count);
         return merged(r, so_far, pair_of(s.significand, s.exponent));
@@ -65,15 +65,15 @@ static word_pair merged_with_tile(uint r, word_pair so_far, tile t)
     return merged(r, so_far, own);
 }
 
-static void sum_tile(uint sum, tile t, __global long *cells, split_window *guesses,
+static void sum_tile(uint sum, tile t, __global long *cells, exponent_range *guesses,
                      __global elem_bits *work)
 {
     __global const elem_bits *x = t.x.array;
     if (sum == REDUCE_X) {
 #if ELEM_FLOAT
-        float_sum(x, t.count, cells, F64_ORIGIN, guesses, own_stream(x));
+        float_sum(x, t.count, cells, F64_ORIGIN, guesses, lookahead_from(x));
 #else
-        integer_sum(x, t.count, 0, cells, 0, own_stream(x));
+        integer_sum(x, t.count, 0, cells, 0, lookahead_from(x));
 #endif
         return;
     }
@@ -81,7 +81,7 @@ static void sum_tile(uint sum, tile t, __global long *cells, split_window *guess
     t.x.power = x_power_of(sum);
     t.y.power = y_power_of(sum);
     const monomial m = {t.x, t.y};
-    product_sum(m, t.count, cells, guesses, work, own_stream(x));
+    product_sum(m, t.count, cells, guesses, work, lookahead_from(x));
 #endif
 }
 
@@ -100,7 +100,7 @@ __kernel void reduce_tiles(INPUT, __global const char *ranges, __global char *pa
     const size_t longest = popcount(header.wanted) > 1 ? TILE : own.count;
     __global word_pair *partial =
         (__global word_pair *)(partials + header.partials_at) + get_group_id(0) * length;
-    split_window guesses[REDUCTIONS - FIRST_SUM][PRODUCT_PIECES] = {{{0, 0}}};
+    exponent_range guesses[REDUCTIONS - FIRST_SUM][PRODUCT_PIECES] = {{{0, 0}}};
     word_pair pairs[FIRST_SUM];
     for (uint r = 0; r < FIRST_SUM; r++)
         pairs[r] = identity_of(r);

@@ -125,7 +125,7 @@ INLINE bool put_result(const round_header *h, __global const ulong *words, ulong
     if (h->result == RESULT_OF_INDEX)
         return put_integer(h, operand_of(best[h->cell_count], KIND_I64), bits);
     const bool is_u64 = h->input_kind == KIND_U64;
-    const ulong value = bits_of_merit(h->reductions[0], is_float_kind(h->input_kind), *best);
+    const ulong value = bits_of_extreme_key(h->reductions[0], is_float_kind(h->input_kind), *best);
     return is_float_kind(h->input_kind)
                ? put_real(h, as_double(value), bits)
                : put_integer(h,
@@ -137,7 +137,7 @@ __kernel void round_cells(__global const ulong *cells, __global char *results,
                           __global cell_status *status, const round_header header)
 {
     ACROSS_BATCH (i, header.cell_count) {
-        __global char *to = results + header.first_at + i * header.apart;
+        __global char *to = results + header.first_at + i * header.stride;
         ulong bits = 0;
         if (!put_result(&header, cells + i, &bits))
             atomic_max(&status->has_failed, 1U);

@@ -1,8 +1,8 @@
-/* The quantile sketch of a batch; see common/ladder.h. The passes sort each block, merge the runs
- * level by level, and collect the one partial: a record for each run that was left unpaired, then
- * the unsorted rest of the input. */
+/* The quantile sketch of a batch; see common/sketch_levels.h. The passes sort each block, merge the
+ * runs level by level, and collect the one partial: a record for each run that was left unpaired,
+ * then the unsorted rest of the input. */
 #define USES_VECTORS
-#include "common/ladder.h"
+#include "common/sketch_levels.h"
 #include "device/batch.h"
 
 #if CPU_SHAPE
@@ -18,7 +18,7 @@ INLINE void merge_pair(__global const elem_key *a, __global const elem_key *b, s
 INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t block,
                        __global elem_key *record, __global elem_bits *work)
 {
-    const size_t whole = lesser(last_uncollapsed_level(collapses), BLOCK_RUNG);
+    const size_t whole = lesser(last_uncollapsed_level(collapses), BLOCK_LEVEL);
     const size_t length = (size_t)1 << whole;
     __global elem_key *keys = record + RECORD_KEYS;
     elem_key least = TOP_KEY;
@@ -31,7 +31,7 @@ INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t
     record[RECORD_LEAST] = least;
     record[RECORD_GREATEST] = greatest;
 
-    for (size_t level = whole; level < BLOCK_RUNG; level++) {
+    for (size_t level = whole; level < BLOCK_LEVEL; level++) {
         const size_t pairs = BLOCK_KEYS >> (level + 1);
         for (size_t pair = 0; pair < pairs; pair++) {
             __global elem_key *a = keys + (pair << (level + 1));
@@ -45,8 +45,8 @@ INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t
 #include "device/group_sort.h"
 #endif
 
-#define COLLAPSES header.words[LADDER_COLLAPSES]
-#define SORTED header.words[LADDER_SORTED]
+#define COLLAPSES header.words[SKETCH_COLLAPSES]
+#define SORTED header.words[SKETCH_SORTED]
 #define RECORD(level, run) ((__global elem_key *)scratch + record_at(COLLAPSES, SORTED, level, run))
 
 #if !CPU_SHAPE
@@ -56,24 +56,24 @@ INLINE void sort_block(__global const elem_bits *values, ulong collapses, size_t
 __kernel void sort_blocks(PASS)
 {
 #if CPU_SHAPE
-    __global elem_bits *work = (__global elem_bits *)scratch + ladder_size(COLLAPSES, SORTED) +
+    __global elem_bits *work = (__global elem_bits *)scratch + size_of_levels(COLLAPSES, SORTED) +
                                get_group_id(0) * BLOCK_KEYS;
     const range own = range_of_group(SORTED / BLOCK_KEYS, 1);
     for (size_t block = own.begin; block < own.begin + own.count; block++)
-        sort_block(VALUES + block * BLOCK_KEYS, COLLAPSES, block, RECORD(BLOCK_RUNG, block), work);
+        sort_block(VALUES + block * BLOCK_KEYS, COLLAPSES, block, RECORD(BLOCK_LEVEL, block), work);
 #else
     GROUP_SHARED elem_key keys[LOCAL_KEYS];
     const size_t block = get_group_id(0);
-    sort_block(VALUES + block * BLOCK_KEYS, COLLAPSES, block, RECORD(BLOCK_RUNG, block), keys);
+    sort_block(VALUES + block * BLOCK_KEYS, COLLAPSES, block, RECORD(BLOCK_LEVEL, block), keys);
 #endif
 }
 
-/* Each group merges 2^RUNGS_A_PASS runs into one, that many levels higher. */
-__kernel void climb(PASS)
+/* Each group merges 2^LEVELS_PER_PASS runs into one, that many levels higher. */
+__kernel void merge_levels(PASS)
 {
-    for (size_t step = 0; step < RUNGS_A_PASS; step++) {
+    for (size_t step = 0; step < LEVELS_PER_PASS; step++) {
         const size_t level = header.words[SKETCH_LEVEL] + step;
-        const size_t pairs = (size_t)1 << (RUNGS_A_PASS - 1 - step);
+        const size_t pairs = (size_t)1 << (LEVELS_PER_PASS - 1 - step);
         const size_t end = lesser((get_group_id(0) + 1) * pairs, SORTED >> (level + 1));
         for (size_t pair = get_group_id(0) * pairs; pair < end; pair++) {
             __global const elem_key *a = RECORD(level, 2 * pair);
@@ -93,7 +93,7 @@ __kernel void climb(PASS)
 __kernel void collect(PASS)
 {
     __global elem_key *out = PARTIALS(elem_key);
-    for (size_t level = BLOCK_RUNG; SORTED >> level != 0; level++) {
+    for (size_t level = BLOCK_LEVEL; SORTED >> level != 0; level++) {
         if ((SORTED >> level) % 2 == 0)
             continue;
         __global const elem_key *record = RECORD(level, (SORTED >> level) - 1);

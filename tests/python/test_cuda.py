@@ -13,13 +13,13 @@ from oracles import along, drawn, exact_mean, exact_sum, same
 pytestmark = pytest.mark.skipif(not os.environ.get("SHEAF_STAND_IN"), reason="needs CUDA")
 
 
-def on_card(x, own_stream=False):
+def on_card(x, lookahead_from=False):
     driver = ctypes.CDLL("libcuda.so.1")
     context, stream, pointer = c_void_p(), c_void_p(), c_uint64()
     size = c_size_t(x.nbytes)
     assert driver.cuInit(0) == driver.cuDevicePrimaryCtxRetain(byref(context), 0) == 0
     assert driver.cuCtxPushCurrent_v2(context) == driver.cuMemAlloc_v2(byref(pointer), size) == 0
-    assert not own_stream or driver.cuStreamCreate(byref(stream), 1) == 0
+    assert not lookahead_from or driver.cuStreamCreate(byref(stream), 1) == 0
     # The copy is left waiting in the stream.
     assert driver.cuMemcpyHtoDAsync_v2(pointer, c_void_p(x.ctypes.data), size, stream) == 0
     assert driver.cuCtxPopCurrent_v2(byref(context)) == 0
@@ -39,10 +39,10 @@ class Tensor(ctypes.Structure):
     ]
 
 
-@pytest.mark.parametrize("own_stream", [False, True])
-def test_the_cuda_array_interface(own_stream, batches):
+@pytest.mark.parametrize("lookahead_from", [False, True])
+def test_the_cuda_array_interface(lookahead_from, batches):
     x = drawn("f8", (4, 6)).T
-    assert sheaf.sum(on_card(x, own_stream)) == along(exact_sum, x, None)
+    assert sheaf.sum(on_card(x, lookahead_from)) == along(exact_sum, x, None)
     same(sheaf.mean(on_card(x), 0, where=on_card(x > 0)), along(exact_mean, x, 0, x > 0))
     with pytest.raises(TypeError, match="must be f32"):
         sheaf.Accumulator("sum", "f4").add(on_card(x))

@@ -18,7 +18,7 @@ static void reset(const combiner *self, void *state)
 static void add_one(const combiner *self, void *state, const void *value)
 {
     const binary *b = (const binary *)self;
-    b->scalar->fold[b->op](value, 1, state, own_stream(value));
+    b->scalar->fold[b->op](value, 1, state, lookahead_from(value));
 }
 
 static sheaf_status merge(const combiner *self, void *state, const void *other)

@@ -19,7 +19,7 @@ static sheaf_status merge(const combiner *self, void *state, const void *other)
     const located *candidate = other;
     located *best = state;
     uint64_t winner = best->value;
-    e->scalar->fold[e->op](&candidate->value, 1, &winner, own_stream(candidate));
+    e->scalar->fold[e->op](&candidate->value, 1, &winner, lookahead_from(candidate));
     if (winner != best->value ||
         (candidate->value == best->value && candidate->index < best->index))
         *best = (located){winner, candidate->index};

@@ -250,7 +250,7 @@ static device_job plan(const combiner *self, const device_batch *batch)
 {
     const distinct *fn = (const distinct *)self;
     return counting_job(
-        "raise_registers", self->tile_type, batch,
+        "update_registers", self->tile_type, batch,
         (uint64_t[PASS_WORDS]){
             [COUNTING_CELLS] = fn->registers, [COUNTING_PRECISION] = fn->precision});
 }

@@ -185,7 +185,7 @@ static device_job plan(const combiner *self, const device_batch *batch)
     if (batch->count <= MOST_LISTED)
         return (device_job){&counting_program, self->tile_type, .passes = {{"list_hashes", 1}},
                             .pass_count = 1, .partial_bytes = batch->count * sizeof(uint64_t)};
-    device_job job = counting_job("raise_counters", self->tile_type, batch,
+    device_job job = counting_job("increment_counters", self->tile_type, batch,
                                   (uint64_t[PASS_WORDS]){[COUNTING_CELLS] = cells_of(fn),
                                                          [COUNTING_WIDTH] = fn->width,
                                                          [COUNTING_DEPTH] = fn->depth});
@@ -240,7 +240,7 @@ static sheaf_status make(sheaf_type input, double epsilon, double confidence, sh
                          .most_results = 1,
                          .state_size = sizeof(count_min),
                          .host_only = !is_number(input),
-                         .heavy = true},
+                         .is_compute_bound = true},
                         (uint32_t)ceil(2 / epsilon),
                         (size_t)-ilogb(1 - confidence)};
     for (size_t row = 0; row < made.depth; row++)
@@ -273,7 +273,7 @@ static sheaf_status prepare_queries(sheaf_type type, const sheaf_view *values, i
     sheaf_fn *reader = NULL;
     TRY(sheaf_fn_count(type, &reader));
     const sheaf_status status =
-        input_prepare(in, reader, values, NULL, (grouping){.keeps_order = true});
+        input_prepare(in, reader, values, NULL, (input_extras){.keeps_order = true});
     sheaf_fn_free(reader);
     TRY(status);
     return input_is_resident(in)

@@ -114,7 +114,7 @@ static sheaf_status make(const char *name, sheaf_type type, const void *identity
                               .most_results = 1,
                               .state_size = width_of(type),
                               .custom = true,
-                              .ranged = true,
+                              .job_takes_ranges = true,
                               .host_only = !expression};
         op->pointer = pointer;
         memcpy(&op->identity, identity, width_of(type));

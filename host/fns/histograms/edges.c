@@ -134,7 +134,7 @@ sheaf_status histogram_create(const histogram *prototype, sheaf_type input, hist
     c->most_results = spec.bins + (spec.gives_outside ? PLACES_OUTSIDE : 0);
     c->state_size = c->state_size > 0 ? c->state_size : places_of(c) * sizeof(uint64_t);
     c->host_only = c->wants_second && spec.bins > MOST_WEIGHTED_ON_DEVICE;
-    c->heavy = c->needs_format_2 = true;
+    c->is_compute_bound = c->needs_format_2 = true;
 
     buffer room = {0};
     const float_mode callers = float_mode_enter();

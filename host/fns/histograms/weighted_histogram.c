@@ -70,7 +70,7 @@ static double read_sum(const sum_rows *rows, size_t place, exact *finite)
     const sum_form f = weight_form();
     const digit_span sum = sum_rows_digits(rows, place);
     exact_from_span(finite, &f, sum);
-    return wide_special(sum.infinities);
+    return wide_infinity_or_nan(sum.infinities);
 }
 
 static sheaf_status put_sum(const void *state, size_t place, results *out)

@@ -33,7 +33,7 @@ static void add_digits(const combiner *self, void *state, digit_span more)
 {
     exact finite;
     exact_from_span(&finite, &self->cell.sum, more);
-    const double special = wide_special(more.infinities);
+    const double special = wide_infinity_or_nan(more.infinities);
     *(double *)state += special != 0 ? special : exact_round(&finite, SHEAF_F64);
 }
 

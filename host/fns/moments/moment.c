@@ -16,7 +16,7 @@ static sheaf_status extract(const combiner *self, const void *states, uint64_t c
         const sum_form *f = &m->sums[i].cell.sum;
         const digit_span d = wide_sum_digits(f, ((const void *const *)states)[i]);
         exact_from_span(&sums[i].value, f, d);
-        sums[i].special = wide_special(d.infinities);
+        sums[i].special = wide_infinity_or_nan(d.infinities);
     }
     return m->finish(m, sums, count, out);
 }

@@ -82,7 +82,7 @@ combiner power_sum_of(powers p, sheaf_type input)
                       .tile_type = f.type,
                       .state_size = wide_sum_size(&f),
                       .wants_second = p.y > 0,
-                      .heavy = true,
+                      .is_compute_bound = true,
                       .reduction = ONLY(reduction_for(p)),
                       .reduced = p.of_magnitudes ? REDUCED_MAGNITUDE
                                  : p.y == 2      ? REDUCED_Y

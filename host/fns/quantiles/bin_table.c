@@ -46,7 +46,7 @@ sheaf_status bin_table_reserve(const bin_rules *rules, bin_table *t, uint64_t to
 {
     const size_t bins = most_occupied(rules, total);
     TRY(buffer_reserve(&t->scratch, bins * sizeof(bin_slot), 0));
-    TRY(sum_rows_reserve_typical(&t->weights, rules->has_weights ? bins + APART_KINDS : 0));
+    TRY(sum_rows_reserve_typical(&t->weights, rules->has_weights ? bins + SPECIAL_KINDS : 0));
     TRY(buffer_reserve(&t->taken, bins * sizeof(uint32_t), t->occupied * sizeof(uint32_t)));
     return buffer_reserve(&t->slots, sizeof(bin_slot) << slot_bits_for(bins),
                           slot_count(t) * sizeof(bin_slot));
@@ -194,7 +194,7 @@ static void add_amount(const bin_rules *rules, bin_table *t, uint64_t *ours, con
 
 void bin_table_merge(const bin_rules *rules, bin_table *t, const bin_table *other)
 {
-    for (size_t kind = 0; kind < APART_KINDS; kind++)
+    for (size_t kind = 0; kind < SPECIAL_KINDS; kind++)
         if (other->special[kind] > 0)
             add_amount(rules, t, &t->special[kind], other, other->special[kind]);
     if (other->occupied > 0)
@@ -221,12 +221,12 @@ void bin_table_sort(const bin_rules *rules, const bin_table *t, bin_slot *sorted
         sorted[i] = *probe(rules, t, tops[i]);
 }
 
-static size_t list_apart(const bin_rules *rules, const bin_table *t, uint32_t first, uint32_t end,
-                         listed_bin *to)
+static size_t list_special(const bin_rules *rules, const bin_table *t, uint32_t first, uint32_t end,
+                           listed_bin *to)
 {
     size_t count = 0;
     for (uint32_t kind = first; kind < end; kind++) {
-        const int64_t key = key_of_apart(rules->keys, kind);
+        const int64_t key = key_of_special(rules->keys, kind);
         if (t->special[kind] > 0)
             to[count++] = (listed_bin){{key, key}, t->special[kind]};
     }
@@ -243,18 +243,18 @@ static listed_bin listed(const bin_table *t, bin_slot slot)
 
 sheaf_status bin_table_list(const bin_rules *rules, const bin_table *t, buffer *work, size_t *count)
 {
-    const size_t most = t->occupied + APART_KINDS;
+    const size_t most = t->occupied + SPECIAL_KINDS;
     TRY(buffer_reserve(work, most * (sizeof(listed_bin) + sizeof(bin_slot)), 0));
     listed_bin *list = (listed_bin *)work->bytes;
     bin_slot *sorted = (bin_slot *)(list + most);
     size_t next = 0;
     bin_table_sort(rules, t, sorted);
-    *count = list_apart(rules, t, APART_MINUS_INFINITY, APART_MINUS_ZERO, list);
+    *count = list_special(rules, t, SPECIAL_MINUS_INFINITY, SPECIAL_MINUS_ZERO, list);
     for (; next < t->occupied && sorted[next].top < rules->keys.zero; next++)
         list[(*count)++] = listed(t, sorted[next]);
-    *count += list_apart(rules, t, APART_MINUS_ZERO, APART_INFINITY, list + *count);
+    *count += list_special(rules, t, SPECIAL_MINUS_ZERO, SPECIAL_INFINITY, list + *count);
     for (; next < t->occupied; next++)
         list[(*count)++] = listed(t, sorted[next]);
-    *count += list_apart(rules, t, APART_INFINITY, APART_KINDS, list + *count);
+    *count += list_special(rules, t, SPECIAL_INFINITY, SPECIAL_KINDS, list + *count);
     return SHEAF_OK;
 }

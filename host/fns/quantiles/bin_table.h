@@ -35,7 +35,7 @@ typedef struct bin_table {
     size_t occupied;
     uint64_t collisions; /* since the slots were last filled */
     key_span extremes;   /* of the keys in bins */
-    uint64_t special[APART_KINDS];
+    uint64_t special[SPECIAL_KINDS];
     sum_rows weights;
     buffer slots, scratch;
     buffer taken; /* the numbers of the occupied slots */

@@ -42,13 +42,13 @@ sheaf_status put_from_bin(const combiner *self, key_span keys, double fraction, 
                                        : real_on_side(integer_of_key(kind, key), side));
 }
 
-sheaf_status binned_create(const combiner *prototype, sheaf_type input, quantile_question asked,
+sheaf_status binned_create(const combiner *prototype, sheaf_type input, quantile_request asked,
                            size_t bins, sheaf_fn **fn)
 {
     char parameters[32];
     binned made = {*prototype, {bins, key_kind_of(input), prototype->wants_second}};
     TRY(require_number(input, prototype->name));
-    TRY(check_question(prototype->name, asked));
+    TRY(check_quantile_request(prototype->name, asked));
     TRY(require_range(prototype->name, "bins", bins, FEWEST_BINS, SHEAF_MAX_BINS));
     (void)snprintf(parameters, sizeof parameters, ",bins=%zu", bins);
     made.base.parameters = parameters;
@@ -56,7 +56,7 @@ sheaf_status binned_create(const combiner *prototype, sheaf_type input, quantile
     made.base.output = SHEAF_F64;
     made.base.tile_type = widened(input);
     made.base.state_size = sizeof(bin_table);
-    made.base.heavy = made.base.needs_format_2 = true;
+    made.base.is_compute_bound = made.base.needs_format_2 = true;
     return create_quantile_fn(&made.base, sizeof made, asked, NULL, fn);
 }
 
@@ -65,7 +65,7 @@ sheaf_status binned_parse(const combiner *prototype, arguments *args, sheaf_type
 {
     uint64_t bins = USUAL_BINS;
     buffer list = {0};
-    const quantile_question asked = parse_probabilities(args, 0, &list);
+    const quantile_request asked = parse_probabilities(args, 0, &list);
     argument_whole(args, "bins", FEWEST_BINS, SHEAF_MAX_BINS, &bins);
     sheaf_status status = arguments_finish(args);
     if (status == SHEAF_OK)

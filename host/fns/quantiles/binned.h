@@ -34,7 +34,7 @@ sheaf_status put_from_bin(const combiner *self, key_span keys, double fraction, 
                           results *out);
 
 /* The prototype has its steps, its name and its flags. */
-sheaf_status binned_create(const combiner *prototype, sheaf_type input, quantile_question asked,
+sheaf_status binned_create(const combiner *prototype, sheaf_type input, quantile_request asked,
                            size_t bins, sheaf_fn **fn);
 sheaf_status binned_parse(const combiner *prototype, arguments *args, sheaf_type input,
                           sheaf_fn **fn);

@@ -54,7 +54,8 @@ static sheaf_status add(const combiner *self, void *state, const tile *t)
         const char *values = (const char *)t->values + done * width_of(self->tile_type);
         size_t count = lesser(BIN_BLOCK, t->count - done);
         if (to_wide_keys(t->isa, self->input, values, count, keys))
-            count = wide_kernels_for(t->isa)->drop_apart(rules->keys, keys, count, table->special);
+            count =
+                wide_kernels_for(t->isa)->drop_special(rules->keys, keys, count, table->special);
         if (count > 0)
             count_keys(rules, table, t->isa, keys, count,
                        (uintptr_t)values + PREFETCH_BYTES + sizeof keys);
@@ -82,15 +83,15 @@ static sheaf_status put_at_index(const combiner *self, const listed_bin *list, s
 }
 
 static sheaf_status answer(const combiner *self, const void *state, uint64_t count,
-                           quantile_question asked, results *out)
+                           quantile_request asked, results *out)
 {
     size_t length = 0;
     TRY(bin_table_list(rules_of(self), state, &out->work, &length));
     listed_bin *list = (listed_bin *)out->work.bytes;
     for (size_t i = 1; i < length; i++)
         list[i].amount += list[i - 1].amount;
-    for (size_t i = 0; i < answers_to(asked, count); i++)
-        TRY(put_at_index(self, list, length, index_of_answer(asked, i, count), asked.side, out));
+    for (size_t i = 0; i < quantile_result_count(asked, count); i++)
+        TRY(put_at_index(self, list, length, index_of_result(asked, i, count), asked.side, out));
     return SHEAF_OK;
 }
 
@@ -112,7 +113,7 @@ static const combiner prototype = {&steps, "binned_quantiles"};
 sheaf_status sheaf_fn_binned_quantiles(sheaf_type input, const double *at, size_t q, size_t bins,
                                        sheaf_fn **fn)
 {
-    return binned_create(&prototype, input, (quantile_question){at, q}, bins, fn);
+    return binned_create(&prototype, input, (quantile_request){at, q}, bins, fn);
 }
 
 sheaf_status parse_binned_quantiles(arguments *args, sheaf_type input, sheaf_fn **fn)

@@ -71,10 +71,10 @@ size_t counting_slack(const design *d, size_t level)
 
 size_t fullest_bucket(const design *d, size_t level)
 {
-    enum { LEAST_WEIGHT = 16 * SAMPLES_A_KEY, LEAST_SAMPLES_IN_FULLEST = 5 };
+    enum { LEAST_WEIGHT = 16 * SAMPLES_PER_KEY, LEAST_SAMPLES_IN_FULLEST = 5 };
     const uint64_t weight = run_weight(d->collapses, level);
     if (level < FIRST_COUNTED_LEVEL || level > LAST_COUNTED_LEVEL || weight < LEAST_WEIGHT)
         return 0;
     const uint64_t fullest = counting_slack(d, level);
-    return fullest * SAMPLES_A_KEY >= LEAST_SAMPLES_IN_FULLEST * weight ? fullest : 0;
+    return fullest * SAMPLES_PER_KEY >= LEAST_SAMPLES_IN_FULLEST * weight ? fullest : 0;
 }

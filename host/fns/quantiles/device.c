@@ -3,12 +3,12 @@
  * the whole batch, since it has vector kernels for that. */
 #include "fns/quantiles/device.h"
 
-#include "common/ladder.h"
+#include "common/sketch_levels.h"
 
 enum { MOST_SAMPLES = 1 << 20, LEAST_VALUES_PER_SAMPLE = 16 };
 
-_Static_assert((uint64_t)BLOCK_KEYS << RUNGS_A_PASS * (MOST_PASSES - 2) >= LONGEST_BATCH &&
-                   (uint64_t)BLOCK_KEYS << RUNGS_A_PASS * (MOST_PASSES - 5) >= MOST_SAMPLES,
+_Static_assert((uint64_t)BLOCK_KEYS << LEVELS_PER_PASS * (MOST_PASSES - 2) >= LONGEST_BATCH &&
+                   (uint64_t)BLOCK_KEYS << LEVELS_PER_PASS * (MOST_PASSES - 5) >= MOST_SAMPLES,
                "a job has enough passes to merge every level");
 
 static size_t top_level(size_t count) { return bits_in(count / 2); }
@@ -20,7 +20,7 @@ static size_t samples_for(const design *d, sheaf_type type, const device_batch *
 {
     const size_t level = top_level(batch->count);
     const size_t slack = level >= FIRST_COUNTED_LEVEL ? counting_slack(d, level) : 0;
-    if (batch->cpu_shape || batch->is_careful || slack == 0)
+    if (batch->cpu_shape || batch->must_not_fail || slack == 0)
         return 0;
     const size_t samples = greater((size_t)1 << bits_in(((size_t)10 << level) / slack), BLOCK_KEYS);
     const bool fits = samples <= MOST_SAMPLES &&
@@ -37,7 +37,7 @@ static size_t sorting_bytes(const design *d, sheaf_type type, const device_batch
                             size_t count)
 {
     const size_t work = batch->cpu_shape ? batch->groups * BLOCK_KEYS : 0;
-    return (ladder_size(d->collapses, sorted_on_device(d, count)) + work) * width_of(type);
+    return (size_of_levels(d->collapses, sorted_on_device(d, count)) + work) * width_of(type);
 }
 
 /* How many values the next job takes. */
@@ -55,14 +55,14 @@ static size_t taken_of(const design *d, sheaf_type type, const device_batch *bat
  * the words. */
 static void append_sorting(device_job *job, device_pass sort)
 {
-    const size_t sorted = sort.words[LADDER_SORTED];
+    const size_t sorted = sort.words[SKETCH_SORTED];
     sort.entry = "sort_blocks";
     if (sorted > 0)
         append_pass(job, sort);
-    for (size_t level = BLOCK_RUNG; sorted >> level > 1; level += RUNGS_A_PASS)
-        append_pass(job, (device_pass){"climb",
-                                       divide_up(sorted >> level >> 1, 1 << (RUNGS_A_PASS - 1)),
-                                       {sort.words[LADDER_COLLAPSES], sorted, level}});
+    for (size_t level = BLOCK_LEVEL; sorted >> level > 1; level += LEVELS_PER_PASS)
+        append_pass(job, (device_pass){"merge_levels",
+                                       divide_up(sorted >> level >> 1, 1 << (LEVELS_PER_PASS - 1)),
+                                       {sort.words[SKETCH_COLLAPSES], sorted, level}});
 }
 
 static void plan_counting(const design *d, const device_batch *batch, size_t samples,
@@ -76,16 +76,16 @@ static void plan_counting(const design *d, const device_batch *batch, size_t sam
     const size_t groups = lesser(batch->groups, job->count / (4 * (size_t)BLOCK_KEYS));
     device_pass pass = {"draw_sample",
                         blocks,
-                        {[LADDER_SORTED] = samples,
+                        {[SKETCH_SORTED] = samples,
                          [COUNTED_GROUPS] = groups,
                          [COUNTED_LENGTH] = run_length(d->collapses, level),
                          [COUNTED_SLACK] = counting_slack(d, level)}};
     append_pass(job, pass);
     append_sorting(job, (device_pass){NULL,
                                       blocks,
-                                      {[LADDER_SORTED] = samples},
-                                      {ladder_size(0, samples) * width, samples}});
-    pass.entry = "plant_tree";
+                                      {[SKETCH_SORTED] = samples},
+                                      {size_of_levels(0, samples) * width, samples}});
+    pass.entry = "build_cut_tree";
     append_pass(job, pass);
     pass.entry = "count_classes";
     pass.groups = groups;
@@ -103,7 +103,7 @@ static void plan_sorting(const design *d, const device_batch *batch, device_job 
     const size_t sorted = sorted_on_device(d, job->count);
     const size_t blocks = sorted / BLOCK_KEYS;
     size_t returned = job->count - sorted;
-    for (size_t level = BLOCK_RUNG; sorted >> level != 0; level++)
+    for (size_t level = BLOCK_LEVEL; sorted >> level != 0; level++)
         returned += has_run(sorted, level) ? RECORD_KEYS + run_length(d->collapses, level) : 0;
     append_sorting(job, (device_pass){NULL,
                                       batch->cpu_shape ? lesser(batch->groups, blocks) : blocks,
@@ -150,7 +150,7 @@ void sketch_absorb(const sketch_kind *k, sketch *s, sheaf_type type, const devic
     const size_t sorted = sorted_on_device(&k->design, count);
     const bool was_counted = samples_for(&k->design, type, batch) > 0;
     const char *next = partials;
-    for (size_t level = BLOCK_RUNG; sorted >> level != 0; level++) {
+    for (size_t level = BLOCK_LEVEL; sorted >> level != 0; level++) {
         if (!has_run(sorted, level))
             continue;
         sketch_take_run(k, s, level, next + RECORD_KEYS * width, next + RECORD_LEAST * width,

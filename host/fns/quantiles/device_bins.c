@@ -16,12 +16,12 @@ static bins_shape shape_for(const combiner *self, const device_batch *batch)
 {
     const size_t bins = rules_of(self)->bins;
     const size_t count = batch->count;
-    const size_t sample = count <= bins       ? 0
-                          : batch->is_careful ? count
-                                              : lesser(count, SAMPLES_PER_BIN * bins);
-    return (bins_shape){count,
-                        APART_KINDS + lesser(count, sample == count ? bins : LISTED_PER_BIN * bins),
-                        sample, self->wants_second ? batch->second : 0};
+    const size_t sample = count <= bins          ? 0
+                          : batch->must_not_fail ? count
+                                                 : lesser(count, SAMPLES_PER_BIN * bins);
+    return (bins_shape){
+        count, SPECIAL_KINDS + lesser(count, sample == count ? bins : LISTED_PER_BIN * bins),
+        sample, self->wants_second ? batch->second : 0};
 }
 
 device_job binned_plan(const combiner *self, const device_batch *batch)
@@ -29,7 +29,7 @@ device_job binned_plan(const combiner *self, const device_batch *batch)
     enum { SAMPLES_PER_GROUP = 1024 };
     const size_t bins = rules_of(self)->bins;
     const bins_shape s = shape_for(self, batch);
-    const size_t last_slots = (size_t)1 << slot_bits_within(s.rows - APART_KINDS);
+    const size_t last_slots = (size_t)1 << slot_bits_within(s.rows - SPECIAL_KINDS);
     const size_t slots = table_of_round(LISTING_ROUND, bins, s.sample) + last_slots;
     device_job job = {
         &bins_program, self->tile_type, .scratch_bytes = (slots + last_slots) * sizeof(uint32_t),
@@ -57,7 +57,7 @@ device_job binned_plan(const combiner *self, const device_batch *batch)
 static uint64_t *amount_for_row(const bin_rules *rules, bin_table *t, const int64_t *tops,
                                 size_t row)
 {
-    return row < APART_KINDS ? &t->special[row] : bin_table_amount(rules, t, tops[row]);
+    return row < SPECIAL_KINDS ? &t->special[row] : bin_table_amount(rules, t, tops[row]);
 }
 
 static bool is_zero(digit_span sum)
@@ -93,7 +93,7 @@ sheaf_status binned_absorb(const combiner *self, void *state, const device_batch
     const bins_header *header = partials;
     const key_span *of_groups = (const key_span *)(header + 1);
     const int64_t *tops = (const int64_t *)(of_groups + batch->groups);
-    const size_t used = APART_KINDS + header->occupied[LISTING_ROUND];
+    const size_t used = SPECIAL_KINDS + header->occupied[LISTING_ROUND];
     bin_table *t = state;
     TRY(check_weights(ISA_SCALAR, &bad_weights[header->bad_weight], 1, &(bool){false}));
 

@@ -2,7 +2,7 @@
 
 #include "sheaf/quantiles.h"
 
-quantile_question parse_probabilities(arguments *args, size_t default_q, buffer *list)
+quantile_request parse_probabilities(arguments *args, size_t default_q, buffer *list)
 {
     uint64_t q = 0;
     arguments_name_first(args, "q");
@@ -14,11 +14,11 @@ quantile_question parse_probabilities(arguments *args, size_t default_q, buffer 
         args->status = FAIL(SHEAF_ERR_ARGUMENT,
                             "%s: say how many, as in %s(101), or which, as in %s(at=0.5:0.99)",
                             args->owner, args->owner, args->owner);
-    return listed > 0 ? (quantile_question){(const double *)list->bytes, listed}
-                      : (quantile_question){NULL, q > 0 ? q : default_q};
+    return listed > 0 ? (quantile_request){(const double *)list->bytes, listed}
+                      : (quantile_request){NULL, q > 0 ? q : default_q};
 }
 
-sheaf_status check_question(const char *owner, quantile_question asked)
+sheaf_status check_quantile_request(const char *owner, quantile_request asked)
 {
     if (!asked.at)
         return require_range(owner, "q", asked.count, 2, SHEAF_MAX_QUANTILES);
@@ -26,7 +26,7 @@ sheaf_status check_question(const char *owner, quantile_question asked)
     return check_probabilities(asked.at, asked.count);
 }
 
-sheaf_status create_quantile_fn(combiner *prototype, size_t size, quantile_question asked,
+sheaf_status create_quantile_fn(combiner *prototype, size_t size, quantile_request asked,
                                 const char *before, sheaf_fn **fn)
 {
     buffer listed = {0};
@@ -54,7 +54,7 @@ sheaf_status create_quantile_fn(combiner *prototype, size_t size, quantile_quest
 sheaf_status extract_quantiles(const combiner *self, const void *state, uint64_t count,
                                results *out)
 {
-    return count > 0 ? self->steps->quantiles(self, state, count, own_question(self), out)
+    return count > 0 ? self->steps->quantiles(self, state, count, request_of_combiner(self), out)
                      : SHEAF_OK;
 }
 

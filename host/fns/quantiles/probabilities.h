@@ -4,22 +4,22 @@
 #define SHEAF_FNS_QUANTILES_PROBABILITIES_H
 
 #include "core/arguments.h"
-#include "fns/quantiles/aims.h"
+#include "fns/quantiles/target_ranks.h"
 
-static inline quantile_question own_question(const combiner *c)
+static inline quantile_request request_of_combiner(const combiner *c)
 {
-    return (quantile_question){c->list, c->most_results};
+    return (quantile_request){c->list, c->most_results};
 }
 
 /* Reads `q` or `at`. If neither is given it takes the default, unless that is 0. The caller
  * releases the list. */
-quantile_question parse_probabilities(arguments *args, size_t default_q, buffer *list);
+quantile_request parse_probabilities(arguments *args, size_t default_q, buffer *list);
 
-sheaf_status check_question(const char *owner, quantile_question asked);
+sheaf_status check_quantile_request(const char *owner, quantile_request asked);
 
 /* As fn_create. The parameters in the description are `before`, then q or the list, and then the
  * prototype's. If `before` is null, q is written without its key. */
-sheaf_status create_quantile_fn(combiner *prototype, size_t size, quantile_question asked,
+sheaf_status create_quantile_fn(combiner *prototype, size_t size, quantile_request asked,
                                 const char *before, sheaf_fn **fn);
 
 /* The `extract` step of a combiner that has the step `quantiles`. */

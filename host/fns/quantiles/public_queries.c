@@ -1,7 +1,7 @@
 /* The public calls that query a function of quantiles, or its accumulator. */
 #include "core/acc.h"
-#include "fns/quantiles/aims.h"
 #include "fns/quantiles/quantiles.h"
+#include "fns/quantiles/target_ranks.h"
 #include "simd/float_mode.h"
 
 typedef struct sketch_part {
@@ -55,11 +55,11 @@ sheaf_status sheaf_quantiles_probabilities(const sheaf_fn *fn, size_t part, shea
     if (out->type != SHEAF_F64)
         return FAIL(SHEAF_ERR_ARGUMENT, "probabilities are f64, and cannot be asked for as %s",
                     label_of(out->type).text);
-    const quantile_question request = own_question(c);
+    const quantile_request request = request_of_combiner(c);
     TRY(output_expect(out, request.count, "probabilities"));
     const float_mode callers = float_mode_enter();
     for (size_t i = 0; i < request.count; i++)
-        memcpy((double *)out->data + i, &(double){probability_of_answer(request, i)},
+        memcpy((double *)out->data + i, &(double){probability_of_result(request, i)},
                sizeof(double));
     float_mode_leave(callers);
     return SHEAF_OK;
@@ -94,7 +94,7 @@ sheaf_status sheaf_quantiles_rank_of(const sheaf_acc *acc, size_t part, const vo
     return SHEAF_OK;
 }
 
-static sheaf_status put_quantiles(const sheaf_acc *acc, size_t number, quantile_question request,
+static sheaf_status put_quantiles(const sheaf_acc *acc, size_t number, quantile_request request,
                                   results *out)
 {
     const part *p = NULL;
@@ -127,7 +127,7 @@ sheaf_status sheaf_quantiles_at(const sheaf_acc *acc, size_t part, const double 
     REQUIRE(out);
     results r;
     TRY(results_begin(&r, out));
-    return results_end(&r, put_quantiles(acc, part, (quantile_question){probabilities, count}, &r),
+    return results_end(&r, put_quantiles(acc, part, (quantile_request){probabilities, count}, &r),
                        out);
 }
 
@@ -142,9 +142,9 @@ sheaf_status sheaf_quantiles_bounds(const sheaf_acc *acc, size_t part, const dou
     TRY(results_begin(&lows, low));
     TRY(results_begin(&highs, high));
     sheaf_status status =
-        put_quantiles(acc, part, (quantile_question){probabilities, count, QUANTILE_LOW}, &lows);
+        put_quantiles(acc, part, (quantile_request){probabilities, count, QUANTILE_LOW}, &lows);
     if (status == SHEAF_OK)
-        status = put_quantiles(acc, part, (quantile_question){probabilities, count, QUANTILE_HIGH},
+        status = put_quantiles(acc, part, (quantile_request){probabilities, count, QUANTILE_HIGH},
                                &highs);
     /* Neither output is written unless both have room. */
     if (status == SHEAF_OK && lows.count > lesser(low->capacity, high->capacity)) {

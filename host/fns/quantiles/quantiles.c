@@ -71,24 +71,24 @@ static sheaf_status put_on_side(results *out, const combiner *c, const void *val
 }
 
 static sheaf_status answer(const combiner *self, const void *state, uint64_t count,
-                           quantile_question asked, results *out)
+                           quantile_request asked, results *out)
 {
     const quantiles *fn = (const quantiles *)self;
-    const size_t wanted = answers_to(asked, count);
+    const size_t wanted = quantile_result_count(asked, count);
     const size_t room = walk_room(&fn->kind, state);
     const uint64_t error = sketch_rank_error(&fn->kind, state);
-    TRY(buffer_reserve(&out->work, room + wanted * (sizeof(aim) + sizeof(void *)), 0));
-    aim *targets = (aim *)(out->work.bytes + room);
+    TRY(buffer_reserve(&out->work, room + wanted * (sizeof(target_rank) + sizeof(void *)), 0));
+    target_rank *targets = (target_rank *)(out->work.bytes + room);
     const void **keys = (const void **)(targets + wanted);
     for (size_t i = 0; i < wanted; i++) {
         const size_t place = fn->options.descending ? wanted - 1 - i : i;
-        const uint64_t index = index_of_answer(asked, place, count);
-        targets[i] = (aim){index_on_side(fn->options.descending ? count - 1 - index : index,
-                                         asked.side, error, count - 1),
-                           place};
+        const uint64_t index = index_of_result(asked, place, count);
+        targets[i] = (target_rank){index_on_side(fn->options.descending ? count - 1 - index : index,
+                                                 asked.side, error, count - 1),
+                                   place};
     }
     if (asked.at)
-        sort_aims(targets, wanted);
+        sort_target_ranks(targets, wanted);
 
     uint64_t value_room = 0;
     walk w;
@@ -151,7 +151,7 @@ const quantiles *as_quantiles(const combiner *c)
 
 /* The default epsilon for a list is a tenth of the smallest distance of a probability from 0 or
  * 1. */
-static double default_epsilon(quantile_question asked)
+static double default_epsilon(quantile_request asked)
 {
     double epsilon = asked.at ? greatest_default_epsilon : 1 / (double)asked.count;
     for (size_t i = 0; asked.at && i < asked.count; i++) {
@@ -163,10 +163,10 @@ static double default_epsilon(quantile_question asked)
     return fmin(fmax(epsilon, least_epsilon), greatest_default_epsilon);
 }
 
-static sheaf_status apply_defaults(quantiles *fn, quantile_question asked)
+static sheaf_status apply_defaults(quantiles *fn, quantile_request asked)
 {
     sheaf_quantiles_options *options = &fn->options;
-    TRY(check_question("quantiles", asked));
+    TRY(check_quantile_request("quantiles", asked));
     if (options->epsilon == 0)
         options->epsilon = default_epsilon(asked);
     TRY(require_real_range("quantiles", "epsilon", options->epsilon, least_epsilon, 1));
@@ -177,7 +177,7 @@ static sheaf_status apply_defaults(quantiles *fn, quantile_question asked)
     return SHEAF_OK;
 }
 
-static sheaf_status make(sheaf_type input, quantile_question asked, order o,
+static sheaf_status make(sheaf_type input, quantile_request asked, order o,
                          const sheaf_quantiles_options *options, sheaf_fn **fn)
 {
     char parameters[128];
@@ -188,7 +188,7 @@ static sheaf_status make(sheaf_type input, quantile_question asked, order o,
                        .output = input,
                        .tile_type = o.kernels ? widened(input) : input,
                        .state_size = sizeof(sketch),
-                       .heavy = true,
+                       .is_compute_bound = true,
                        .takes_long_tiles = true,
                        .custom = !o.kernels,
                        .host_only = !o.kernels},
@@ -204,7 +204,7 @@ static sheaf_status make(sheaf_type input, quantile_question asked, order o,
     return create_quantile_fn(&made.base, sizeof made, asked, NULL, fn);
 }
 
-static sheaf_status make_for_numbers(sheaf_type input, quantile_question asked,
+static sheaf_status make_for_numbers(sheaf_type input, quantile_request asked,
                                      const sheaf_quantiles_options *options, sheaf_fn **fn)
 {
     TRY(require_number(input, "quantiles without a comparator"));
@@ -214,14 +214,14 @@ static sheaf_status make_for_numbers(sheaf_type input, quantile_question asked,
 sheaf_status sheaf_fn_quantiles(sheaf_type input, size_t q, const sheaf_quantiles_options *options,
                                 sheaf_fn **fn)
 {
-    return make_for_numbers(input, (quantile_question){NULL, q}, options, fn);
+    return make_for_numbers(input, (quantile_request){NULL, q}, options, fn);
 }
 
 sheaf_status sheaf_fn_quantiles_at(sheaf_type input, const double *at, size_t count,
                                    const sheaf_quantiles_options *options, sheaf_fn **fn)
 {
     REQUIRE(at);
-    return make_for_numbers(input, (quantile_question){at, count}, options, fn);
+    return make_for_numbers(input, (quantile_request){at, count}, options, fn);
 }
 
 sheaf_status sheaf_fn_quantiles_by(sheaf_type record, size_t q, sheaf_compare *compare, void *user,
@@ -229,7 +229,7 @@ sheaf_status sheaf_fn_quantiles_by(sheaf_type record, size_t q, sheaf_compare *c
 {
     REQUIRE(compare);
     TRY(require_element(record, "quantiles"));
-    return make(record, (quantile_question){NULL, q},
+    return make(record, (quantile_request){NULL, q},
                 (order){width_of(record), .compare = compare, .user = user}, options, fn);
 }
 
@@ -246,7 +246,7 @@ static sheaf_status remake(const sheaf_fn *original, sheaf_quantiles_options cha
     else
         options.epsilon = changes.epsilon;
     sheaf_fn *bare = NULL;
-    TRY(make(old->base.input, own_question(&old->base), old->kind.order, &options, &bare));
+    TRY(make(old->base.input, request_of_combiner(&old->base), old->kind.order, &options, &bare));
     const sheaf_status status = fn_derive(bare, original->input, original->parts->field_offset,
                                           original->parts->without_defaults, fn);
     sheaf_fn_free(bare);
@@ -274,7 +274,7 @@ sheaf_status parse_quantiles(arguments *args, sheaf_type input, sheaf_fn **fn)
 {
     sheaf_quantiles_options options = {.size = sizeof options};
     buffer list = {0};
-    const quantile_question asked = parse_probabilities(args, 0, &list);
+    const quantile_request asked = parse_probabilities(args, 0, &list);
     size_t descending = 0;
     argument_real(args, "epsilon", least_epsilon, 1, &options.epsilon);
     argument_whole(args, "max_input", 1, UINT64_MAX, &options.max_input);

@@ -35,10 +35,10 @@ sheaf_status binned_encode(const combiner *self, const void *state, byte_writer 
     const bin_rules *rules = rules_of(self);
     const bin_table *t = state;
     uint64_t kinds = 0;
-    for (size_t kind = 0; kind < APART_KINDS; kind++)
+    for (size_t kind = 0; kind < SPECIAL_KINDS; kind++)
         kinds |= (uint64_t)(t->special[kind] > 0) << kind;
     put_varint(out, kinds);
-    for (size_t kind = 0; kind < APART_KINDS; kind++)
+    for (size_t kind = 0; kind < SPECIAL_KINDS; kind++)
         if (t->special[kind] > 0)
             encode_amount(rules, t, t->special[kind], out);
     put_varint(out, t->occupied);
@@ -91,7 +91,7 @@ static sheaf_status decode_amount(decoder *d, uint64_t *amount)
     return *amount > 0 ? SHEAF_OK : CORRUPT("a bin is empty");
 }
 
-static bool is_binned(const decoder *d, int64_t key) { return !is_apart(d->rules->keys, key); }
+static bool is_binned(const decoder *d, int64_t key) { return !is_special(d->rules->keys, key); }
 
 static sheaf_status decode_bins(decoder *d, size_t bins)
 {
@@ -132,13 +132,13 @@ sheaf_status binned_decode(const combiner *self, void *state, uint64_t count, by
     decoder d = {rules_of(self), state, in, count, count, &weight};
     if (d.rules->has_weights)
         weight_sum_begin(&weight);
-    const uint64_t possible = d.rules->keys.is_float ? (1 << APART_KINDS) - 1 : 1 << APART_ZERO;
+    const uint64_t possible = d.rules->keys.is_float ? (1 << SPECIAL_KINDS) - 1 : 1 << SPECIAL_ZERO;
     uint64_t kinds = 0;
     uint64_t bins = 0;
     TRY(get_varint(in, possible, &kinds));
     if (kinds & ~possible)
         return CORRUPT("integers have a value that only floats can");
-    for (size_t kind = 0; kind < APART_KINDS; kind++)
+    for (size_t kind = 0; kind < SPECIAL_KINDS; kind++)
         if (kinds >> kind & 1)
             TRY(decode_amount(&d, &d.table->special[kind]));
     TRY(get_varint(in, lesser(lesser(d.rules->bins, d.left), in->left), &bins));

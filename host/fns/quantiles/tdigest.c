@@ -193,7 +193,7 @@ static sheaf_status extract(const combiner *self, const void *state, uint64_t co
     snapshot s;
     TRY(take_snapshot(self, state, &out->work, &s));
     for (size_t i = 0; i < self->most_results && count > 0; i++)
-        TRY(put_real(out, quantile(&s, probability_of_answer(own_question(self), i))));
+        TRY(put_real(out, quantile(&s, probability_of_result(request_of_combiner(self), i))));
     return SHEAF_OK;
 }
 
@@ -244,13 +244,13 @@ static const combiner_steps steps = {.reset = reset,
                                      .encode = encode,
                                      .decode = decode};
 
-static sheaf_status make(sheaf_type input, size_t compression, quantile_question asked,
+static sheaf_status make(sheaf_type input, size_t compression, quantile_request asked,
                          sheaf_fn **fn)
 {
     char before[64];
     TRY(require_number(input, "tdigest"));
     TRY(require_range("tdigest", "compression", compression, LEAST_COMPRESSION, MOST_COMPRESSION));
-    TRY(check_question("tdigest", asked));
+    TRY(check_quantile_request("tdigest", asked));
     (void)snprintf(before, sizeof before, "compression=%zu,", compression);
     tdigest made = {{.steps = &steps,
                      .name = "tdigest",
@@ -259,21 +259,21 @@ static sheaf_status make(sheaf_type input, size_t compression, quantile_question
                      .output = SHEAF_F64,
                      .tile_type = widened_in_value(input),
                      .state_size = sizeof(digest),
-                     .heavy = true},
+                     .is_compute_bound = true},
                     compression};
     return create_quantile_fn(&made.base, sizeof made, asked, before, fn);
 }
 
 sheaf_status sheaf_fn_tdigest(sheaf_type input, size_t compression, size_t q, sheaf_fn **fn)
 {
-    return make(input, compression, (quantile_question){NULL, q}, fn);
+    return make(input, compression, (quantile_request){NULL, q}, fn);
 }
 
 sheaf_status sheaf_fn_tdigest_at(sheaf_type input, size_t compression, const double *at,
                                  size_t count, sheaf_fn **fn)
 {
     REQUIRE(at);
-    return make(input, compression, (quantile_question){at, count}, fn);
+    return make(input, compression, (quantile_request){at, count}, fn);
 }
 
 sheaf_status parse_tdigest(arguments *args, sheaf_type input, sheaf_fn **fn)
@@ -282,7 +282,7 @@ sheaf_status parse_tdigest(arguments *args, sheaf_type input, sheaf_fn **fn)
     buffer list = {0};
     arguments_name_first(args, "compression");
     argument_whole(args, "compression", LEAST_COMPRESSION, MOST_COMPRESSION, &compression);
-    const quantile_question asked = parse_probabilities(args, 101, &list);
+    const quantile_request asked = parse_probabilities(args, 101, &list);
     sheaf_status status = arguments_finish(args);
     if (status == SHEAF_OK)
         status = make(input, compression, asked, fn);

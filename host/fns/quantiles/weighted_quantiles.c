@@ -4,7 +4,7 @@
 #include "fns/quantiles/weights.h"
 #include "sheaf/quantiles.h"
 
-static size_t rows_in_use(const bin_table *t) { return t->occupied + APART_KINDS; }
+static size_t rows_in_use(const bin_table *t) { return t->occupied + SPECIAL_KINDS; }
 
 /* Returns the extremes of the keys that have a nonzero weight and belong in a bin. */
 static key_span binned_span(const bin_rules *rules, isa set, const int64_t *keys,
@@ -15,7 +15,7 @@ static key_span binned_span(const bin_rules *rules, isa set, const int64_t *keys
     key_span span = ALL_KEYS;
     count = kernels->keep_within((weighted_keys){(int64_t *)keys, (double *)weights}, count, &span,
                                  (weighted_keys){kept});
-    count = kernels->drop_apart(rules->keys, kept, count, (uint64_t[APART_KINDS]){0});
+    count = kernels->drop_special(rules->keys, kept, count, (uint64_t[SPECIAL_KINDS]){0});
     (void)kernels->keep_within((weighted_keys){kept}, count, &span, (weighted_keys){kept});
     return span;
 }
@@ -30,9 +30,10 @@ static void find_rows(const bin_rules *rules, bin_table *t, isa set, const int64
     bin_table_extend_extremes(t, are_all_binned ? span
                                                 : binned_span(rules, set, keys, weights, count));
     for (size_t i = 0; i < count; i++) {
-        if (!are_all_binned && (weights[i] == 0 || is_apart(rules->keys, keys[i]))) {
-            rows[i] =
-                weights[i] == 0 ? 0 : row_for(t, &t->special[apart_kind_of(rules->keys, keys[i])]);
+        if (!are_all_binned && (weights[i] == 0 || is_special(rules->keys, keys[i]))) {
+            rows[i] = weights[i] == 0
+                          ? 0
+                          : row_for(t, &t->special[special_kind_of(rules->keys, keys[i])]);
             continue;
         }
         bin_slot *slot = (bin_slot *)(slots + block.slot_offsets[i]);
@@ -50,10 +51,10 @@ static sheaf_status add_block(const combiner *self, bin_table *table, const tile
     const double *weights = as_reals(t->isa, t->second_type, t->second, t->count, room);
     bool has_zero = false;
     TRY(check_weights(t->isa, weights, t->count, &has_zero));
-    const bool has_apart = to_wide_keys(t->isa, self->input, t->values, t->count, keys);
+    const bool has_special = to_wide_keys(t->isa, self->input, t->values, t->count, keys);
     bin_table_prepare_inserts(rules_of(self), table, t->count);
     TRY(sum_rows_reserve(&table->weights, rows_in_use(table) + t->count, (digit_range){0}));
-    find_rows(rules_of(self), table, t->isa, keys, !has_apart && !has_zero, weights, t->count,
+    find_rows(rules_of(self), table, t->isa, keys, !has_special && !has_zero, weights, t->count,
               rows);
     return table->weights.count == 0
                ? SHEAF_OK
@@ -111,15 +112,15 @@ typedef struct found_bin {
 } found_bin;
 
 static sheaf_status put_found(const combiner *self, weight_walk *w, size_t length,
-                              quantile_question asked, buffer *room, results *out)
+                              quantile_request asked, buffer *room, results *out)
 {
     const key_span ends = {w->next->keys.least, w->next[length - 1].keys.greatest};
-    TRY(buffer_reserve(room, asked.count * (sizeof(aim) + sizeof(found_bin)), 0));
-    aim *order = (aim *)room->bytes;
+    TRY(buffer_reserve(room, asked.count * (sizeof(target_rank) + sizeof(found_bin)), 0));
+    target_rank *order = (target_rank *)room->bytes;
     found_bin *found = (found_bin *)(order + asked.count);
     order_probabilities(asked, order);
-    for (const aim *a = order; a < order + asked.count; a++) {
-        const double probability = probability_of_answer(asked, a->place);
+    for (const target_rank *a = order; a < order + asked.count; a++) {
+        const double probability = probability_of_result(asked, a->place);
         const int64_t end = probability == 0 ? ends.least : ends.greatest;
         found[a->place] = (found_bin){{end, end}};
         if (probability > 0 && probability < 1) {
@@ -133,7 +134,7 @@ static sheaf_status put_found(const combiner *self, weight_walk *w, size_t lengt
 }
 
 static sheaf_status answer(const combiner *self, const void *state, uint64_t count,
-                           quantile_question asked, results *out)
+                           quantile_request asked, results *out)
 {
     size_t length = 0;
     TRY(bin_table_list(rules_of(self), state, &out->work, &length));
@@ -172,7 +173,7 @@ static const combiner prototype = {&steps, "weighted_quantiles", .wants_second =
 sheaf_status sheaf_fn_weighted_quantiles(sheaf_type input, const double *at, size_t q, size_t bins,
                                          sheaf_fn **fn)
 {
-    return binned_create(&prototype, input, (quantile_question){at, q}, bins, fn);
+    return binned_create(&prototype, input, (quantile_request){at, q}, bins, fn);
 }
 
 sheaf_status parse_weighted_quantiles(arguments *args, sheaf_type input, sheaf_fn **fn)

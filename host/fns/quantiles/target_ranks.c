@@ -1,4 +1,4 @@
-#include "fns/quantiles/aims.h"
+#include "fns/quantiles/target_ranks.h"
 
 #include <stdlib.h>
 
@@ -46,14 +46,14 @@ uint64_t index_at(double probability, uint64_t values)
     return greater(least_numerator(probability, values), 1) - 1;
 }
 
-size_t answers_to(quantile_question asked, uint64_t values)
+size_t quantile_result_count(quantile_request asked, uint64_t values)
 {
     return asked.at && values > 0 ? asked.count : lesser(asked.count, values);
 }
 
 /* The index of an evenly spaced quantile is ceil(place * n / gaps) - 1. It is computed in parts
  * that cannot overflow. */
-uint64_t index_of_answer(quantile_question asked, size_t place, uint64_t values)
+uint64_t index_of_result(quantile_request asked, size_t place, uint64_t values)
 {
     const size_t gaps = asked.count - 1;
     if (asked.at)
@@ -65,18 +65,22 @@ uint64_t index_of_answer(quantile_question asked, size_t place, uint64_t values)
 
 static int by_index(const void *a, const void *b)
 {
-    const uint64_t x = ((const aim *)a)->index;
-    const uint64_t y = ((const aim *)b)->index;
+    const uint64_t x = ((const target_rank *)a)->index;
+    const uint64_t y = ((const target_rank *)b)->index;
     return (x > y) - (x < y);
 }
 
-void sort_aims(aim *targets, size_t count) { qsort(targets, count, sizeof *targets, by_index); }
+void sort_target_ranks(target_rank *targets, size_t count)
+{
+    qsort(targets, count, sizeof *targets, by_index);
+}
 
 /* Doubles that are not negative order as their bits do. */
-void order_probabilities(quantile_question asked, aim *order)
+void order_probabilities(quantile_request asked, target_rank *order)
 {
     for (size_t i = 0; i < asked.count; i++)
-        order[i] = (aim){asked.at ? load_bits(&asked.at[i], sizeof(double)) & INT64_MAX : i, i};
+        order[i] =
+            (target_rank){asked.at ? load_bits(&asked.at[i], sizeof(double)) & INT64_MAX : i, i};
     if (asked.at)
-        sort_aims(order, asked.count);
+        sort_target_ranks(order, asked.count);
 }

@@ -1,17 +1,17 @@
-/* Bucket counting, which is one pass of an exact selection; see common/census.h. It counts the
- * values in each class, and then samples those of the wanted classes, with a stride that makes the
- * sample fit. All the groups share one partial. */
+/* Bucket counting, which is one pass of an exact selection; see common/bucket_counts.h. It counts
+ * the values in each class, and then samples those of the wanted classes, with a stride that makes
+ * the sample fit. All the groups share one partial. */
 #include "device/batch.h"
 
-#include "common/census.h"
+#include "common/bucket_counts.h"
 #include "common/hash.h"
 #include "common/keys.h"
 
-#define CUT_COUNT ((uint)header.words[CENSUS_CUTS])
+#define CUT_COUNT ((uint)header.words[BUCKET_COUNTS_CUTS])
 #define CUTS ((__global const elem_key *)scratch)
 #define WANTED ((__global const uchar *)(CUTS + CUT_COUNT))
 #define COUNTS PARTIALS(uint)
-#define SAMPLE ((__global elem_bits *)(PARTIALS(char) + census_keys_at(CUT_COUNT)))
+#define SAMPLE ((__global elem_bits *)(PARTIALS(char) + sampled_keys_at(CUT_COUNT)))
 
 enum { LOCAL_CLASSES = 4096 };
 
@@ -73,16 +73,16 @@ __kernel void count_classes(PASS)
 __kernel void sample_classes(PASS)
 {
     const uint wanted = COUNTS[COUNT_OF_WANTED];
-    const size_t stride = stride_to_fit(wanted, header.words[CENSUS_ROOM]);
+    const size_t stride = stride_to_fit(wanted, header.words[BUCKET_COUNTS_ROOM]);
     ACROSS_BATCH (turn, wanted > 0 ? divide_up(header.count, stride) : 0) {
         const size_t i =
             turn * stride +
-            (stride > 1 ? scrambled(header.words[CENSUS_SEED] + turn) & (stride - 1) : 0);
+            (stride > 1 ? scrambled(header.words[BUCKET_COUNTS_SEED] + turn) & (stride - 1) : 0);
         const elem_key key = to_key(VALUES[min(i, (size_t)header.count - 1)]);
         if (i >= header.count || !WANTED[class_of(key, CUTS, CUT_COUNT)])
             continue;
         const uint place = atomic_inc(&COUNTS[COUNT_OF_SAMPLED]);
-        if (place < header.words[CENSUS_ROOM])
+        if (place < header.words[BUCKET_COUNTS_ROOM])
             SAMPLE[place] = key;
     }
 }
