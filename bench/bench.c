@@ -1,9 +1,10 @@
 #include "bench.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "results.h"
 
 void must(sheaf_status status)
 {
@@ -53,12 +54,38 @@ void *keep_copy(const void *bytes, size_t size)
 static void free_ctx(void *ctx) { sheaf_ctx_free(ctx); }
 static void free_fn(void *fn) { sheaf_fn_free(fn); }
 static void free_acc(void *acc) { sheaf_acc_free(acc); }
+static void free_grid(void *grid) { sheaf_grid_free(grid); }
+static void free_table(void *table) { sheaf_table_free(table); }
+
+sheaf_ctx *keep_ctx(sheaf_ctx *ctx) { return keep(ctx, free_ctx); }
+sheaf_table *keep_table(sheaf_table *table) { return keep(table, free_table); }
 
 sheaf_ctx *context(const char *spec)
 {
     sheaf_ctx *ctx = NULL;
     must(sheaf_ctx_create(spec, &ctx));
-    return keep(ctx, free_ctx);
+    return keep_ctx(ctx);
+}
+
+const sheaf_fn *function(const char *spec, sheaf_type type)
+{
+    sheaf_fn *fn = NULL;
+    must(sheaf_fn_parse(spec, type, &fn));
+    return keep(fn, free_fn);
+}
+
+sheaf_acc *new_acc(const sheaf_fn *fn)
+{
+    sheaf_acc *acc = NULL;
+    must(sheaf_acc_create(fn, &acc));
+    return keep(acc, free_acc);
+}
+
+sheaf_grid *new_grid(const char *spec, size_t rank, const size_t *shape)
+{
+    sheaf_grid *grid = NULL;
+    must(sheaf_grid_create(function(spec, SHEAF_F64), rank, shape, &grid));
+    return keep(grid, free_grid);
 }
 
 timed *new_case(const char *name, double (*run)(void *data), const void *data, size_t data_size)
@@ -68,38 +95,42 @@ timed *new_case(const char *name, double (*run)(void *data), const void *data, s
     return keep_copy(&made, sizeof made);
 }
 
-typedef struct combining {
+timed *with_results(sheaf_output *results, timed *one)
+{
+    one->results = results;
+    return one;
+}
+
+/* Unlike new_results(), this uses no file descriptor, so a suite can have hundreds. */
+static sheaf_output *private_results(size_t count)
+{
+    const sheaf_output out = {SHEAF_F64, keep(calloc(count, sizeof(double)), free), count, count};
+    return keep_copy(&out, sizeof out);
+}
+
+typedef struct acc_work {
     sheaf_ctx *ctx;
     sheaf_acc *acc;
     sheaf_view values;
+    sheaf_output *results;
     const sheaf_add_options *options;
-} combining;
+} acc_work;
 
-static double combine(void *data)
+static double reset_add_extract(void *data)
 {
-    const combining *c = data;
-    double results[1024];
-    sheaf_output out = {SHEAF_F64, results, sizeof results / sizeof *results, 0};
-    sheaf_acc_reset(c->acc);
-    must(c->options ? sheaf_acc_add_with(c->ctx, c->acc, c->values, c->options)
-                    : sheaf_acc_add(c->ctx, c->acc, c->values));
-    must(sheaf_acc_extract(c->acc, &out));
-    return results[out.count / 2];
+    const acc_work *w = data;
+    sheaf_acc_reset(w->acc);
+    must(w->options ? sheaf_acc_add_with(w->ctx, w->acc, w->values, w->options)
+                    : sheaf_acc_add(w->ctx, w->acc, w->values));
+    must(sheaf_acc_extract(w->acc, w->results));
+    return *(const double *)w->results->data;
 }
 
 timed *acc_case(const char *name, sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_view values)
 {
-    combining c = {ctx, NULL, values};
-    must(sheaf_acc_create(fn, &c.acc));
-    keep(c.acc, free_acc);
-    return new_case(name, combine, &c, sizeof c);
-}
-
-const sheaf_fn *function(const char *spec, sheaf_type type)
-{
-    sheaf_fn *fn = NULL;
-    must(sheaf_fn_parse(spec, type, &fn));
-    return keep(fn, free_fn);
+    enum { MAX_RESULTS = 1024 };
+    const acc_work w = {ctx, new_acc(fn), values, private_results(MAX_RESULTS)};
+    return with_results(w.results, new_case(name, reset_add_extract, &w, sizeof w));
 }
 
 timed *sheaf_case(const char *spec, sheaf_ctx *ctx, sheaf_view values)
@@ -112,7 +143,7 @@ timed *case_with_options(const char *spec, sheaf_ctx *ctx, sheaf_view values,
 {
     timed *made = sheaf_case(spec, ctx, values);
     options.size = sizeof options;
-    ((combining *)made->data)->options = keep_copy(&options, sizeof options);
+    ((acc_work *)made->data)->options = keep_copy(&options, sizeof options);
     return made;
 }
 
@@ -124,24 +155,26 @@ timed *named(const char *name, timed *one)
 
 typedef struct sequence {
     timed *const *cases;
-    size_t count;
+    sheaf_output *answers;
 } sequence;
 
 static double run_sequence(void *data)
 {
     const sequence *s = data;
-    for (size_t i = 0; i < s->count; i++)
-        s->cases[i]->answer = s->cases[i]->run(s->cases[i]->data);
-    return s->cases[s->count / 2]->answer;
+    double *answers = s->answers->data;
+    for (size_t i = 0; i < s->answers->count; i++)
+        answers[i] = s->cases[i]->run(s->cases[i]->data);
+    return answers[0];
 }
 
 timed *in_sequence(const char *name, timed *const *cases, size_t count)
 {
-    const sequence s = {keep_copy(cases, count * sizeof(timed *)), count};
-    return new_case(name, run_sequence, &s, sizeof s);
+    const sequence s = {keep_copy(cases, count * sizeof(timed *)), private_results(count)};
+    return with_results(s.answers, new_case(name, run_sequence, &s, sizeof s));
 }
 
-static void measure_once_each(const comparison *list, size_t count)
+/* A case that is in several comparisons is measured only once. */
+static void measure_distinct_cases(const comparison *list, size_t count)
 {
     timed **cases = keep(calloc(2 * count, sizeof(timed *)), free);
     size_t distinct = 0;
@@ -156,17 +189,6 @@ static void measure_once_each(const comparison *list, size_t count)
     shim_measure(cases, distinct);
 }
 
-static void check_answers(const comparison *c)
-{
-    const double ours = c->subject->answer;
-    const double theirs = c->peer->answer;
-    if (c->tolerance < 0 || fabs(ours - theirs) <= c->tolerance * fmax(1, fabs(theirs)))
-        return;
-    (void)fprintf(stderr, "%s gave %.17g, and %s gave %.17g\n", c->work, ours, c->peer->name,
-                  theirs);
-    exit(EXIT_FAILURE);
-}
-
 static void record(const char *title, double items, const comparison *c)
 {
     const char *path = getenv("SHEAF_RESULTS");
@@ -175,7 +197,7 @@ static void record(const char *title, double items, const comparison *c)
     FILE *file = fopen(path, "a");
     const bool written =
         file && fprintf(file, "%s\t%s\t%s\t%.0f\t%g\t%g\t%g\n", title, c->work, c->peer->name,
-                        items, c->subject->seconds, c->peer->seconds, c->bar) > 0;
+                        items, c->subject->seconds, c->peer->seconds, c->target) > 0;
     must(file && fclose(file) == 0 && written
              ? SHEAF_OK
              : sheaf_fail(SHEAF_ERR_ARGUMENT, "cannot write SHEAF_RESULTS"));
@@ -183,8 +205,8 @@ static void record(const char *title, double items, const comparison *c)
 
 void compare(const char *title, double items, const comparison *list, size_t count)
 {
-    measure_once_each(list, count);
-    printf("\n%s\n\n| Work | ns each | Peer | ns each | Speed ratio | Bar "
+    measure_distinct_cases(list, count);
+    printf("\n%s\n\n| Work | ns each | Peer | ns each | Speed ratio | Target "
            "|\n|---|--:|---|--:|--:|---|\n",
            title);
     for (const comparison *c = list; c < list + count; c++) {
@@ -197,8 +219,8 @@ void compare(const char *title, double items, const comparison *list, size_t cou
         check_answers(c);
         record(title, items, c);
         printf("%s | %.3g | %.2f | ", c->peer->name, 1e9 * c->peer->seconds / items, ratio);
-        if (c->bar > 0)
-            printf("%.3g%s ", c->bar, ratio >= c->bar ? "" : ", missed");
+        if (c->target > 0)
+            printf("%.3g%s ", c->target, ratio >= c->target ? "" : ", missed");
         printf("|\n");
     }
     (void)fflush(stdout);

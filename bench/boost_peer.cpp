@@ -2,7 +2,7 @@
 
 #include <boost/compute/algorithm/reduce.hpp>
 #include <boost/compute/algorithm/sort.hpp>
-#include <boost/compute/container/vector.hpp>
+#include <boost/compute/iterator/buffer_iterator.hpp>
 
 namespace compute = boost::compute;
 
@@ -25,9 +25,9 @@ double boost_sort(void *data)
 {
     const auto *r = static_cast<const resident *>(data);
     compute::command_queue queue(r->queue);
-    const compute::buffer buffer(r->buffer);
-    compute::vector<double> copy(compute::make_buffer_iterator<double>(buffer, 0),
-                                 compute::make_buffer_iterator<double>(buffer, r->count), queue);
-    compute::sort(copy.begin(), copy.end(), queue);
-    return (copy.begin() + static_cast<ptrdiff_t>(r->count / 2)).read(queue);
+    const compute::buffer scratch(r[1].buffer);
+    queue.enqueue_copy_buffer(compute::buffer(r->buffer), scratch, 0, 0, r->count * sizeof(double));
+    const auto first = compute::make_buffer_iterator<double>(scratch, 0);
+    compute::sort(first, first + static_cast<ptrdiff_t>(r->count), queue);
+    return (first + static_cast<ptrdiff_t>(r->count / 2)).read(queue);
 }

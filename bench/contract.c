@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "data.h"
+#include "native.h"
 #include "plain.h"
 #include "python.h"
 
@@ -17,13 +18,13 @@ static void large_input(sheaf_ctx *one)
                                  sheaf_case("max", one, x), sheaf_case("sum", one, x)};
     sheaf_fn *expression = NULL;
     must(max_abs(&expression));
-    COMPARE(
-        "One thread, 2^25 normal f64 values", LARGE,
-        {"exact variance", sheaf_case("variance", one, x), python_case("NumPy var", "var", &x, 1),
-         2, 1e-9},
-        {"a user's max of absolute values", acc_case("", one, expression, x), separate[2], 0.8, -1},
-        {"count,min,max,sum", sheaf_case("count,min,max,sum", one, x),
-         in_sequence("the four separately", separate, SEPARATE), 1.5, 0});
+    COMPARE("One thread, 2^25 normal f64 values", LARGE,
+            {"exact variance", sheaf_case("variance", one, x),
+             python_case("NumPy var", "variance", &x, 1), 2, 1e-9},
+            {"a user's max of absolute values", acc_case("", one, expression, x), separate[2], 0.8,
+             OTHER_WORK},
+            {"count,min,max,sum", sheaf_case("count,min,max,sum", one, x),
+             in_sequence("the four separately", separate, SEPARATE), 1.5, 0});
     sheaf_fn_free(expression);
 }
 
@@ -42,15 +43,15 @@ static void strided_input(sheaf_ctx *one)
              sheaf_case("sum", one, dense), 0.7, 0});
 }
 
-typedef struct singly {
+typedef struct single_adds {
     sheaf_acc *acc;
     const double *values;
     bool as_arrays;
-} singly;
+} single_adds;
 
 static double add_singly(void *data)
 {
-    const singly *s = data;
+    const single_adds *s = data;
     double total = 0;
     sheaf_acc_reset(s->acc);
     for (size_t i = 0; i < FEW; i++)
@@ -64,59 +65,68 @@ static double call_singly(void *data)
 {
     double total = 0;
     for (size_t i = 0; i < FEW; i++)
-        add_to(&total, ((const singly *)data)->values[i]);
+        add_to(&total, ((const single_adds *)data)->values[i]);
     return total;
 }
 
 static void small_input(void)
 {
     const sheaf_view x = normal_values(FEW);
-    singly one = {NULL, x.data, false};
-    sheaf_fn *sum = NULL;
-    must(sheaf_fn_sum(SHEAF_F64, &sum));
-    must(sheaf_acc_create(sum, &one.acc));
+    const single_adds one = {new_acc(function("sum", SHEAF_F64)), x.data, false};
     timed *call = new_case("a call that adds to a double", call_singly, &one, sizeof one);
+    timed *whole = sheaf_case("sum", NULL, x);
     COMPARE("1,000 values, exact sum", FEW,
-            {"reset, add, extract", sheaf_case("sum", NULL, x),
-             new_case("a scalar loop", scalar_sum, &x, sizeof x), 1, 1e-9},
+            {"reset, add, extract", whole, new_case("a scalar loop", scalar_sum, &x, sizeof x), 1,
+             1e-9},
+            {"reset, add, extract", whole, new_case("a vector loop", native_sum, &x, sizeof x), 0,
+             1e-9},
             {"sheaf_acc_add_one", new_case("", add_singly, &one, sizeof one), call, 0.1, 1e-9},
             {"sheaf_acc_add of one value",
-             new_case("", add_singly, &(singly){one.acc, x.data, true}, sizeof one), call, 0,
+             new_case("", add_singly, &(single_adds){one.acc, x.data, true}, sizeof one), call, 0,
              1e-9});
-    sheaf_acc_free(one.acc);
-    sheaf_fn_free(sum);
 }
 
 enum { CHAINED_CALLS = 100 };
 
-typedef struct chained {
+typedef struct chained_work {
     sheaf_view values;
-    bool is_exact;
-} chained;
+    double (*sum)(void *view);
+} chained_work;
 
-/* Where each call finds its values depends on the last one's sum, as in a solver's loop. */
+static double exact_sum(void *view)
+{
+    const sheaf_view *x = view;
+    double sum = 0;
+    must(sheaf_sum_f64(x->data, x->shape[0], &sum));
+    return sum;
+}
+
+/* Each call's address depends on the last call's sum, though the offset is always zero. So the
+ * processor cannot overlap the calls, as it cannot in a solver's loop. */
 static double sum_in_chain(void *data)
 {
-    const chained *c = data;
+    const chained_work *c = data;
     sheaf_view x = c->values;
     double sum = 0;
     for (size_t call = 0; call < CHAINED_CALLS; call++) {
         x.data = (const double *)c->values.data + (int64_t)(sum * 0x1p-100);
-        if (c->is_exact)
-            must(sheaf_sum_f64(x.data, x.shape[0], &sum));
-        else
-            sum = scalar_sum(&x);
+        sum = c->sum(&x);
     }
     return sum;
 }
 
-static void one_call(const char *title, size_t count, double bar)
+static timed *chained_case(const char *name, sheaf_view x, double (*sum)(void *view))
+{
+    return new_case(name, sum_in_chain, &(chained_work){x, sum}, sizeof(chained_work));
+}
+
+static void chained_calls(const char *title, size_t count, double target)
 {
     const sheaf_view x = normal_values(count);
+    timed *exact = chained_case("", x, exact_sum);
     COMPARE(title, (double)(CHAINED_CALLS * count),
-            {"sheaf_sum_f64", new_case("", sum_in_chain, &(chained){x, true}, sizeof(chained)),
-             new_case("a scalar loop", sum_in_chain, &(chained){x, false}, sizeof(chained)), bar,
-             1e-9});
+            {"sheaf_sum_f64", exact, chained_case("a scalar loop", x, scalar_sum), target, 1e-9},
+            {"sheaf_sum_f64", exact, chained_case("a vector loop", x, native_sum), 0, 1e-9});
 }
 
 void suite_contract(void)
@@ -125,6 +135,6 @@ void suite_contract(void)
     large_input(one);
     strided_input(one);
     small_input();
-    one_call("100 values, each call waiting for the last", 100, 0.8);
-    one_call("1,000 values, each call waiting for the last", 1000, 3);
+    chained_calls("100 values, each call waiting for the last", 100, 0.8);
+    chained_calls("1,000 values, each call waiting for the last", 1000, 3);
 }

@@ -1,17 +1,18 @@
 #include "data.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_DESCRIPTORS = 256 };
+enum { MAX_DESCRIPTORS = 256 };
 
 typedef struct mapping {
     void *address;
     size_t bytes;
 } mapping;
 
-static mapping mappings[MOST_DESCRIPTORS];
+static mapping mappings[MAX_DESCRIPTORS];
 
 static void unmap(void *entry)
 {
@@ -25,8 +26,7 @@ void *shared_array(size_t bytes)
 {
     const int descriptor = memfd_create("array", 0);
     void *address = MAP_FAILED;
-    if (descriptor >= 0 && descriptor < MOST_DESCRIPTORS &&
-        ftruncate(descriptor, (off_t)bytes) == 0)
+    if (descriptor >= 0 && descriptor < MAX_DESCRIPTORS && ftruncate(descriptor, (off_t)bytes) == 0)
         address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     must(address != MAP_FAILED ? SHEAF_OK : sheaf_fail(SHEAF_ERR_MEMORY, "cannot map an array"));
     mappings[descriptor] = (mapping){address, bytes};
@@ -40,6 +40,11 @@ int descriptor_of(const void *array)
     while (mappings[descriptor].address != array)
         descriptor++;
     return descriptor;
+}
+
+size_t physical_memory(void)
+{
+    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
 }
 
 size_t elements_of(sheaf_view view)
@@ -62,13 +67,43 @@ uint64_t random_bits(void)
 
 static double uniform(void) { return ((double)(random_bits() >> 11) + 0.5) * 0x1p-53; }
 
-sheaf_view normal_values(size_t count)
+/* Marsaglia's polar method, which gives two values for one logarithm. */
+static double random_normal(void)
 {
-    double *values = shared_array(count * sizeof *values);
-    for (size_t i = 0; i < count; i++)
-        values[i] = sqrt(-2 * log(uniform())) * cos(2 * M_PI * uniform());
-    return sheaf_array(SHEAF_F64, values, count);
+    static double spare;
+    static bool has_spare;
+    has_spare = !has_spare;
+    if (!has_spare)
+        return spare;
+    for (;;) {
+        const double x = 2 * uniform() - 1;
+        const double y = 2 * uniform() - 1;
+        const double square = x * x + y * y;
+        if (square > 0 && square < 1) {
+            const double scale = sqrt(-2 * log(square) / square);
+            spare = y * scale;
+            return x * scale;
+        }
+    }
 }
+
+sheaf_view random_field(sheaf_type type, size_t rows, size_t columns,
+                        double (*from_normal)(double normal))
+{
+    void *values = shared_array(rows * columns * sheaf_type_size(type));
+    for (size_t i = 0; i < rows * columns; i++) {
+        const double value = from_normal ? from_normal(random_normal()) : random_normal();
+        if (type == SHEAF_F32)
+            ((float *)values)[i] = (float)value;
+        else
+            ((double *)values)[i] = value;
+    }
+    return sheaf_strided(type, values, columns > 1 ? 2 : 1, (size_t[]){rows, columns}, NULL);
+}
+
+sheaf_view normal_values(size_t count) { return random_field(SHEAF_F64, count, 1, NULL); }
+
+double log_normal_of_sigma_4(double normal) { return exp(4 * normal); }
 
 sheaf_view random_integers(size_t count, uint64_t limit)
 {
@@ -86,7 +121,7 @@ sheaf_view random_flags(size_t count, uint64_t percent_zero)
     return sheaf_array(SHEAF_U8, flags, count);
 }
 
-/* A mixing that is one to one spreads the numbers over all of i64. */
+/* The multiplications and the shift are one to one, so distinct numbers give distinct keys. */
 sheaf_view scattered_keys(size_t count, uint64_t distinct, uint64_t percent_hot)
 {
     uint64_t *keys = shared_array(count * sizeof *keys);
@@ -100,9 +135,9 @@ sheaf_view scattered_keys(size_t count, uint64_t distinct, uint64_t percent_hot)
 
 sheaf_view repeated(sheaf_view values, size_t count)
 {
-    const uint64_t *some = values.data;
     uint64_t *all = shared_array(count * sizeof *all);
-    for (size_t i = 0; i < count; i++)
-        all[i] = some[i % values.shape[0]];
+    for (size_t i = 0; i < count; i += values.shape[0])
+        memcpy(all + i, values.data,
+               (count - i < values.shape[0] ? count - i : values.shape[0]) * sizeof *all);
     return sheaf_array(values.type, all, count);
 }

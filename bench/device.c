@@ -4,7 +4,7 @@
 
 #include "data.h"
 
-cl_command_queue the_queue(void)
+cl_command_queue opencl_queue(void)
 {
     static cl_command_queue queue;
     cl_platform_id platforms[16];
@@ -13,6 +13,7 @@ cl_command_queue the_queue(void)
     if (queue)
         return queue;
     clGetPlatformIDs(16, platforms, &count);
+    /* The platforms are searched twice: first for a GPU, and then for any device. */
     for (cl_uint i = 0; i < 2 * count && !device; i++)
         clGetDeviceIDs(platforms[i < count ? i : i - count],
                        i < count ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL, 1, &device, NULL);
@@ -22,14 +23,13 @@ cl_command_queue the_queue(void)
     return queue;
 }
 
-static void free_ctx(void *ctx) { sheaf_ctx_free(ctx); }
 static void free_buffer(void *buffer) { clReleaseMemObject(buffer); }
 
 sheaf_ctx *queue_context(const char *options)
 {
     sheaf_ctx *ctx = NULL;
-    must(sheaf_ctx_from_queue(the_queue(), options, &ctx));
-    return keep(ctx, free_ctx);
+    must(sheaf_ctx_from_queue(opencl_queue(), options, &ctx));
+    return keep_ctx(ctx);
 }
 
 static size_t bytes_of(sheaf_view dense)
@@ -40,10 +40,10 @@ static size_t bytes_of(sheaf_view dense)
 resident upload(sheaf_view values)
 {
     cl_context context = NULL;
-    clGetCommandQueueInfo(the_queue(), CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+    clGetCommandQueueInfo(opencl_queue(), CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
     cl_mem buffer =
         clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes_of(values), (void *)values.data, NULL);
-    return (resident){the_queue(), keep(buffer, free_buffer), values.shape[0]};
+    return (resident){opencl_queue(), keep(buffer, free_buffer), values.shape[0]};
 }
 
 sheaf_view view_of(resident r) { return sheaf_cl_array(SHEAF_F64, r.buffer, 0, r.count); }
@@ -52,7 +52,7 @@ bool opencl_is_gpu(void)
 {
     cl_device_id device = NULL;
     cl_device_type type = 0;
-    clGetCommandQueueInfo(the_queue(), CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+    clGetCommandQueueInfo(opencl_queue(), CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
     clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     return (type & CL_DEVICE_TYPE_GPU) != 0;
 }
@@ -91,7 +91,7 @@ static sheaf_ctx *stream_context(const char *options)
 {
     sheaf_ctx *ctx = NULL;
     must(sheaf_ctx_from_stream(NULL, options, &ctx));
-    return keep(ctx, free_ctx);
+    return keep_ctx(ctx);
 }
 
 static sheaf_view copy_to_cuda(sheaf_view dense)
@@ -106,17 +106,19 @@ static sheaf_view copy_to_opencl(sheaf_view dense)
     return sheaf_cl_strided(dense.type, upload(dense).buffer, 0, dense.rank, dense.shape, NULL);
 }
 
-size_t holders_of(sheaf_view values, void *cubs, holder *found)
+size_t back_ends_with(sheaf_view values, void *cub_data, back_end *found)
 {
     size_t count = 0;
     size_t opencl_devices = 0;
 #ifdef HAS_CUB
-    if (cubs)
-        found[count++] = (holder){"CUDA", stream_context, copy_to_cuda,
-                                  sheaf_cuda_array(values.type, cub_values(cubs), values.shape[0])};
+    if (cub_data)
+        found[count++] =
+            (back_end){"CUDA", stream_context, copy_to_cuda,
+                       sheaf_cuda_array(values.type, cub_values(cub_data), values.shape[0])};
 #endif
     must(sheaf_device_count(&opencl_devices));
     if (opencl_devices > 0)
-        found[count++] = (holder){"OpenCL", queue_context, copy_to_opencl, copy_to_opencl(values)};
+        found[count++] =
+            (back_end){"OpenCL", queue_context, copy_to_opencl, copy_to_opencl(values)};
     return count;
 }

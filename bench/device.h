@@ -15,7 +15,8 @@ typedef struct resident {
     size_t count;
 } resident;
 
-/* The data of each is a `resident` of f64. Sorting is of a copy, and gives the median. */
+/* The data of each is a `resident` of f64. boost_sort takes two: it copies the first to the second,
+ * sorts it there, and gives the median. */
 double boost_min(void *data);
 double boost_sum(void *data);
 double boost_sort(void *data);
@@ -37,7 +38,7 @@ double cub_sort(void *array);
 #endif
 
 /* On the device that bare "opencl" names. */
-cl_command_queue the_queue(void);
+cl_command_queue opencl_queue(void);
 sheaf_ctx *queue_context(const char *options);
 resident upload(sheaf_view values);
 sheaf_view view_of(resident r);
@@ -51,15 +52,17 @@ void *cub_array(sheaf_view values);
 timed *cub_case(const char *which, void *array);
 
 /* A back end, with a copy of some values on its device. */
-typedef struct holder {
+typedef struct back_end {
     const char *name;
     sheaf_ctx *(*context)(const char *options);
     sheaf_view (*copy)(sheaf_view dense); /* to its device, in the same shape */
     sheaf_view values;
-} holder;
+} back_end;
 
-/* CUDA first, with CUB's own copy, if there is one. Gives their number. */
-enum { MOST_HOLDERS = 2 };
-size_t holders_of(sheaf_view values, void *cubs, holder *found);
+enum { MAX_BACK_ENDS = 2 };
+
+/* Fills `found` with the back ends that have a device, CUDA first, and returns their number. CUDA
+ * uses the copy of the values in `cub_data`, and is left out if that is null. */
+size_t back_ends_with(sheaf_view values, void *cub_data, back_end *found);
 
 #endif

@@ -1,6 +1,4 @@
 /* Resident data against Boost.Compute and the native CPU path; and the hybrid. */
-#include <stdio.h>
-
 #include "data.h"
 #include "device.h"
 
@@ -16,10 +14,11 @@ static void hybrids(sheaf_ctx *cpu, sheaf_view x)
     for (size_t i = 0; i < 2; i++) {
         timed *hybrid = sheaf_case(specs[i], both, x);
         const char *work = i == 0 ? "exact sum" : "quantiles, epsilon 0.01";
-        list[2 * i] = (comparison){work, hybrid, named("cpu", sheaf_case(specs[i], cpu, x)), 0.9,
-                                   0.06 * (double)i};
-        list[2 * i + 1] = (comparison){
-            work, hybrid, named("opencl", sheaf_case(specs[i], device, x)), 0.9, 0.06 * (double)i};
+        timed *alone[] = {named("cpu", sheaf_case(specs[i], cpu, x)),
+                          named("opencl", sheaf_case(specs[i], device, x))};
+        for (size_t j = 0; j < 2; j++)
+            list[2 * i + j] = i == 0 ? (comparison){work, hybrid, alone[j], 0.9, 0}
+                                     : (comparison){work, hybrid, alone[j], 0.9, 0.01, &x};
     }
     compare("cpu+opencl, 2^25 normal f64 values in host memory", LARGE, list, 4);
 }
@@ -28,7 +27,9 @@ void suite_device(void)
 {
     const sheaf_view x = normal_values(LARGE);
     const resident r = upload(x);
+    const sheaf_view part_on_host = sheaf_array(SHEAF_F64, x.data, LARGE / 8);
     const resident part = {r.queue, r.buffer, LARGE / 8};
+    const resident part_and_scratch[] = {part, upload(part_on_host)};
     sheaf_ctx *cpu = context("cpu");
     sheaf_ctx *device = queue_context(NULL);
     timed *min = sheaf_case("min", device, view_of(r));
@@ -46,6 +47,7 @@ void suite_device(void)
          named("cpu", sheaf_case(six, cpu, x)), 0, 0});
     COMPARE("Resident on the OpenCL device, 2^22 normal f64 values", (double)part.count,
             {"quantiles, epsilon 0.01", sheaf_case(sketch, device, view_of(part)),
-             new_case("Boost.Compute sort", boost_sort, &part, sizeof part), 4, 0.03});
+             new_case("Boost.Compute sort", boost_sort, part_and_scratch, sizeof part_and_scratch),
+             4, 0.01, &part_on_host});
     hybrids(cpu, x);
 }

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "data.h"
 #include "python.h"
-#include "results.h"
 
 enum { VALUES = 1 << 24 };
 
@@ -29,82 +29,61 @@ static double clustered(double normal, size_t i)
     return i % 100 == 0 ? -999 : 280 + normal / 100;
 }
 
-/* The greatest share of the values between the bounds on any percentile. Each pair of bounds
- * makes a bin that leaves them both out. */
+/* The greatest fraction of the values that lies strictly between the bounds on a percentile. The
+ * bounds are the ends of a bin, so two pairs are either the same or do not overlap. */
 static double widest_bounds(sheaf_ctx *one, sheaf_view x)
 {
-    enum { ASKED = 101 };
-    double probabilities[ASKED];
-    double low[ASKED];
-    double high[ASKED];
-    int64_t most = 0;
-    sheaf_acc *acc = NULL;
-    for (size_t i = 0; i < ASKED; i++)
-        probabilities[i] = (double)i / (ASKED - 1);
-    must(sheaf_acc_create(function("binned_quantiles(2)", x.type), &acc));
+    enum { PERCENTILES = 101 };
+    double probabilities[PERCENTILES];
+    double low[PERCENTILES];
+    double high[PERCENTILES];
+    size_t between[PERCENTILES] = {0};
+    size_t greatest = 0;
+    sheaf_acc *acc = new_acc(function("binned_quantiles(2)", x.type));
+    for (size_t i = 0; i < PERCENTILES; i++)
+        probabilities[i] = (double)i / (PERCENTILES - 1);
     must(sheaf_acc_add(one, acc, x));
-    must(sheaf_quantiles_bounds(acc, 0, probabilities, ASKED,
-                                &(sheaf_output){SHEAF_F64, low, ASKED},
-                                &(sheaf_output){SHEAF_F64, high, ASKED}));
-    sheaf_acc_free(acc);
-    for (size_t i = 0; i < ASKED; i++) {
-        const double edges[] = {nextafter(low[i], INFINITY), nextafter(high[i], -INFINITY)};
-        int64_t between = 0;
-        sheaf_fn *fn = NULL;
-        if (edges[0] > edges[1])
-            continue;
-        must(sheaf_fn_histogram_of_edges(x.type, edges, 2, &fn));
-        must(sheaf_combine(NULL, fn, x, &(sheaf_output){SHEAF_I64, &between, 1}));
-        sheaf_fn_free(fn);
-        most = between > most ? between : most;
+    must(sheaf_quantiles_bounds(acc, 0, probabilities, PERCENTILES,
+                                &(sheaf_output){SHEAF_F64, low, PERCENTILES},
+                                &(sheaf_output){SHEAF_F64, high, PERCENTILES}));
+    for (size_t i = 0; i < VALUES; i++) {
+        const double value = ((const double *)x.data)[i];
+        size_t pair = 0; /* the last one whose low bound is below the value, by binary search */
+        for (size_t left = PERCENTILES; left > 1; left -= left / 2)
+            pair += low[pair + left / 2] < value ? left / 2 : 0;
+        between[pair] += low[pair] < value && value < high[pair];
     }
-    return (double)most / VALUES;
+    for (size_t i = 0; i < PERCENTILES; i++)
+        greatest = between[i] > greatest ? between[i] : greatest;
+    return (double)greatest / VALUES;
 }
 
-/* Two sketches' medians may differ by the values that lie within their rank errors. */
+/* KLL's ranks may be off by twice its epsilon, and a binned quantile's by the values in its bin. */
 static void measure(const char *name, sheaf_ctx *one, sheaf_view x, bool is_normal)
 {
     char title[96];
-    double around[2];
+    const void *mark = suite_mark();
+    const double widest_bin = widest_bounds(one, x);
     timed *sum = sheaf_case("sum", one, x);
-    must(sheaf_exact_quantiles(one, x, NULL, (double[]){0.47, 0.53}, 2,
-                               &(sheaf_output){SHEAF_F64, around, 2}));
-    timed *kll = python_case("KLL, k=269", "kll269", &x, 1);
+    timed *kll = python_quantiles("KLL, k=269", "kll269", x);
     (void)snprintf(title, sizeof title, "One thread, 2^24 %s f64 values", name);
     COMPARE(title, VALUES, {"exact sum", sum, python_case("xsum", "xsum", &x, 1), 1, 0},
             {"exact sum", sum, python_case("NumPy sum", "sum", &x, 1), 0, 1e-9},
             {"quantiles, epsilon 0.01", sheaf_case("quantiles(101)", one, x), kll,
-             is_normal ? 15 : 8, around[1] - around[0]},
+             is_normal ? 15 : 8, 0.02, &x},
             {"binned quantiles", sheaf_case("binned_quantiles(101)", one, x), kll,
-             is_normal ? 20 : 8, around[1] - around[0]});
+             is_normal ? 20 : 8, fmax(0.02, widest_bin), &x});
     printf("\nAt most %.2g%% of the values lie strictly between a pair of binned bounds.\n",
-           100 * widest_bounds(one, x));
-}
-
-typedef struct counting {
-    sheaf_ctx *ctx;
-    const sheaf_fn *fn;
-    sheaf_view values, results;
-} counting;
-
-static double count_bins(void *data)
-{
-    const counting *c = data;
-    sheaf_output out = output_to(c->results);
-    must(sheaf_combine(c->ctx, c->fn, c->values, &out));
-    return result_at(c->results, 0);
+           100 * widest_bin);
+    release_since(mark);
 }
 
 static void measure_histogram(sheaf_ctx *one, sheaf_view x)
 {
-    const counting c = {one, function("histogram(256,low=-4,high=4)", x.type), x,
-                        results_for(SHEAF_F64, 256)};
-    const sheaf_view theirs = results_for(SHEAF_F64, 256);
-    timed *peer = python_case("fast-histogram", "histogram", (sheaf_view[]){x, theirs}, 2);
     COMPARE("One thread, a histogram of 2^24 normal f64 values", VALUES,
-            {"256 bins", new_case("histogram", count_bins, &c, sizeof c), peer, 1.2, 0});
-    if (peer)
-        check_all(c.results, theirs);
+            {"256 bins", sheaf_case("histogram(256,low=-4,high=4)", one, x),
+             python_case_with_results("fast-histogram", "histogram", &x, 1, SHEAF_F64, 256), 1.2,
+             0});
 }
 
 void suite_distributions(void)
@@ -129,11 +108,9 @@ void suite_distributions(void)
             values[i] = kinds[k].value(((const double *)normal.data)[i], i);
         measure(kinds[k].name, one, x, false);
     }
-    for (size_t f = 0; f < sizeof files / sizeof *files && getenv("SHEAF_DATA_DIR"); f++) {
-        timed *load = python_case("", files[f][1], &x, 1);
-        if (load) {
-            load->run(load->data);
-            measure(files[f][0], one, x, false);
-        }
+    const bool has_real_data = getenv("SHEAF_DATA_DIR") && getenv("SHEAF_PEERS");
+    for (size_t f = 0; has_real_data && f < sizeof files / sizeof *files; f++) {
+        python_answer(files[f][1], &x, 1);
+        measure(files[f][0], one, x, false);
     }
 }

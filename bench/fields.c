@@ -9,59 +9,55 @@ typedef enum spread { NORMAL, LOG_NORMAL, WIDE_RANGE } spread;
 
 static const char *const spread_names[] = {"normal", "log-normal", "wide-range"};
 
-/* Log-normal values have a sigma of 4, and wide-range ones span 200 binades. */
-static sheaf_view field_of(sheaf_type type, spread s, size_t rows, size_t columns)
+static double over_200_binades(double normal)
 {
-    double *x = (double *)normal_values(rows * columns).data;
-    float *narrow = type == SHEAF_F32 ? shared_array(rows * columns * sizeof *narrow) : NULL;
-    for (size_t i = 0; i < rows * columns; i++) {
-        x[i] = s == LOG_NORMAL   ? exp(4 * x[i])
-               : s == WIDE_RANGE ? ldexp(fabs(x[i]), (int)(random_bits() % 200) - 100)
-                                 : x[i];
-        if (narrow)
-            narrow[i] = (float)x[i];
-    }
-    return sheaf_strided(type, narrow ? (void *)narrow : x, 2, (size_t[]){rows, columns}, NULL);
+    return ldexp(fabs(normal), (int)(random_bits() % 200) - 100);
 }
 
-typedef struct along {
+static sheaf_view field_of(sheaf_type type, spread s, size_t rows, size_t columns)
+{
+    return random_field(type, rows, columns,
+                        s == LOG_NORMAL   ? log_normal_of_sigma_4
+                        : s == WIDE_RANGE ? over_200_binades
+                                          : NULL);
+}
+
+typedef struct axis_work {
     sheaf_ctx *ctx;
     const sheaf_fn *fn;
-    sheaf_view values, results;
+    sheaf_view values;
     size_t axis;
-} along;
+    sheaf_output *results;
+} axis_work;
 
 static double combine_along(void *data)
 {
-    const along *a = data;
-    sheaf_output out = output_to(a->results);
-    must(sheaf_combine_axes(a->ctx, a->fn, a->values, 1U << a->axis, NULL, &out));
-    return result_at(a->results, 0);
+    const axis_work *w = data;
+    must(sheaf_combine_axes(w->ctx, w->fn, w->values, 1U << w->axis, NULL, w->results));
+    return 0;
 }
 
 static void compare_along(sheaf_ctx *one, sheaf_view x, spread s, size_t axis)
 {
-    enum { WORKS = 3 };
-    static const char *const works[WORKS] = {"mean", "variance", "max"};
-    static const double bars[WORKS] = {0.8, 1.5, 0};
-    comparison list[WORKS];
-    sheaf_view ours[WORKS];
-    sheaf_view theirs[WORKS];
+    enum { SPECS = 3 };
+    static const char *const specs[SPECS] = {"mean", "variance", "max"};
+    static const double targets[SPECS] = {0.8, 1.5, 0};
+    /* The spread of the values does not change the time of max. */
+    const size_t count = s == NORMAL ? SPECS : SPECS - 1;
+    const size_t cells = x.shape[1 - axis];
+    comparison list[SPECS];
     char text[96];
-    for (size_t i = 0; i < WORKS; i++) {
-        ours[i] = results_for(x.type, x.shape[1 - axis]);
-        theirs[i] = results_for(x.type, x.shape[1 - axis]);
-        const along a = {one, function(works[i], x.type), x, ours[i], axis};
-        (void)snprintf(text, sizeof text, "%s%zu", works[i], axis);
-        list[i] = (comparison){works[i], new_case(works[i], combine_along, &a, sizeof a),
-                               python_case("NumPy", text, (sheaf_view[]){x, theirs[i]}, 2),
-                               s == NORMAL ? bars[i] : 0, 1e-5};
+    for (size_t i = 0; i < count; i++) {
+        const axis_work w = {one, function(specs[i], x.type), x, axis, new_results(x.type, cells)};
+        (void)snprintf(text, sizeof text, "%s%zu", specs[i], axis);
+        list[i] = (comparison){specs[i],
+                               with_results(w.results, new_case("", combine_along, &w, sizeof w)),
+                               python_case_with_results("NumPy", text, &x, 1, x.type, cells),
+                               s == NORMAL ? targets[i] : 0, x.type == SHEAF_F32 ? 1e-5 : 1e-9};
     }
     (void)snprintf(text, sizeof text, "One thread, %zu x %zu %s %s, along axis %zu", x.shape[0],
                    x.shape[1], spread_names[s], sheaf_type_name(x.type), axis);
-    compare(text, (double)elements_of(x), list, s == NORMAL ? WORKS : WORKS - 1);
-    for (size_t i = 0; list->peer && i < (s == NORMAL ? WORKS : WORKS - 1); i++)
-        check_all(ours[i], theirs[i]);
+    compare(text, (double)elements_of(x), list, count);
 }
 
 static void along_axes(sheaf_ctx *one)
@@ -83,98 +79,112 @@ static void along_axes(sheaf_ctx *one)
     }
 }
 
-enum { SIDE = 2000, STEPS = 30 };
+enum { SIDE = 2000, CELLS = SIDE * SIDE, STEPS = 30, SHIFT = 8 };
 
-/* Each step's field is the same memory from another place on, so that a cell's values vary. */
-typedef struct stepping {
+/* Each step's field starts SHIFT values later in the same array, so that a cell's values vary. */
+typedef struct grid_work {
     sheaf_ctx *ctx;
     sheaf_grid *grid;
     const double *values;
     const sheaf_add_options *options;
     size_t step;
-} stepping;
+} grid_work;
 
 static double add_step(void *data)
 {
-    stepping *s = data;
-    const double *field = s->values + s->step++ % STEPS * 8;
-    must(sheaf_grid_add(s->ctx, s->grid,
+    grid_work *w = data;
+    const double *field = w->values + w->step++ % STEPS * SHIFT;
+    must(sheaf_grid_add(w->ctx, w->grid,
                         sheaf_strided(SHEAF_F64, field, 2, (size_t[]){SIDE, SIDE}, NULL), 0,
-                        s->options));
+                        w->options));
     return 0;
 }
 
-static void free_grid(void *grid) { sheaf_grid_free(grid); }
-
-static sheaf_grid *new_grid(const char *spec, size_t rank, const size_t *shape)
+/* The timed steps have no answer to compare, so the means are checked after the first STEPS. */
+static void check_means(const grid_work *w)
 {
-    sheaf_grid *grid = NULL;
-    must(sheaf_grid_create(function(spec, SHEAF_F64), rank, shape, &grid));
-    return keep(grid, free_grid);
+    const void *mark = suite_mark();
+    const uint8_t *mask = w->options ? w->options->mask->data : NULL;
+    sheaf_output *out = new_results(SHEAF_F64, CELLS);
+    must(sheaf_grid_extract_part(NULL, w->grid, 0, out));
+    for (size_t cell = 0; cell < CELLS; cell++) {
+        const double mean = ((const double *)out->data)[cell];
+        double sum = 0;
+        for (size_t step = 0; step < STEPS; step++)
+            sum += w->values[cell + step * SHIFT];
+        if (mask && !mask[cell] ? !isnan(mean)
+                                : !(fabs(mean - sum / STEPS) <= 1e-9 * fmax(1, fabs(mean))))
+            must(sheaf_fail(SHEAF_ERR_MISMATCH, "a cell's mean differs from a plain loop's"));
+    }
+    release_since(mark);
 }
 
-/* The grid has had a month of steps before it is timed. */
+/* The grid takes STEPS steps before it is timed, so that its cells have grown to their full size.
+ */
 static timed *grid_case(const char *spec, sheaf_ctx *one, sheaf_view x,
                         const sheaf_add_options *options)
 {
-    stepping s = {one, new_grid(spec, 2, (size_t[]){SIDE, SIDE}), x.data, options};
-    while (s.step < STEPS)
-        add_step(&s);
+    grid_work w = {one, new_grid(spec, 2, (size_t[]){SIDE, SIDE}), x.data, options};
+    while (w.step < STEPS)
+        add_step(&w);
     printf("%s%s: %.1f bytes a cell after %d steps\n", spec, options ? ", masked" : "",
-           (double)sheaf_grid_memory(s.grid) / SIDE / SIDE, STEPS);
-    return new_case(spec, add_step, &s, sizeof s);
+           (double)sheaf_grid_memory(w.grid) / CELLS, STEPS);
+    check_means(&w);
+    return new_case(spec, add_step, &w, sizeof w);
 }
 
 static void into_grids(sheaf_ctx *one, spread s)
 {
     const void *mark = suite_mark();
-    const sheaf_view x = field_of(SHEAF_F64, s, SIDE + 1, SIDE);
-    const sheaf_view sums =
-        sheaf_strided(SHEAF_F64, shared_array(elements_of(x) * sizeof(double)), 2, x.shape, NULL);
-    const sheaf_view mask = sheaf_strided(SHEAF_U8, random_flags(elements_of(x), 30).data, 2,
-                                          (size_t[]){SIDE, SIDE}, NULL);
+    const sheaf_view x = sheaf_array(SHEAF_F64, field_of(SHEAF_F64, s, SIDE + 1, SIDE).data, CELLS);
+    const sheaf_view mask =
+        sheaf_strided(SHEAF_U8, random_flags(CELLS, 30).data, 2, (size_t[]){SIDE, SIDE}, NULL);
     const sheaf_add_options masked = {sizeof masked, &mask};
-    timed *numpy = python_case("NumPy +=", "add_field", (sheaf_view[]){x, sums}, 2);
+    timed *numpy = python_case_with_results("NumPy +=", "add_field", &x, 1, SHEAF_F64, CELLS);
+    comparison list[3];
+    size_t count = 0;
     char title[96];
     (void)snprintf(title, sizeof title, "One thread, a %d x %d %s field added to a grid", SIDE,
                    SIDE, spread_names[s]);
     printf("\nGrids of %s values\n\n", spread_names[s]);
-    COMPARE(
-        title, SIDE * SIDE,
-        {"mean", grid_case("mean", one, x, NULL), numpy, s == NORMAL ? 0.5 : 0, -1},
-        {"mean,variance", grid_case("mean,variance", one, x, NULL), numpy, 0, -1},
-        {"mean,variance under a mask", grid_case("mean,variance", one, x, &masked), numpy, 0, -1});
+    list[count++] = (comparison){"mean", grid_case("mean", one, x, NULL), numpy,
+                                 s == NORMAL ? 0.5 : 0, OTHER_WORK};
+    if (s != LOG_NORMAL)
+        list[count++] = (comparison){"mean,variance", grid_case("mean,variance", one, x, NULL),
+                                     numpy, 0, OTHER_WORK};
+    if (s == NORMAL)
+        list[count++] =
+            (comparison){"mean,variance under a mask", grid_case("mean,variance", one, x, &masked),
+                         numpy, 0, OTHER_WORK};
+    compare(title, CELLS, list, count);
     release_since(mark);
 }
 
-typedef struct scattering {
+typedef struct scatter_work {
     sheaf_ctx *ctx;
     sheaf_grid *grid;
-    sheaf_view values, cells, sums;
-} scattering;
+    sheaf_view values, cells;
+    sheaf_output *sums;
+} scatter_work;
 
 static double scatter(void *data)
 {
-    const scattering *s = data;
-    sheaf_output out = output_to(s->sums);
-    sheaf_grid_reset(s->grid);
-    must(sheaf_grid_scatter(s->ctx, s->grid, s->cells, s->values, NULL));
-    must(sheaf_grid_extract(s->ctx, s->grid, &out));
-    return result_at(s->sums, 0);
+    const scatter_work *w = data;
+    sheaf_grid_reset(w->grid);
+    must(sheaf_grid_scatter(w->ctx, w->grid, w->cells, w->values, NULL));
+    must(sheaf_grid_extract(w->ctx, w->grid, w->sums));
+    return 0;
 }
 
 static void scattered(sheaf_ctx *one)
 {
-    enum { VALUES = 1 << 24, CELLS = 10000 };
-    const scattering s = {one, new_grid("sum", 1, &(size_t){CELLS}), normal_values(VALUES),
-                          random_integers(VALUES, CELLS), results_for(SHEAF_F64, CELLS)};
-    const sheaf_view theirs = results_for(SHEAF_F64, CELLS);
-    timed *numpy =
-        python_case("NumPy bincount", "scatter", (sheaf_view[]){s.values, s.cells, theirs}, 3);
+    enum { VALUES = 1 << 24, SUMS = 10000 };
+    const scatter_work w = {one, new_grid("sum", 1, &(size_t){SUMS}), normal_values(VALUES),
+                            random_integers(VALUES, SUMS), new_results(SHEAF_F64, SUMS)};
+    timed *numpy = python_case_with_results("NumPy bincount", "scatter",
+                                            (sheaf_view[]){w.values, w.cells}, 2, SHEAF_F64, SUMS);
     COMPARE("One thread, 2^24 normal values scattered into 10,000 cells", VALUES,
-            {"sum", new_case("sum", scatter, &s, sizeof s), numpy, 0, 1e-9});
-    if (numpy)
-        check_all(s.sums, theirs);
+            {"sum", with_results(w.sums, new_case("sum", scatter, &w, sizeof w)), numpy, 0, 1e-9});
 }
 
 void suite_fields(void)

@@ -5,7 +5,7 @@
 #include "data.h"
 #include "device.h"
 
-enum { SIDE = 1 << 13, VALUES = SIDE * SIDE, DISTINCT_VALUES = 1 << 22, FEW = 16, UNLIKE = -1 };
+enum { SIDE = 1 << 13, VALUES = SIDE * SIDE, DISTINCT_VALUES = 1 << 22, FEW = 16 };
 
 typedef struct field_work {
     sheaf_ctx *ctx;
@@ -28,25 +28,26 @@ static sheaf_view matrix(sheaf_view values, size_t rows, size_t columns, size_t 
     return values;
 }
 
-static void with_gaps(const holder *h, sheaf_ctx *ctx, timed *read)
+static void with_gaps(const back_end *b, sheaf_ctx *ctx, timed *read)
 {
     static const double fill = -999;
-    const sheaf_view x = h->values;
-    const sheaf_view flags = h->copy(random_flags(VALUES, 30));
+    const sheaf_view x = b->values;
+    const sheaf_view flags = b->copy(random_flags(VALUES, 30));
     const sheaf_add_options masked = {.mask = keep_copy(&flags, sizeof flags)};
     const sheaf_add_options paired = {.second = keep_copy(&x, sizeof x)};
     char title[96];
-    (void)snprintf(title, sizeof title, "%s, 2^26 resident f64 values", h->name);
-    COMPARE(title, VALUES, {"exact sum", sheaf_case("sum", ctx, x), read, 0, 1e-9},
-            {"under a mask", case_with_options("sum", ctx, x, masked), read, 0, UNLIKE},
-            {"with a fill value",
-             case_with_options("sum", ctx, x, (sheaf_add_options){.fill = &fill}), read, 0, 1e-9},
-            {"inside a halo", sheaf_case("sum", ctx, matrix(x, SIDE - 2, SIDE - 2, SIDE)), read, 0,
-             UNLIKE},
-            {"six statistics under a mask",
-             case_with_options("count,sum,min,max,mean,variance", ctx, x, masked), read, 0, UNLIKE},
-            {"argmax", sheaf_case("argmax", ctx, x), read, 0, UNLIKE},
-            {"weighted mean", case_with_options("weighted_mean", ctx, x, paired), read, 0, UNLIKE});
+    (void)snprintf(title, sizeof title, "%s, 2^26 resident f64 values", b->name);
+    COMPARE(
+        title, VALUES, {"exact sum", sheaf_case("sum", ctx, x), read, 0, 1e-9},
+        {"under a mask", case_with_options("sum", ctx, x, masked), read, 0, OTHER_WORK},
+        {"with a fill value", case_with_options("sum", ctx, x, (sheaf_add_options){.fill = &fill}),
+         read, 0, 1e-9},
+        {"inside a halo", sheaf_case("sum", ctx, matrix(x, SIDE - 2, SIDE - 2, SIDE)), read, 0,
+         OTHER_WORK},
+        {"six statistics under a mask",
+         case_with_options("count,sum,min,max,mean,variance", ctx, x, masked), read, 0, OTHER_WORK},
+        {"argmax", sheaf_case("argmax", ctx, x), read, 0, OTHER_WORK},
+        {"weighted mean", case_with_options("weighted_mean", ctx, x, paired), read, 0, OTHER_WORK});
 }
 
 static double combine_along(void *data)
@@ -56,13 +57,13 @@ static double combine_along(void *data)
     return 0;
 }
 
-static timed *along(const holder *h, sheaf_ctx *ctx, const char *spec, size_t rows, size_t axis)
+static timed *along(const back_end *b, sheaf_ctx *ctx, const char *spec, size_t rows, size_t axis)
 {
     const size_t columns = VALUES / rows;
     const size_t cells = axis == 0 ? columns : rows;
     const field_work w = {
-        ctx, function(spec, SHEAF_F64), matrix(h->values, rows, columns, columns),
-        .results = h->copy(sheaf_array(SHEAF_F64, shared_array(cells * sizeof(double)), cells)),
+        ctx, function(spec, SHEAF_F64), matrix(b->values, rows, columns, columns),
+        .results = b->copy(sheaf_array(SHEAF_F64, shared_array(cells * sizeof(double)), cells)),
         .axes = 1U << axis};
     return new_case(spec, combine_along, &w, sizeof w);
 }
@@ -75,21 +76,18 @@ static double add_to_grid(void *data)
     return 0;
 }
 
-static void free_grid(void *grid) { sheaf_grid_free(grid); }
-
-static sheaf_view keys_below(const holder *h, size_t limit)
+static sheaf_view keys_below(const back_end *b, size_t limit)
 {
-    return h->copy(repeated(random_integers(DISTINCT_VALUES, limit), VALUES));
+    return b->copy(repeated(random_integers(DISTINCT_VALUES, limit), VALUES));
 }
 
-/* With fewer cells than values, these are scattered. */
-static timed *into_grid(const holder *h, sheaf_ctx *ctx, const char *spec, size_t cells)
+/* With fewer cells than values, each value is scattered to a random cell. */
+static timed *into_grid(const back_end *b, sheaf_ctx *ctx, const char *spec, size_t cells)
 {
-    field_work w = {ctx, .values = h->values};
+    field_work w = {ctx, .values = b->values};
     if (cells < VALUES)
-        w.keys = keys_below(h, cells);
-    must(sheaf_grid_create(function(spec, SHEAF_F64), 1, &cells, &w.grid));
-    keep(w.grid, free_grid);
+        w.keys = keys_below(b, cells);
+    w.grid = new_grid(spec, 1, &cells);
     return new_case(spec, add_to_grid, &w, sizeof w);
 }
 
@@ -101,44 +99,42 @@ static double add_to_table(void *data)
     return 0;
 }
 
-static void free_table(void *table) { sheaf_table_free(table); }
-
-static timed *into_table(const holder *h, sheaf_ctx *ctx, const char *spec, size_t keys)
+static timed *into_table(const back_end *b, sheaf_ctx *ctx, const char *spec, size_t keys)
 {
-    field_work w = {ctx, .values = h->values, keys_below(h, keys)};
+    field_work w = {ctx, .values = b->values, keys_below(b, keys)};
     must(sheaf_table_create(function(spec, SHEAF_F64), SHEAF_I64, &w.table));
-    keep(w.table, free_table);
+    keep_table(w.table);
     return new_case(spec, add_to_table, &w, sizeof w);
 }
 
-static void in_cells(const holder *h, sheaf_ctx *ctx, timed *read)
+static void in_cells(const back_end *b, sheaf_ctx *ctx, timed *read)
 {
     char title[96];
-    (void)snprintf(title, sizeof title, "%s, 2^26 resident f64 values into cells", h->name);
+    (void)snprintf(title, sizeof title, "%s, 2^26 resident f64 values into cells", b->name);
     COMPARE(title, VALUES,
-            {"mean of each of 8,192 columns", along(h, ctx, "mean", SIDE, 0), read, 0, UNLIKE},
-            {"mean of each of 8,192 rows", along(h, ctx, "mean", SIDE, 1), read, 0, UNLIKE},
-            {"variance of each column", along(h, ctx, "variance", SIDE, 0), read, 0, UNLIKE},
-            {"mean of columns of 16", along(h, ctx, "mean", FEW, 0), read, 0, UNLIKE},
-            {"mean of rows of 16", along(h, ctx, "mean", VALUES / FEW, 1), read, 0, UNLIKE},
-            {"a step of a grid of means", into_grid(h, ctx, "mean", VALUES), read, 0, UNLIKE},
-            {"sum scattered into 100 cells", into_grid(h, ctx, "sum", 100), read, 0, UNLIKE},
-            {"sum scattered into 100,000", into_grid(h, ctx, "sum", 100000), read, 0, UNLIKE},
-            {"sum by 100 keys", into_table(h, ctx, "sum", 100), read, 0, UNLIKE},
-            {"sum by 100,000 keys", into_table(h, ctx, "sum", 100000), read, 0, UNLIKE});
+            {"mean of each of 8,192 columns", along(b, ctx, "mean", SIDE, 0), read, 0, OTHER_WORK},
+            {"mean of each of 8,192 rows", along(b, ctx, "mean", SIDE, 1), read, 0, OTHER_WORK},
+            {"variance of each column", along(b, ctx, "variance", SIDE, 0), read, 0, OTHER_WORK},
+            {"mean of columns of 16", along(b, ctx, "mean", FEW, 0), read, 0, OTHER_WORK},
+            {"mean of rows of 16", along(b, ctx, "mean", VALUES / FEW, 1), read, 0, OTHER_WORK},
+            {"a step of a grid of means", into_grid(b, ctx, "mean", VALUES), read, 0, OTHER_WORK},
+            {"sum scattered into 100 cells", into_grid(b, ctx, "sum", 100), read, 0, OTHER_WORK},
+            {"sum scattered into 100,000", into_grid(b, ctx, "sum", 100000), read, 0, OTHER_WORK},
+            {"sum by 100 keys", into_table(b, ctx, "sum", 100), read, 0, OTHER_WORK},
+            {"sum by 100,000 keys", into_table(b, ctx, "sum", 100000), read, 0, OTHER_WORK});
 }
 
 void suite_gpu_fields(void)
 {
     const sheaf_view x = repeated(normal_values(DISTINCT_VALUES), VALUES);
-    void *cubs = cub_array(x);
-    holder holders[MOST_HOLDERS];
-    const size_t count = holders_of(x, cubs, holders);
-    for (const holder *h = holders; h < holders + count; h++) {
+    void *cub_data = cub_array(x);
+    back_end back_ends[MAX_BACK_ENDS];
+    const size_t count = back_ends_with(x, cub_data, back_ends);
+    for (const back_end *b = back_ends; b < back_ends + count; b++) {
         const void *before = suite_mark();
-        sheaf_ctx *ctx = h->context(NULL);
-        with_gaps(h, ctx, cub_case("sum", cubs));
-        in_cells(h, ctx, cub_case("sum", cubs));
+        sheaf_ctx *ctx = b->context(NULL);
+        with_gaps(b, ctx, cub_case("sum", cub_data));
+        in_cells(b, ctx, cub_case("sum", cub_data));
         release_since(before);
     }
 }

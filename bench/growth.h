@@ -6,12 +6,10 @@
 
 enum { GROWTH = 10 };
 
-/* `larger` is GROWTH times `smaller` in the size that is named. Prints a row of a table. */
+/* `larger` is GROWTH times `smaller` in the size that is named. Prints a row of a table. With
+ * `is_flat`, the time should not grow. */
 void compare_growth(const char *work, const char *size, bool is_flat, timed *smaller,
                     timed *larger);
-
-/* The most bytes that one run holds at once. */
-double peak_memory(const timed *one);
 
 void growth_of_tables(void);
 void growth_of_sets(void);

@@ -92,25 +92,22 @@ static double extract_sample(void *data)
     return 0;
 }
 
-static double save_and_open_sample(void *data)
+static double encode_and_decode_sample(void *data)
 {
     const sample_work *w = data;
-    sheaf_acc *opened = NULL;
+    sheaf_acc *decoded = NULL;
     size_t size = 0;
     must(sheaf_acc_encode(w->large, w->out.data, w->out.capacity * sizeof(double), &size));
-    must(sheaf_acc_decode(NULL, w->out.data, size, &opened));
-    sheaf_acc_free(opened);
+    must(sheaf_acc_decode(NULL, w->out.data, size, &decoded));
+    sheaf_acc_free(decoded);
     return 0;
 }
 
-static void free_acc(void *acc) { sheaf_acc_free(acc); }
-
 static sheaf_acc *sample_of(const sheaf_fn *fn, sheaf_view values)
 {
-    sheaf_acc *acc = NULL;
-    must(sheaf_acc_create(fn, &acc));
+    sheaf_acc *acc = new_acc(fn);
     must(sheaf_acc_add(NULL, acc, values));
-    return keep(acc, free_acc);
+    return acc;
 }
 
 static timed *sample_case(double (*run)(void *data), size_t k)
@@ -139,7 +136,7 @@ void growth_of_samples(void)
     } all[] = {{"sample: add", "k and rows", add_to_sample},
                {"sample: merge small ones", "k and merges", merge_small_samples},
                {"sample: extract", "k", extract_sample},
-               {"sample: encode and decode", "k", save_and_open_sample}};
+               {"sample: encode and decode", "k", encode_and_decode_sample}};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)
         compare_growth(all[i].work, all[i].size, false, sample_case(all[i].run, KEPT),
                        sample_case(all[i].run, (size_t)GROWTH * KEPT));

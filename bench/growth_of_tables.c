@@ -7,7 +7,7 @@
 
 typedef enum kind { KEYS, SLIDING, SESSIONS, KINDS } kind;
 enum { ROWS, DISTINCT, OVERLAP, CALLS, SIZES };
-enum { MOST_RESULTS = 1 << 23, PIECES = 4 };
+enum { MAX_RESULTS = 1 << 23, PIECES = 4 };
 
 /* Row i has the timestamp i. */
 typedef struct fixture {
@@ -111,7 +111,7 @@ static void drain_a_copy(fixture *f)
     sheaf_table_free(table);
 }
 
-/* With windows, each has been drained, and so must be checked against the other. */
+/* A small table of windows is drained first, so that the merge must check for closed windows. */
 static void merge_small_ones(fixture *f)
 {
     const size_t each = f->sizes[ROWS] / f->sizes[CALLS];
@@ -138,7 +138,7 @@ static void stream(fixture *f)
     sheaf_table_free(table);
 }
 
-/* The sizes that grow together, from these. */
+/* `sizes` are those at n, and `grown` has a bit for each one that is larger at 10n. */
 typedef struct scaling {
     const char *name;
     unsigned grown;
@@ -187,8 +187,6 @@ static double run(void *data)
     return 0;
 }
 
-static void free_table(void *table) { sheaf_table_free(table); }
-
 static timed *case_of(fixture f, const operation *op, const scaling *s, size_t factor)
 {
     for (size_t i = 0; i < SIZES; i++)
@@ -198,7 +196,7 @@ static timed *case_of(fixture f, const operation *op, const scaling *s, size_t f
         times[i] = (int64_t)i;
     f.times = times;
     f.keys = scattered_keys(f.sizes[ROWS], f.sizes[DISTINCT], 0).data;
-    f.table = keep(with_rows(&f, new_table(&f), 0, f.sizes[ROWS]), free_table);
+    f.table = keep_table(with_rows(&f, new_table(&f), 0, f.sizes[ROWS]));
     if (op->run == encode || op->run == decode) {
         (void)sheaf_table_encode(f.table, NULL, 0, &f.saved_size);
         f.saved = shared_array(f.saved_size);
@@ -229,13 +227,13 @@ static void grow(fixture f, const char *spec, const operation *op)
     }
 }
 
-/* One function has narrow cells, and the other packed ones. */
+/* The two functions cover both layouts of cells: sum has narrow ones, and product packed ones. */
 void growth_of_tables(void)
 {
     static const char *const specs[] = {"sum", "product"};
     fixture f = {
         context("cpu:threads=1"), .values = normal_values(GROWTH * scalings->sizes[ROWS]).data,
-        .results = {SHEAF_F64, shared_array(MOST_RESULTS * sizeof(double)), MOST_RESULTS, 0}};
+        .results = {SHEAF_F64, shared_array(MAX_RESULTS * sizeof(double)), MAX_RESULTS, 0}};
     for (size_t i = 0; i < sizeof specs / sizeof *specs; i++) {
         f.fn = function(specs[i], SHEAF_F64);
         for (f.kind = KEYS; f.kind < KINDS; f.kind++)

@@ -9,6 +9,7 @@ static const struct suite {
     const char *name;
     void (*run)(void);
     bool by_default;
+    bool compiles_kernels; /* so the time of a first run says nothing about later ones */
 } suites[] = {
     {"core", suite_core, true},
     {"contract", suite_contract, true},
@@ -23,17 +24,18 @@ static const struct suite {
     {"sets", suite_sets, true},
     {"summaries", suite_summaries, true},
 #ifdef HAS_OPENCL
-    {"device", suite_device, true},
-    {"gpu", suite_gpu, false},
-    {"gpu-fields", suite_gpu_fields, false},
-    {"offload", suite_offload, false},
-    {"sweep", suite_sweep, false},
+    {"device", suite_device, true, true},
+    {"gpu", suite_gpu, false, true},
+    {"gpu-fields", suite_gpu_fields, false, true},
+    {"offload", suite_offload, false, true},
+    {"sweep", suite_sweep, false, true},
 #endif
     {NULL, NULL, false},
 };
 
 static void run(const struct suite *s)
 {
+    shim_limit_slow_cases(!s->compiles_kernels);
     s->run();
     release_since(NULL);
 }

@@ -2,16 +2,16 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "data.h"
 #include "python.h"
+#include "results.h"
 
 static const double fill = -9999;
 
-static sheaf_view with_holes(sheaf_view x, sheaf_view mask, double hole)
+static sheaf_view with_missing_as(sheaf_view x, sheaf_view mask, double marker)
 {
     double *values = shared_array(LARGE * sizeof *values);
     for (size_t i = 0; i < LARGE; i++)
-        values[i] = ((const uint8_t *)mask.data)[i] ? ((const double *)x.data)[i] : hole;
+        values[i] = ((const uint8_t *)mask.data)[i] ? ((const double *)x.data)[i] : marker;
     return sheaf_array(SHEAF_F64, values, LARGE);
 }
 
@@ -28,11 +28,11 @@ static void missing_values(sheaf_ctx *one)
     static const char *const specs[] = {"sum", "variance", "argmax", "quantiles(101)"};
     const sheaf_view x = normal_values(LARGE);
     const sheaf_view mask = random_flags(LARGE, 30);
-    const sheaf_view nans = with_holes(x, mask, NAN);
-    const sheaf_view filled = with_holes(x, mask, fill);
+    const sheaf_view nans = with_missing_as(x, mask, NAN);
+    const sheaf_view filled = with_missing_as(x, mask, fill);
     const uint8_t *bits = as_bits(mask);
     for (size_t i = 0; i < sizeof specs / sizeof *specs; i++) {
-        const double bar = i < 3 ? 0.75 : 0;
+        const double target = i < 3 ? 0.75 : 0;
         timed *clean = named("clean data", sheaf_case(specs[i], one, x));
         timed *ways[] = {
             case_with_options(specs[i], one, x, (sheaf_add_options){.mask = &mask}),
@@ -42,12 +42,12 @@ static void missing_values(sheaf_ctx *one)
         char title[96];
         (void)snprintf(title, sizeof title, "One thread, %s of 2^25 f64 with 30%% missing",
                        specs[i]);
-        COMPARE(title, LARGE, {"a mask", ways[0], clean, bar, -1}, {"NaN", ways[1], clean, bar, -1},
-                {"a fill value", ways[2], clean, bar, -1},
-                {"validity bits", ways[3], clean, bar, -1});
+        COMPARE(title, LARGE, {"a mask", ways[0], clean, target, OTHER_WORK},
+                {"NaN", ways[1], clean, target, OTHER_WORK},
+                {"a fill value", ways[2], clean, target, OTHER_WORK},
+                {"validity bits", ways[3], clean, target, OTHER_WORK});
         for (size_t way = 1; way < sizeof ways / sizeof(timed *); way++)
-            if (ways[way]->answer != ways[0]->answer)
-                must(sheaf_fail(SHEAF_ERR_MISMATCH, "the ways of leaving values out disagree"));
+            check_answers(&(comparison){title, ways[way], named("a mask", ways[0])});
     }
     COMPARE("One thread, 2^25 f64 with 30% NaN", LARGE,
             {"max, skipping NaN",

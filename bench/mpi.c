@@ -1,13 +1,15 @@
-/* Usage: mpirun sheaf_bench_mpi. Ranks must repeat in step, so this times itself. */
+/* Usage: mpirun sheaf_bench_mpi. Every rank must make the same number of calls, so this does its
+ * own timing and does not use Google Benchmark. */
 #include <math.h>
 #include <sheaf/mpi.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cg.h"
 #include "data.h"
 #include "native.h"
 
-enum { FIELDS = 20, MOST_VALUES = 100000, REPEATS = 201 };
+enum { FIELDS = 20, MAX_VALUES = 100000, REPEATS = 201 };
 
 typedef struct step {
     sheaf_view fields[FIELDS];
@@ -34,11 +36,24 @@ static void exact(step *s)
         must(sheaf_acc_extract(s->accs[f], &(sheaf_output){SHEAF_F64, &s->totals[f], 1}));
 }
 
+static void require_close(const double *exact_values, const double *plain_values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!(fabs(exact_values[i] - plain_values[i]) < 1e-6))
+            must(sheaf_fail(SHEAF_ERR_MISMATCH, "the exact and the plain results differ"));
+}
+
+static double median_of(const double *seconds, size_t count)
+{
+    double quantiles[3];
+    must(sheaf_quantiles_f64(seconds, count, 3, quantiles));
+    return quantiles[1];
+}
+
 static void measure(step *s, const double *values, size_t count, bool prints)
 {
     double seconds[2][REPEATS];
-    double answers[2];
-    double medians[2][3];
+    double totals[2][FIELDS];
     for (size_t f = 0; f < FIELDS; f++)
         s->fields[f] = sheaf_array(SHEAF_F64, values + f * count, count);
     for (size_t turn = 0; turn < 2 * (size_t)REPEATS; turn++) {
@@ -46,16 +61,13 @@ static void measure(step *s, const double *values, size_t count, bool prints)
         const double start = MPI_Wtime();
         (turn % 2 ? plain : exact)(s);
         seconds[turn % 2][turn / 2] = MPI_Wtime() - start;
-        answers[turn % 2] = s->totals[FIELDS - 1];
+        memcpy(totals[turn % 2], s->totals, sizeof s->totals);
     }
-    must(fabs(answers[0] - answers[1]) < 1e-6 ? SHEAF_OK
-                                              : sheaf_fail(SHEAF_ERR_LAW, "the sums differ"));
-    for (size_t i = 0; i < 2; i++)
-        must(sheaf_quantiles_f64(seconds[i], REPEATS, 3, medians[i]));
+    require_close(totals[0], totals[1], FIELDS);
+    const double medians[] = {median_of(seconds[0], REPEATS), median_of(seconds[1], REPEATS)};
     if (prints)
-        printf("| %zu | %.3g | %.3g | %.2f | %s |\n", count, 1e6 * medians[0][1],
-               1e6 * medians[1][1], medians[1][1] / medians[0][1],
-               count == MOST_VALUES ? "0.5" : "");
+        printf("| %zu | %.3g | %.3g | %.2f | %s |\n", count, 1e6 * medians[0], 1e6 * medians[1],
+               medians[1] / medians[0], count == MAX_VALUES ? "0.5" : "");
 }
 
 static double exact_dot(const double *x, const double *y, size_t n)
@@ -78,7 +90,8 @@ static void measure_solver(int ranks, bool prints)
     enum { SIDE = 50, PLANES = 40, STEPS = 100, SOLVES = 15 };
     solver s = solver_create(SIDE, PLANES * ranks);
     double seconds[2][SOLVES];
-    double medians[2][3];
+    const size_t bytes = s.rows * sizeof *s.solution;
+    double *solutions[] = {shared_array(bytes), shared_array(bytes)};
     for (size_t turn = 0; turn < 2 * (size_t)SOLVES; turn++) {
         dot_product *dot = turn % 2 ? plain_dot : exact_dot;
         solver_start(&s, dot);
@@ -89,14 +102,16 @@ static void measure_solver(int ranks, bool prints)
         must(fabs(s.solution[s.rows / 2] - 1) < 1e-6
                  ? SHEAF_OK
                  : sheaf_fail(SHEAF_ERR_LAW, "the solver failed"));
+        memcpy(solutions[turn % 2], s.solution, bytes);
     }
-    for (size_t i = 0; i < 2; i++)
-        must(sheaf_quantiles_f64(seconds[i], SOLVES, 3, medians[i]));
+    require_close(solutions[0], solutions[1], s.rows);
+    const double medians[] = {median_of(seconds[0], SOLVES), median_of(seconds[1], SOLVES)};
     if (prints)
-        printf("\nA step of conjugate gradients, with %zu rows a rank; microseconds\n\n"
-               "| Exact | Plain sums | Time ratio | Bar |\n|--:|--:|--:|---|\n| %.0f | %.0f | %.3f "
-               "| 1.15 |\n",
-               s.rows, 1e6 * medians[0][1], 1e6 * medians[1][1], medians[0][1] / medians[1][1]);
+        printf(
+            "\nA step of conjugate gradients, with %zu rows a rank; microseconds\n\n"
+            "| Exact | Plain sums | Time ratio | Target |\n|--:|--:|--:|---|\n| %.0f | %.0f | %.3f "
+            "| 1.15 |\n",
+            s.rows, 1e6 * medians[0], 1e6 * medians[1], medians[0] / medians[1]);
     solver_free(&s);
 }
 
@@ -104,26 +119,23 @@ int main(int argc, char **argv)
 {
     int rank = 0;
     int ranks = 0;
-    sheaf_fn *sum = NULL;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     step s = {.ctx = context("cpu:threads=1")};
-    const double *values = normal_values((size_t)FIELDS * MOST_VALUES).data;
-    must(sheaf_fn_sum(SHEAF_F64, &sum));
+    const double *values = normal_values((size_t)FIELDS * MAX_VALUES).data;
+    const sheaf_fn *sum = function("sum", SHEAF_F64);
     for (size_t f = 0; f < FIELDS; f++)
-        must(sheaf_acc_create(sum, &s.accs[f]));
+        s.accs[f] = new_acc(sum);
     if (rank == 0)
-        printf("\n%d sums and their allreduce on %d ranks; microseconds\n\n"
-               "| Values in each | Exact | Vector loops and MPI_Allreduce | Speed ratio | Bar |\n"
-               "|--:|--:|--:|--:|---|\n",
-               FIELDS, ranks);
-    for (size_t count = 10; count <= MOST_VALUES; count *= 100)
+        printf(
+            "\n%d sums and their allreduce on %d ranks; microseconds\n\n"
+            "| Values in each | Exact | Vector loops and MPI_Allreduce | Speed ratio | Target |\n"
+            "|--:|--:|--:|--:|---|\n",
+            FIELDS, ranks);
+    for (size_t count = 10; count <= MAX_VALUES; count *= 100)
         measure(&s, values, count, rank == 0);
     measure_solver(ranks, rank == 0);
-    for (size_t f = 0; f < FIELDS; f++)
-        sheaf_acc_free(s.accs[f]);
-    sheaf_fn_free(sum);
     release_since(NULL);
     MPI_Finalize();
 }

@@ -1,4 +1,5 @@
-/* OpenMP simd reductions, as a user would write them. Each takes a sheaf_view of a plain array. */
+/* Peers in C, tuned for this processor. Each takes a sheaf_view of a plain array. The reductions
+ * ignore NaN, the sign of zero and overflow. */
 #ifndef SHEAF_BENCH_NATIVE_H
 #define SHEAF_BENCH_NATIVE_H
 
@@ -7,7 +8,12 @@ double native_max(void *view);
 double native_sum(void *view);
 double native_integer_sum(void *view);
 
-/* This takes two views, side by side. */
+/* This takes an array of two views. */
 double native_dot(void *views);
+
+/* Sketches of i64, as large as Sheaf's default ones. The count-min gives its estimate for the
+ * commonest value. */
+double native_hyperloglog(void *view);
+double native_count_min(void *view);
 
 #endif

@@ -1,20 +1,19 @@
 /* The offload experiment: each place at each size, as CSV for plot_offload.py. */
 #include <stdio.h>
-#include <unistd.h>
 
-#include "data.h"
 #include "device.h"
+#include "results.h"
 
 enum { PLACES = 5, LARGEST = 1000000000 };
 
-/* The host has the array, and perhaps the device's copy too. */
+/* The array may take a quarter of host memory, since a CPU device keeps its copy there too. */
 static size_t largest_size(void)
 {
     cl_device_id device = NULL;
     cl_ulong allocation = 0;
-    clGetCommandQueueInfo(the_queue(), CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+    clGetCommandQueueInfo(opencl_queue(), CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
     clGetDeviceInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof allocation, &allocation, NULL);
-    const size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    const size_t memory = physical_memory();
     size_t size = LARGEST;
     while (size * sizeof(double) > allocation || size * sizeof(double) > memory / 4)
         size /= 10;
@@ -27,10 +26,20 @@ static void print_row(const char *work, const char *place, size_t size, const ti
     (void)fflush(stdout);
 }
 
+/* Each place must agree with the first, which is the CPU. CUB's sum is inexact. */
+static void check_places(const char *work, timed *const *cases, size_t count, sheaf_view values)
+{
+    const bool is_sketch = cases[0]->results->count > 1;
+    for (size_t p = 1; p < count; p++)
+        check_answers(is_sketch ? &(comparison){work, cases[p], cases[0], 0, 0.01, &values}
+                                : &(comparison){work, cases[p], cases[0], 0, 1e-9});
+}
+
 void suite_offload(void)
 {
     static const char *const places[PLACES] = {"CPU", "device with host data", "hybrid",
                                                "device with resident data", "CUB"};
+    /* The name, Sheaf's spec and CUB's function. */
     static const char *const works[][3] = {{"min", "min", "min"},
                                            {"exact sum", "sum", "sum"},
                                            {"quantiles", "quantiles(101,epsilon=0.01)", "sort"}};
@@ -55,6 +64,7 @@ void suite_offload(void)
                     sheaf_case(works[w][1], contexts[p],
                                p == 3 ? sheaf_cl_array(SHEAF_F64, r.buffer, 0, size) : on_host);
             shim_measure(cases, count);
+            check_places(works[w][0], cases, count, on_host);
             for (size_t p = 0; p < count; p++)
                 print_row(works[w][0], places[p], size, cases[p]);
             release_since(before);

@@ -1,54 +1,40 @@
-"""The benchmark's Python peers. A line of input has a name, the repeats, and the arrays to take."""
+"""The benchmark's Python peers. A line of input has a verb, a peer's name and its arrays.
 
-import functools
+prepare  does the work that is not timed, and answers with how many calls a run will make
+run      makes those calls, and answers with what the last one returned
+once     makes one call, with nothing prepared
+forget   has no name or arrays, and drops all that was prepared
+"""
+
 import os
 import sys
+import timeit
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import datasketches  # type: ignore[import-untyped]
-import duckdb
+import engine_peers
 import fast_histogram  # type: ignore[import-untyped]
-import keyed_peers
 import numpy as np
-import polars as pl
-import pyarrow as pa  # type: ignore[import-untyped]
-import pyarrow.compute as pc  # type: ignore[import-untyped]
 import xsum  # type: ignore[import-not-found]
-from numpy.typing import NDArray
+from engine_peers import PERCENTILES, Array, Work
 
-Array = NDArray[Any]
-ONE_THREAD = duckdb.connect(config={"threads": 1})
+# A run on a short array is repeated to last this long, so that the pipe adds little to its time.
+SHORT_ARRAY = 1 << 21
+RUN_SECONDS = 0.01
 
 
-@functools.cache
 def mapped(name: str) -> Array:
     kind, path, *shape = name.split(":")
-    flat = np.asarray(np.memmap(path, dtype=f"{kind[0]}{int(kind[1:]) // 8}", mode="r+"))
-    return flat.reshape([int(length) for length in shape] or [-1])
+    dtype = f"{kind[0]}{int(kind[1:]) // 8}"
+    return np.asarray(np.memmap(path, dtype=dtype, mode="r+", shape=tuple(map(int, shape))))
 
 
-def forget() -> int:
-    mapped.cache_clear()
-    keyed_peers.forget()
-    return 0
-
-
-def kll_median(k: int, values: Array) -> Any:
+def kll_quantiles(k: int, values: Array, results: Array) -> None:
     sketch = datasketches.kll_doubles_sketch(k)
     sketch.update(values)
-    return sketch.get_quantiles(np.linspace(0, 1, 101).tolist())[50]
-
-
-def duckdb_intersection(left: Array, right: Array) -> int:
-    duckdb.register("a", pa.table({"k": left}))
-    duckdb.register("b", pa.table({"k": right}))
-    return len(duckdb.execute("select k from a intersect select k from b").fetchnumpy()["k"])
-
-
-def duckdb_distinct(keys: Array) -> Any:
-    rows = ONE_THREAD.from_arrow(pa.table({"k": keys}))
-    return rows.aggregate("approx_count_distinct(k)").fetchall()[0][0]
+    results[:] = sketch.get_quantiles(PERCENTILES)
 
 
 def exact_sum(values: Array) -> Any:
@@ -57,98 +43,117 @@ def exact_sum(values: Array) -> Any:
     return xsum.xsum_round(total)
 
 
-def along(reduce: Callable[..., Array], axis: int, values: Array, results: Array) -> Any:
-    """The results go where the benchmark can compare them all with its own."""
-    return reduce(values, axis=axis, out=results)[0]
+def along(reduce: Callable[..., Array], axis: int, values: Array, results: Array) -> None:
+    reduce(values, axis=axis, out=results)
 
 
-def histogram(values: Array, results: Array) -> Any:
+def histogram(values: Array, results: Array) -> None:
     results[:] = fast_histogram.histogram1d(values, bins=len(results), range=(-4, 4))
-    return results[0]
 
 
-def whole_median(values: Array, results: Array) -> Any:
-    results[0] = np.median(values)
-    return results[0]
+def median_by_partition(values: Array) -> Any:
+    """np.median asks for three ranks at once, but NumPy's vector selection serves only one."""
+    middle = len(values) // 2
+    parted = np.partition(values, middle)
+    return parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2
 
 
-def weighted_median(values: Array, weights: Array, results: Array) -> Any:
+def medians_by_sorting(skips_nan: bool, values: Array, results: Array) -> None:
+    """Along axis 0, with NumPy's vector sort, which puts NaNs last."""
+    ordered = np.sort(values, axis=0)
+    counts = len(values) - (np.isnan(values).sum(axis=0) if skips_nan else 0)
+    columns = np.arange(values.shape[1])
+    results[:] = (ordered[(counts - 1) // 2, columns] + ordered[counts // 2, columns]) / 2
+
+
+def weighted_median(values: Array, weights: Array, results: Array) -> None:
     results[:] = np.quantile(values, 0.5, axis=0, weights=weights, method="inverted_cdf")
-    return results[0]
 
 
-def sorted_quantiles(values: Array, results: Array) -> Any:
+def quantiles_by_sorting(values: Array, results: Array) -> None:
     indices = np.linspace(0, len(values) - 1, len(results))
     ordered = np.sort(values)
     low = indices.astype(np.intp)
     high = np.minimum(low + 1, len(values) - 1)
     results[:] = ordered[low] + (ordered[high] - ordered[low]) * (indices - low)
-    return results[0]
 
 
-def add_field(field: Array, sums: Array) -> int:
+def add_field(field: Array, sums: Array) -> None:
     sums += field
-    return 0
 
 
-def scatter(values: Array, cells: Array, sums: Array) -> Any:
+def scatter(values: Array, cells: Array, sums: Array) -> None:
     sums[:] = np.bincount(cells, weights=values, minlength=len(sums))
-    return sums[0]
 
 
-def fill_from(name: str, values: Array) -> int:
+def fill_from(name: str, values: Array) -> None:
     """Repeats a real data set, less its NaNs, until the array is full."""
     data = np.load(f"{os.environ['SHEAF_DATA_DIR']}/{name}.npy")
     values[:] = np.resize(data[~np.isnan(data)], len(values))
-    return 0
 
 
-ALONG_AXES: dict[str, Callable[..., Any]] = {
+# These give their one-number form by name, and their form along an axis by name and axis: "max0".
+REDUCTIONS: dict[str, Callable[..., Any]] = {
+    "sum": np.sum,
     "mean": np.mean,
-    "variance": functools.partial(np.var, ddof=1),
+    "variance": partial(np.var, ddof=1),
     "max": np.max,
+    "nanmax": np.nanmax,
+    "min": np.min,
     "median": np.median,
     "nanmedian": np.nanmedian,
 }
 PEERS: dict[str, Callable[..., Any]] = {
-    "forget": forget,
-    "etopo40_elevation": functools.partial(fill_from, "etopo40_elevation"),
-    "flights_arr_delay": functools.partial(fill_from, "flights_arr_delay"),
-    "xsum": exact_sum,
-    "min": np.min,
-    "max": np.max,
-    "sum": np.sum,
-    "var": functools.partial(np.var, ddof=1),
-    "nanmax": np.nanmax,
-    "histogram": histogram,
-    "whole_median": whole_median,
-    "weighted_median": weighted_median,
-    "sorted_quantiles": sorted_quantiles,
-    "add_field": add_field,
-    "scatter": scatter,
+    **REDUCTIONS,
     **{
-        f"{name}{axis}": functools.partial(along, reduce, axis)
-        for name, reduce in ALONG_AXES.items()
+        f"{name}{axis}": partial(along, reduce, axis)
+        for name, reduce in REDUCTIONS.items()
         for axis in range(2)
     },
-    **keyed_peers.PEERS,
-    "intersect": duckdb_intersection,
-    "duckdb_distinct": duckdb_distinct,
-    "tdigest": lambda values: pc.tdigest(pa.array(values), q=0.5, delta=100)[0].as_py(),
-    "median": np.median,
-    "polars_median": lambda values: pl.Series(values).median(),
-    "kll269": functools.partial(kll_median, 269),
-    "kll2900": functools.partial(kll_median, 2900),
+    "etopo40_elevation": partial(fill_from, "etopo40_elevation"),
+    "flights_arr_delay": partial(fill_from, "flights_arr_delay"),
+    "xsum": exact_sum,
+    "histogram": histogram,
+    "median_by_partition": median_by_partition,
+    "medians_by_sorting": partial(medians_by_sorting, False),
+    "nanmedians_by_sorting": partial(medians_by_sorting, True),
+    "weighted_median": weighted_median,
+    "quantiles_by_sorting": quantiles_by_sorting,
+    "add_field": add_field,
+    "scatter": scatter,
+    "kll269": partial(kll_quantiles, 269),
+    "kll2900": partial(kll_quantiles, 2900),
+    **engine_peers.CHECKS,
 }
+prepared: dict[tuple[str, ...], tuple[Work, int]] = {}
 
 
-def main() -> None:
-    for line in sys.stdin:
-        peer, repeats, *names = line.split()
-        work = functools.partial(PEERS[peer], *map(mapped, names))
-        answers = [work() for _ in range(int(repeats))]
-        print(float(answers[-1]), flush=True)
+def prepare(peer: str, *names: str) -> tuple[Work, int]:
+    arrays = [mapped(name) for name in names]
+    loader = engine_peers.LOADERS.get(peer)
+    work = loader(*arrays) if loader else partial(PEERS[peer], *arrays)
+    if arrays[0].size > SHORT_ARRAY:
+        return work, 1
+    return work, 1 + int(RUN_SECONDS / min(timeit.repeat(work, repeat=2, number=1)))
+
+
+def answer(verb: str, *request: str) -> Any:
+    if verb == "forget":
+        prepared.clear()
+        engine_peers.last_tables.clear()
+        return None
+    if verb == "once":
+        return PEERS[request[0]](*map(mapped, request[1:]))
+    if verb == "prepare":
+        if request not in prepared:
+            prepared[request] = prepare(*request)
+        return prepared[request][1]
+    work, calls = prepared[request]
+    for _ in range(calls - 1):
+        work()
+    return work()
 
 
 if __name__ == "__main__":
-    main()
+    for line in sys.stdin:
+        print(float(answer(*line.split()) or 0), flush=True)

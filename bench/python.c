@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "data.h"
+#include "results.h"
 
-enum { LINE = 256 };
+enum { LINE = 256, MAX_ARRAYS = 4 };
 
 static FILE *requests;
 static FILE *answers;
@@ -46,16 +46,18 @@ static double ask(void *request)
     return strtod(answer, NULL);
 }
 
-static void forget_arrays(void *unused) { ask("forget 1"); }
+static void forget_arrays(void *unused) { ask("forget"); }
 
-static void write_request(char *request, const char *peer, size_t repeats, const sheaf_view *arrays,
-                          size_t count)
+static void write_request(char *request, const char *verb, const char *peer,
+                          const sheaf_view *arrays, size_t count)
 {
-    (void)snprintf(request, LINE, "%s %zu", peer, repeats);
+    if (!requests)
+        start(getenv("SHEAF_PEERS"));
+    (void)snprintf(request, LINE, "%s %s", verb, peer);
     for (size_t i = 0; i < count; i++) {
         (void)snprintf(request + strlen(request), LINE - strlen(request), " %s:/proc/%d/fd/%d",
                        sheaf_type_name(arrays[i].type), getpid(), descriptor_of(arrays[i].data));
-        for (size_t axis = 0; arrays[i].rank > 1 && axis < arrays[i].rank; axis++)
+        for (size_t axis = 0; axis < arrays[i].rank; axis++)
             (void)snprintf(request + strlen(request), LINE - strlen(request), ":%zu",
                            arrays[i].shape[axis]);
     }
@@ -65,22 +67,35 @@ static void write_request(char *request, const char *peer, size_t repeats, const
 timed *python_case(const char *name, const char *peer, const sheaf_view *arrays, size_t count)
 {
     char request[LINE];
-    char *command = getenv("SHEAF_PEERS");
-    if (!command)
+    if (!getenv("SHEAF_PEERS"))
         return NULL;
-    if (!requests)
-        start(command);
-    /* Short work is repeated, so that the time of the pipe does not count against the peer. */
-    const size_t repeats = 1 + 1000000 / (elements_of(*arrays) + 1000);
-    write_request(request, peer, repeats, arrays, count);
+    write_request(request, "prepare", peer, arrays, count);
+    const size_t repeats = (size_t)ask(request);
+    write_request(request, "run", peer, arrays, count);
     timed *made = new_case(name, ask, request, sizeof request);
     made->repeats = repeats;
     return made;
 }
 
+timed *python_case_with_results(const char *name, const char *peer, const sheaf_view *arrays,
+                                size_t count, sheaf_type result_type, size_t result_count)
+{
+    sheaf_view all[MAX_ARRAYS];
+    sheaf_output *results = new_results(result_type, result_count);
+    memcpy(all, arrays, count * sizeof *all);
+    all[count] = array_of(results);
+    timed *made = python_case(name, peer, all, count + 1);
+    return made ? with_results(results, made) : NULL;
+}
+
+timed *python_quantiles(const char *name, const char *peer, sheaf_view values)
+{
+    return python_case_with_results(name, peer, &values, 1, SHEAF_F64, 101);
+}
+
 double python_answer(const char *peer, const sheaf_view *arrays, size_t count)
 {
     char request[LINE];
-    write_request(request, peer, 1, arrays, count);
+    write_request(request, "once", peer, arrays, count);
     return ask(request);
 }

@@ -24,11 +24,12 @@ RANDOM = np.random.default_rng(1)
 
 
 def compare(
-    name: str, ours: Work, peers: dict[str, Work], bar: float, calls: int = 1, rounds: int = 9
+    name: str, ours: Work, peers: dict[str, Work], target: float, calls: int = 1, rounds: int = 9
 ) -> None:
-    """The bar is for the first peer."""
+    """The target is for the first peer."""
+    answer = ours()
     for peer in peers.values():
-        np.testing.assert_allclose(ours(), peer(), rtol=1e-4, atol=1e-5)
+        np.testing.assert_allclose(answer, peer(), rtol=1e-4, atol=1e-5)
     works = [ours, *peers.values()]
     times: dict[Work, list[float]] = {work: [] for work in works}
     for _ in range(rounds):
@@ -38,12 +39,13 @@ def compare(
     for peer_name, peer in peers.items():
         theirs = statistics.median(times[peer])
         print(
-            f"| {name} | {own:.3g} | {peer_name} | {theirs / own:.2f} | {bar or ''} |", flush=True
+            f"| {name} | {own:.3g} | {peer_name} | {theirs / own:.2f} | {target or ''} |",
+            flush=True,
         )
         if path := os.environ.get("SHEAF_RESULTS"):
             with open(path, "a", encoding="utf-8") as rows:
-                print("From Python", name, peer_name, 1, own, theirs, bar, sep="\t", file=rows)
-        bar = 0
+                print("From Python", name, peer_name, 1, own, theirs, target, sep="\t", file=rows)
+        target = 0
 
 
 def compare_sums(library: ctypes.CDLL) -> None:
@@ -74,7 +76,8 @@ def compare_missing() -> None:
 
 
 def run_pipeline(make: Callable[[], Any], as_lists: bool) -> int:
-    """Workers draw the batches, so that neither side's time is in shipping them."""
+    """Workers draw the batches, so that neither side spends time serialising them. The pipeline
+    checks all 101 quantiles itself."""
 
     def batch(seed: int) -> Any:
         values = np.random.default_rng(seed).random(10000)
@@ -96,7 +99,7 @@ def compare_pipelines() -> None:
 
 
 if __name__ == "__main__":
-    print("| Work | Seconds | Peer | Ratio | Bar |\n|---|--:|---|--:|--:|")
+    print("| Work | Seconds | Peer | Ratio | Target |\n|---|--:|---|--:|--:|")
     compare_sums(ctypes.CDLL(sys.argv[1]))
     compare_missing()
     compare_pipelines()

@@ -18,7 +18,7 @@ class Row:
     items: int
     seconds: float
     peer_seconds: float
-    bar: float
+    target: float
     ratio: float
 
 
@@ -26,8 +26,8 @@ def read_rows(path: str) -> list[Row]:
     rows = []
     with open(path, newline="", encoding="utf-8") as file:
         for title, work, peer, items, *numbers in csv.reader(file, delimiter="\t"):
-            ours, theirs, bar = map(float, numbers)
-            rows.append(Row(title, work, peer, int(items), ours, theirs, bar, theirs / ours))
+            ours, theirs, target = map(float, numbers)
+            rows.append(Row(title, work, peer, int(items), ours, theirs, target, theirs / ours))
     return rows
 
 

@@ -1,14 +1,16 @@
-/* Many results of f32 or f64, in memory that a Python peer can fill too. */
+/* Answers of many numbers, and the check that two sides agree. */
 #ifndef SHEAF_BENCH_RESULTS_H
 #define SHEAF_BENCH_RESULTS_H
 
 #include "data.h"
 
-sheaf_view results_for(sheaf_type type, size_t count);
-sheaf_output output_to(sheaf_view results);
-double result_at(sheaf_view results, size_t i);
+/* In memory that a Python peer can fill too. Its count starts at its capacity. */
+sheaf_output *new_results(sheaf_type type, size_t count);
 
-/* Ends the program unless the two agree, to within the rounding of a plain sum. */
-void check_all(sheaf_view ours, sheaf_view theirs);
+/* A view of the results that it holds. */
+sheaf_view array_of(const sheaf_output *results);
+
+/* Ends the program unless the last runs of the two cases agree in every result. */
+void check_answers(const comparison *c);
 
 #endif

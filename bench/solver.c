@@ -40,7 +40,7 @@ static void compare_awkward_data(void)
     static const struct {
         const char *name;
         double (*value)(double normal, size_t i);
-        double bar;
+        double target;
     } kinds[] = {{"ten decades", ten_decades, 0.4}, {"one in 1,000 tiny", rarely_tiny, 0.4},
                  {"a Gaussian bell", bell, 0.4},    {"near 1e-150", tiny, 0.4},
                  {"half zeros", half_zeros},        {"a bell in each 100 values", rows_of_bells}};
@@ -54,7 +54,7 @@ static void compare_awkward_data(void)
             *value = kinds[k].value(*value, i / 2);
         }
         list[k] = (comparison){kinds[k].name, new_case(kinds[k].name, exact_dot, pair, sizeof pair),
-                               peer, kinds[k].bar, -1};
+                               peer, kinds[k].target, OTHER_WORK};
     }
     compare("One thread, an exact dot product of 100,000 values", AWKWARD_VALUES, list,
             sizeof kinds / sizeof *kinds);
@@ -62,17 +62,19 @@ static void compare_awkward_data(void)
 
 void suite_solver(void)
 {
-    static const double most_times[] = {6, 3.5, 2.5, 1.2};
+    static const double allowed_slowdowns[] = {6, 3.5, 2.5, 1.2};
     const int threads = omp_get_max_threads();
     omp_set_num_threads(1);
-    for (size_t i = 0, count = 1000; i < sizeof most_times / sizeof *most_times; i++, count *= 10) {
+    for (size_t i = 0, count = 1000; i < sizeof allowed_slowdowns / sizeof *allowed_slowdowns;
+         i++, count *= 10) {
         const sheaf_view pair[] = {normal_values(count), normal_values(count)};
         char title[96];
         (void)snprintf(title, sizeof title, "One thread, a dot product of %zu normal values",
                        count);
         COMPARE(title, (double)count,
                 {"exact dot", new_case("exact dot", exact_dot, pair, sizeof pair),
-                 new_case("simd loop", native_dot, pair, sizeof pair), 1 / most_times[i], 1e-9});
+                 new_case("a vector loop", native_dot, pair, sizeof pair), 1 / allowed_slowdowns[i],
+                 1e-9});
     }
     compare_awkward_data();
     omp_set_num_threads(threads);

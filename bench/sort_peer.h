@@ -1,4 +1,4 @@
-/* Highway's vqsort and the C++ library's set algorithms. */
+/* Set operations by Highway's vqsort and a merge without branches. */
 #ifndef SHEAF_BENCH_SORT_PEER_H
 #define SHEAF_BENCH_SORT_PEER_H
 
@@ -8,10 +8,12 @@
 extern "C" {
 #endif
 
-/* Sorts copies of two arrays of i64 in `work`, which has room for both. Returns the members. */
-size_t sorted_set_op(sheaf_set_op op, const sheaf_view *sets, int64_t *work, int64_t *out);
+/* Of two arrays of i64. `scratch` and `out` each have room for both. Returns the result's length.
+ * Like Sheaf's, union all only copies. */
+size_t set_op_by_sorting(sheaf_set_op op, const sheaf_view *sets, int64_t *scratch, int64_t *out);
 
-size_t std_intersection_i32(const sheaf_view *sets, int32_t *out);
+/* Of two arrays that strictly ascend. */
+size_t intersect_sorted_i32(const sheaf_view *sets, int32_t *out);
 
 #ifdef __cplusplus
 }
