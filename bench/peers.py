@@ -92,7 +92,7 @@ def fill_from(name: str, values: Array) -> None:
     values[:] = np.resize(data[~np.isnan(data)], len(values))
 
 
-# These give their one-number form by name, and their form along an axis by name and axis: "max0".
+# "max" reduces a whole array, and "max0" reduces along axis 0 into an array of results.
 REDUCTIONS: dict[str, Callable[..., Any]] = {
     "sum": np.sum,
     "mean": np.mean,
