@@ -123,9 +123,13 @@ if(SHEAF_OPENCL)
     endforeach()
   endif()
 
-  foreach(limit IN ITEMS 1 12 64 4096)
+  # PoCL takes a minute to compile the kernels for each group size, so the small limits share one
+  # compilation for any size. The largest gives the size that the other tests compile for.
+  sheaf_test(group-limit/4096 COMMAND test_each_kernel opencl:shape=gpu ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=4096)
+  foreach(limit IN ITEMS 1 12 64)
     sheaf_test(group-limit/${limit} COMMAND test_each_kernel opencl:shape=gpu
-               ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=${limit})
+               ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=${limit} POCL_WORK_GROUP_SPECIALIZATION=0)
+    set_tests_properties(group-limit/${limit} PROPERTIES RESOURCE_LOCK any_group_size COST 80)
   endforeach()
   # Oclgrind preloads itself, which AddressSanitizer does not allow.
   if(NOT CMAKE_C_FLAGS MATCHES "sanitize")
