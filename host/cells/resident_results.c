@@ -1,5 +1,6 @@
 /* The results of cells that lie on a device. */
 #include "cells/resident.h"
+#include "core/last_error.h"
 
 sheaf_status resident_extract(const resident_cells *r, extractor *x, char *rows)
 {
@@ -40,19 +41,26 @@ static round_header header_for(const resident_cells *r, const part *p, sheaf_typ
 
 /* An empty cell's index is -1, which overflows an unsigned output. That is an error only if some
  * cell is empty. */
+static sheaf_status extract_empty_row(extractor *x, char *row, bool *has_row)
+{
+    const sheaf_status status = extract_state(x, x->scratch, row);
+    *has_row = status == SHEAF_OK;
+    return status == SHEAF_ERR_OVERFLOW ? SHEAF_OK : status;
+}
+
 static sheaf_status round_on_device(const resident_cells *r, extractor *x, const stream *to,
                                     size_t at, bool *is_done)
 {
     const size_t width = width_of(to->type);
     round_header headers[SHEAF_MAX_PARTS];
     char empty_row[SHEAF_MAX_PARTS * sizeof(uint64_t)] = "";
-    const sheaf_status of_empty = extract_state(x, x->scratch, empty_row);
-    TRY(of_empty == SHEAF_ERR_OVERFLOW ? SHEAF_OK : of_empty);
+    bool has_empty_row = false;
+    TRY(RECOVERING(extract_empty_row(x, empty_row, &has_empty_row)));
     for (size_t i = 0; i < r->fn->part_count; i++) {
         headers[i] = header_for(r, &r->fn->parts[i], to->type);
         headers[i].first_at = (size_t)to->origin + at + i * width;
         headers[i].of_empty_cell = load_bits(empty_row + i * width, width);
-        headers[i].takes_empty_cells = of_empty == SHEAF_OK;
+        headers[i].takes_empty_cells = has_empty_row;
     }
     return device_round_cells(r->device, r->cells, headers, r->fn->part_count, to, is_done);
 }

@@ -1,5 +1,5 @@
-/* Only a call that fails may change sheaf_last_error(). So work that recovers from a failure within
- * it saves the message first, and restores it on success. This uses only the public interface. */
+/* Only a call that fails may change sheaf_last_error(). These restore the message after a failure
+ * that is handled inside a call. They use only the public interface. */
 #ifndef SHEAF_CORE_LAST_ERROR_H
 #define SHEAF_CORE_LAST_ERROR_H
 
@@ -7,20 +7,20 @@
 
 #include "core/status.h"
 
-typedef struct saved_error {
-    char message[MESSAGE_BYTES];
-} saved_error;
+#define WITH_SAVED_ERROR(call, restores_after_failure)                 \
+    __extension__({                                                    \
+        char saved_error[MESSAGE_BYTES];                               \
+        memccpy(saved_error, sheaf_last_error(), '\0', MESSAGE_BYTES); \
+        const sheaf_status outcome = (call);                           \
+        if (outcome == SHEAF_OK || (restores_after_failure))           \
+            (void)sheaf_fail(SHEAF_OK, saved_error);                   \
+        outcome;                                                       \
+    })
 
-static inline void save_last_error(saved_error *saved)
-{
-    const char *message = sheaf_last_error();
-    memcpy(saved->message, message, strlen(message) + 1);
-}
+/* The status of work that may fail within and still succeed. */
+#define RECOVERING(call) WITH_SAVED_ERROR(call, 0)
 
-/* Gives the status back. */
-static inline sheaf_status restore_on_success(const saved_error *saved, sheaf_status status)
-{
-    return status == SHEAF_OK ? sheaf_fail(SHEAF_OK, saved->message) : status;
-}
+/* The status of a call whose failure is only an answer. It never changes the message. */
+#define QUIETLY(call) WITH_SAVED_ERROR(call, 1)
 
 #endif

@@ -1,3 +1,4 @@
+#include "core/last_error.h"
 #include "device/open_device.h"
 
 _Static_assert(sizeof(cells_header) + MOST_BUFFERS * sizeof(void *) <= 1024,
@@ -67,7 +68,7 @@ size_t device_most_temporary_cells(const device *d, uint32_t wanted)
 
 void device_release_cells(device *d, device_cells *cells)
 {
-    if (check_process(d->driver) != SHEAF_OK)
+    if (QUIETLY(check_process(d->driver)) != SHEAF_OK)
         return;
     for (size_t i = 0; i < BATCH_SLOTS_PER_DEVICE; i++)
         slot_clear(d, &d->slots[i]);

@@ -1,4 +1,5 @@
 /* Opens and closes a device, locks it for one thread's use, and keeps its report. */
+#include "core/last_error.h"
 #include "device/open_device.h"
 #include "simd/float_mode.h"
 
@@ -66,9 +67,9 @@ void device_release(device *d)
 {
     if (atomic_fetch_sub(&d->references, 1) > 1)
         return;
-    if (d->connection && check_process(d->driver) == SHEAF_OK) {
+    if (d->connection && QUIETLY(check_process(d->driver)) == SHEAF_OK) {
         if (d->has_begun) {
-            (void)device_begin(d);
+            (void)QUIETLY(device_begin(d));
             release_objects(d);
             device_end(d);
         }

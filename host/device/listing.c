@@ -1,6 +1,7 @@
 /* The machine's devices. */
 #include <unistd.h>
 
+#include "core/last_error.h"
 #include "core/sized.h"
 #include "device/device.h"
 #include "sheaf/cuda.h"
@@ -19,7 +20,7 @@ sheaf_status device_count(const driver *drv, size_t *count)
 {
     REQUIRE(count);
     TRY(check_process(drv));
-    return drv->count(count);
+    return RECOVERING(drv->count(count));
 }
 
 sheaf_status device_preferred(const driver *drv, size_t *index)

@@ -117,17 +117,15 @@ sheaf_status sheaf_ctx_create(const char *spec, sheaf_ctx **ctx)
     REQUIRE(spec);
     REQUIRE(ctx);
     char *text = NULL;
-    saved_error before;
-    save_last_error(&before);
     TRY(spec_copy(spec, &text));
     sheaf_ctx *made = ctx_allocate();
-    const sheaf_status status = made ? add_members(made, text) : SHEAF_ERR_MEMORY;
+    const sheaf_status status = made ? RECOVERING(add_members(made, text)) : SHEAF_ERR_MEMORY;
     release(text);
     if (status == SHEAF_OK)
         *ctx = made;
     else
         sheaf_ctx_free(made);
-    return restore_on_success(&before, status);
+    return status;
 }
 
 static sheaf_status on_callers_queue(const driver *of, const char *kind, void *queue,

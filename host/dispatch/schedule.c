@@ -216,21 +216,19 @@ static sheaf_status run_on_members(sheaf_ctx *ctx, work w)
 }
 
 /* A member may refuse the work or fail, and the call still succeed. */
-sheaf_status schedule(sheaf_ctx *ctx, work w)
-{
-    saved_error before;
-    save_last_error(&before);
-    return restore_on_success(&before, run_on_members(ctx, w));
-}
+sheaf_status schedule(sheaf_ctx *ctx, work w) { return RECOVERING(run_on_members(ctx, w)); }
 
-sheaf_status device_for_output(sheaf_ctx *ctx, const stream *output, device **found)
+static sheaf_status find_writer(sheaf_ctx *ctx, const stream *output, device **found)
 {
     sheaf_status status = ctx->device_count > 0 ? SHEAF_ERR_ARGUMENT : refuse_resident(output);
-    saved_error before;
-    save_last_error(&before);
     for (size_t i = 0; i < ctx->device_count && status != SHEAF_OK; i++) {
         *found = ctx->devices[i];
         status = device_accepts_view(*found, output, true);
     }
-    return restore_on_success(&before, status);
+    return status;
+}
+
+sheaf_status device_for_output(sheaf_ctx *ctx, const stream *output, device **found)
+{
+    return RECOVERING(find_writer(ctx, output, found));
 }

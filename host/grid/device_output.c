@@ -1,5 +1,6 @@
 /* Results that go to device memory. Those of a device's narrow cells are rounded there if they can
  * be. All others are made on the host, and sent. */
+#include "core/last_error.h"
 #include "dispatch/schedule.h"
 #include "grid/device_axes.h"
 #include "simd/float_mode.h"
@@ -74,7 +75,7 @@ sheaf_status sheaf_combine_axes_to(sheaf_ctx *ctx, const sheaf_fn *fn, sheaf_vie
         return SHEAF_OK;
     TRY(refuse_overlap(&l.in, &out.view));
     if (goes_to_device_cells(ctx, fn, &l.in) && device_holds_cells(out.device) &&
-        device_accepts(out.device, fn, &l.in) == SHEAF_OK) {
+        QUIETLY(device_accepts(out.device, fn, &l.in)) == SHEAF_OK) {
         const float_mode callers = float_mode_enter();
         const sheaf_status status =
             combine_axes_on_device(&(device_axes){ctx, &l, kept, NULL, &out.view, out.device});

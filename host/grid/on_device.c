@@ -1,6 +1,7 @@
 /* A grid that is fed on a device. The host's cells keep what they had, and the device's start
  * empty, so nothing is ever sent to it. The grid's state is the two merged. */
 #include "cells/merge.h"
+#include "core/last_error.h"
 #include "dispatch/schedule.h"
 #include "grid/grid.h"
 #include "simd/float_mode.h"
@@ -18,7 +19,7 @@ void grid_drop_device_share(sheaf_grid *grid)
     if (!grid->on_device)
         return;
     device *d = grid->on_device->resident.device;
-    (void)device_begin(d);
+    (void)QUIETLY(device_begin(d));
     free_share(grid->on_device);
     device_end(d);
     device_release(d);
@@ -104,8 +105,9 @@ static bool can_feed(const sheaf_ctx *ctx, const device *d, const work *w)
     bool is_member = false;
     for (size_t i = 0; i < ctx->device_count; i++)
         is_member |= ctx->devices[i] == d;
-    return is_member && (ctx->device_count == 1 || (device_accepts(d, w->fn, w->in) == SHEAF_OK &&
-                                                    w->accepts(d) == SHEAF_OK));
+    return is_member &&
+           (ctx->device_count == 1 || (QUIETLY(device_accepts(d, w->fn, w->in)) == SHEAF_OK &&
+                                       QUIETLY(w->accepts(d)) == SHEAF_OK));
 }
 
 /* If a count might overflow, this add is merged into the host's cells at once and on its own, so

@@ -273,14 +273,12 @@ sheaf_status sheaf_fn_check(const sheaf_fn *fn, const void *samples, size_t coun
                     INT32_MAX, count);
     checker c = {.fn = fn, .samples = samples, .count = count};
     TRY(sized_read(&c.options, sizeof c.options, options, "sheaf_check_options"));
-    saved_error before;
-    save_last_error(&before);
     c.order = allocate(count * sizeof *c.order);
     const float_mode callers = float_mode_enter();
-    const sheaf_status status = c.order ? run_trials(&c) : SHEAF_ERR_MEMORY;
+    const sheaf_status status = c.order ? RECOVERING(run_trials(&c)) : SHEAF_ERR_MEMORY;
     float_mode_leave(callers);
     release(c.order);
     sheaf_acc_free(c.whole);
     sheaf_ctx_free(c.ctx);
-    return restore_on_success(&before, status);
+    return status;
 }

@@ -3,6 +3,8 @@
  * sent again in a wide one. All other states merge along a tree. */
 #include "mpi/accs.h"
 
+#include "core/last_error.h"
+
 typedef struct reduction {
     call *call;
     sheaf_acc *const *accs, *const *totals;
@@ -134,7 +136,7 @@ sheaf_status reduce_accs(call *c, sheaf_status status, sheaf_acc *const *accs,
                          sheaf_acc *const *totals, size_t count, int root)
 {
     reduction r = {c, accs, totals, count};
-    status = run(&r, status, root);
+    status = RECOVERING(run(&r, status, root));
     free(r.words);
     return status;
 }

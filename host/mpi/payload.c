@@ -1,5 +1,7 @@
 #include "mpi/payload.h"
 
+#include "core/last_error.h"
+
 static sheaf_status encode(payload c, void *bytes, size_t capacity, size_t *size)
 {
     return c.acc     ? sheaf_acc_encode(c.acc, bytes, capacity, size)
@@ -7,7 +9,7 @@ static sheaf_status encode(payload c, void *bytes, size_t capacity, size_t *size
                      : sheaf_grid_encode(c.grid, bytes, capacity, size);
 }
 
-sheaf_status payload_pack(payload c, message_buffer *p)
+static sheaf_status measure_and_pack(payload c, message_buffer *p)
 {
     const size_t start = p->size;
     size_t size = 0;
@@ -17,6 +19,11 @@ sheaf_status payload_pack(payload c, message_buffer *p)
     TRY(message_buffer_extend(p, sizeof size + size));
     memcpy(p->bytes + start, &size, sizeof size);
     return encode(c, p->bytes + start + sizeof size, size, &size);
+}
+
+sheaf_status payload_pack(payload c, message_buffer *p)
+{
+    return RECOVERING(measure_and_pack(c, p));
 }
 
 sheaf_status payload_unpack(payload own, const char **next, payload *total)

@@ -1,6 +1,7 @@
 /* Sets across ranks. The copies of a member, from all inputs, meet on the rank that its hash
  * chooses, and each rank then does the operation on what it has. */
 #include "core/checksum.h"
+#include "core/last_error.h"
 #include "mpi/shuffle.h"
 
 /* Elements of one width or, if that is 0, strings. In a message each string is preceded by its
@@ -163,7 +164,7 @@ static sheaf_status shuffle_and_operate(operation *o)
 static sheaf_status run(operation o, MPI_Comm comm, const char *name)
 {
     TRY(call_begin(&o.call, comm, name));
-    const sheaf_status status = shuffle_and_operate(&o);
+    const sheaf_status status = RECOVERING(shuffle_and_operate(&o));
     for (size_t i = 0; i < 2; i++) {
         commit_output(&o.temporary[i], status, o.callers[i]);
         free(o.temporary[i].data);
