@@ -31,9 +31,10 @@ typedef struct quantile_request {
     quantile_side side;
 } quantile_request;
 
-/* Steps run in the default floating-point mode, except reset and destroy. State starts as zeros.
- * Once `reserve` has passed, add, merge and absorb cannot fail, unless the combiner is `fallible`.
- * One with no state has only `extract`, and perhaps `source`. */
+/* Steps run in the default floating-point mode, except reset and destroy. State starts as zeros and
+ * is then reset; `reset` also empties a used state. Once `reserve` has passed, add, merge and
+ * absorb cannot fail, unless the combiner is `fallible`. One with no state has only `extract`, and
+ * perhaps `source`. */
 typedef struct combiner_steps {
     void (*reset)(const combiner *self, void *state);
     sheaf_status (*add)(const combiner *self, void *state, const tile *t);
@@ -52,7 +53,7 @@ typedef struct combiner_steps {
      * states of equal sources. `extract` gets an array of pointers to those states. */
     const combiner *(*source)(const combiner *self, size_t number);
     /* For a state that is a sum. The first adds the state to a wide sum, and the second adds digits
-     * to the state. */
+     * of a wide sum to the state. See wide_sum.h. */
     void (*copy_sum)(const combiner *self, const void *state, wide_sum *to);
     void (*add_digits)(const combiner *self, void *state, digit_span more);
     /* Reserves memory for `total` values in all. No result changes. */
@@ -118,8 +119,8 @@ struct combiner {
     reduced_operand reduced; /* what that reduction takes as x */
 
     /* How its state is stored, sent and saved. */
-    cell_form cell;
-    bool state_is_counts;  /* its state is only u64 counts, which merge by adding */
+    cell_form cell;        /* its compact form in grids and tables, if it has one */
+    bool state_is_counts;  /* its state is only u64 counts, so a packet merges it by adding */
     bool needs_format_2;   /* Sheaf 1.0 cannot parse its description */
     bool varies_in_format; /* some of its states need format 2, and others do not */
 };
@@ -163,7 +164,7 @@ struct sheaf_fn {
     bool lacks_add_one; /* one value cannot be added by the combiners' shortcuts alone */
     isa isa;            /* for adds that have no context */
 
-    /* How its state is stored, sent and saved. */
+    /* How its state is stored, sent and saved. sheaf/transport.h explains images and packets. */
     bool lacks_narrow_cells; /* some part has no narrow cell, or the input is not numbers */
     bool lacks_image;        /* some state is a user's or holds pointers, so it has no image */
     bool lacks_coder;        /* some combiner has no `encode` step */

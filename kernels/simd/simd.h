@@ -4,6 +4,7 @@
  *   vec_bits vec_key vec_real  LANES unsigned, signed and floating-point elements
  *   wide_bits wide_real        WIDE_LANES uint64_t and double
  *   AS(type, v)                the same bits as another vector type
+ *   vec_load, vec_store        LANES elements, and vec_load_one for one; gnu_vectors.h has these
  *   vec_min, vec_max           of keys, lane by lane
  *   vec_reverse                the lanes in the opposite order
  *   vec_exchange(a, b, d)      swaps lane i + d of a with lane i of b, for each i with bit d clear
@@ -21,8 +22,8 @@
  *   upper_max                  a running maximum of the upper halves of wide_bits, unsigned, with
  *                              upper_max_with and upper_max_total
  *   wide_product_error         a * b - product, rounded once; only if HAS_FMA
- *   wide_subtract_by_fma        optional: a - b on the multipliers, where they are not the adders
- *   PREFETCH_SLOWS_READS            optional: whether prefetch hints would only slow a light loop
+ *   wide_subtract_by_fma       optional: a - b on the multipliers, where they are not the adders
+ *   PREFETCH_SLOWS_READS       optional: whether prefetch hints would only slow a light loop
  *
  * Arithmetic, logic and comparison are C's operators. Loads and stores need element alignment only,
  * and none touches memory past the elements it is given. */
