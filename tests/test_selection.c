@@ -236,8 +236,8 @@ static void one_call_refuses_input_that_keeps_changing(void **state)
     const sheaf_status status =
         sheaf_exact_quantiles(one_thread, sheaf_array(SHEAF_F64, data, LENGTH), NULL,
                               &(double){0.5}, 1, &(sheaf_output){SHEAF_F64, scratch(8), 1});
-    OK(sheaf_use_allocator(NULL));
     FAILS(SHEAF_ERR_MISMATCH, "the input changed", status);
+    OK(sheaf_use_allocator(NULL));
 }
 
 /* A long column is read several times. If its weights shrink after the buckets were weighed, the
@@ -263,12 +263,12 @@ static void weights_that_shrink_give_the_median_or_an_error(void **state)
             one_thread, sheaf_array(SHEAF_F64, data, LENGTH), 1,
             &(sheaf_add_options){sizeof(sheaf_add_options), .second = &second}, &(double){0.5}, 1,
             SHEAF_QUANTILE_INVERTED_CDF, &(sheaf_output){SHEAF_F64, &median, 1});
-        OK(sheaf_use_allocator(NULL));
         refusals += status != SHEAF_OK;
         if (status == SHEAF_OK)
             SAME(median, MEDIAN + call);
         else
             FAILS(SHEAF_ERR_MISMATCH, "the input changed", status);
+        OK(sheaf_use_allocator(NULL));
     }
     assert_true(refusals > 0);
 }
