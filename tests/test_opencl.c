@@ -176,8 +176,12 @@ static void a_device_without_f64_refuses_only_f64(void **state)
     sheaf_output means = room_for(SHEAF_F64, 2);
     driver = (fault_plan){.hides_f64 = true};
     sheaf_ctx *on = context("opencl");
-    check_on(on, "sum,variance,argmin,quantiles(2)", x);
-    check_on(on, "sum,weighted_variance", random_view(SHEAF_F32, ANY_FINITE, 5000));
+    check_on(on, "sum,variance,quantiles(2)", x);
+    check_on(on, "sum,variance", random_view(SHEAF_F32, ANY_FINITE, 5000));
+    /* PoCL takes two minutes to compile the kernel for these at a larger group size. */
+    sheaf_ctx *groups_of_one = context("opencl:group=1");
+    check_on(groups_of_one, "sum,variance,argmin", x);
+    check_on(groups_of_one, "sum,weighted_variance", random_view(SHEAF_F32, ANY_FINITE, 5000));
     check_on(on, "count,sum,min", random_view(SHEAF_I64, ORDINARY, 5000));
     OK(sheaf_acc_add(on, fast, F32S(0x1p24F, 1, 1)));
     SAME(result(fast, 0), 0x1p24 + 2);
