@@ -340,6 +340,7 @@ static void one_calls_scratch_makes_way_for_the_next(void **state)
     const sheaf_view on_device = resident(x);
     const sheaf_add_options options = {sizeof options, .skip_nan = 1};
     sheaf_output means = room_for(SHEAF_F64, 1 << 18);
+    driver = (fault_plan){0}; /* the caller's own buffer is not scratch */
     sheaf_ctx *on =
         kept_ctx(new_callers_ctx("shape=gpu,transfer=copy,group=16,groups=64,scratch=2e6"));
     assert_same_state(added_on(on, "sum,variance", x), acc_of("sum,variance", x));
