@@ -6,6 +6,10 @@ function(sheaf_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion $<$<BOOL:${SHEAF_WERROR}>:-Werror>
                          "$<$<COMPILE_LANGUAGE:C,CXX>:-Wno-unused-parameter;-Wno-missing-field-initializers>"
                          $<$<COMPILE_LANGUAGE:Fortran>:-std=f2018>)
+  # Unrolling is a hint, which Clang cannot follow under a sanitizer.
+  if(CMAKE_C_FLAGS MATCHES "sanitize")
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-pass-failed>)
+  endif()
 endfunction()
 
 # Objects that see the private headers.

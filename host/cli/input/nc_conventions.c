@@ -165,7 +165,8 @@ static void unpack(const cf_rules *rules, void *elements, size_t count)
     const double scale = rules->scale;
     float *floats = elements;
     double *doubles = elements;
-    if (rules->unpacked.size == sizeof(float)) { // NOLINT(bugprone-branch-clone): types differ
+    // NOLINTBEGIN(bugprone-branch-clone): the check does not look inside OpenMP's loops
+    if (rules->unpacked.size == sizeof(float)) {
 #pragma omp simd
         for (size_t i = 0; i < count; i++)
             floats[i] = floats[i] * (float)scale + (float)offset;
@@ -178,6 +179,7 @@ static void unpack(const cf_rules *rules, void *elements, size_t count)
         for (size_t i = 0; i < count; i++)
             doubles[i] = doubles[i] * scale + offset;
     }
+    // NOLINTEND(bugprone-branch-clone)
 }
 
 void apply_cf_rules(const cf_rules *rules, block *b, buffer *scratch)

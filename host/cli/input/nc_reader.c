@@ -34,6 +34,7 @@ static void read_box(nc_variable v, const cf_rules *rules, const box *b, block *
     char *stored = reserve(&to->elements, to->count * rules->packed.size);
     for (size_t done = 0; done < to->count; done += piece_count) {
         for (size_t axis = 0; axis < outer_axes; axis++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an empty box has no pieces
             piece.start[axis] = b->start[axis] + done / dense.of[axis] % b->shape[axis];
             piece.shape[axis] = 1;
         }
