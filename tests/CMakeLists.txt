@@ -8,7 +8,6 @@ add_library(test_support STATIC support/average.c support/cells.c support/counti
 target_link_libraries(test_support PUBLIC sheaf PkgConfig::tools OpenMP::OpenMP_C Threads::Threads m)
 
 set(environment SHEAF_TESTS_DIR=${CMAKE_CURRENT_SOURCE_DIR} SHEAF_CONTEXT=
-    LOCPATH=${CMAKE_CURRENT_BINARY_DIR}/locales
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.supp:print_suppressions=0)
 
 # Tests on CUDA use the stand-in for its driver, even on a machine that has a card.
@@ -71,7 +70,11 @@ test_program(windows cpu:threads=1 cpu:threads=3)
 if(SHEAF_CUDA)
   sheaf_test(moments/cpu+cuda COMMAND test_moments cpu+cuda:join=0,batch=20000)
 endif()
-test_program(guest cpu:threads=3 ${shapes} ${hybrid})
+# Only this test gets LOCPATH. With it glibc's newlocale leaks, and a library under libnetcdf calls that.
+test_program(guest)
+foreach(context IN ITEMS cpu:threads=3 ${shapes} ${hybrid})
+  sheaf_test(guest/${context} COMMAND test_guest ${context} ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR}/locales)
+endforeach()
 add_custom_command(TARGET test_guest POST_BUILD COMMAND ${CMAKE_COMMAND} -E make_directory locales
                    COMMAND localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8)
 if(BUILD_SHARED_LIBS AND NOT CMAKE_CROSSCOMPILING)
